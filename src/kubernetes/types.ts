@@ -1,0 +1,119 @@
+/** Where a kind of object lives in the Kubernetes API. */
+export interface ResourceType {
+  /** Empty for the core group. */
+  readonly group: string;
+  readonly version: string;
+  readonly kind: string;
+  readonly plural: string;
+}
+
+export interface OwnerReference {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly name: string;
+  readonly uid: string;
+  readonly controller?: boolean;
+  readonly blockOwnerDeletion?: boolean;
+}
+
+export interface ObjectMeta {
+  readonly name: string;
+  /** Absent on cluster-scoped objects. */
+  readonly namespace?: string;
+  readonly uid: string;
+  readonly resourceVersion: string;
+  readonly generation?: number;
+  readonly creationTimestamp: string;
+  readonly deletionTimestamp?: string;
+  readonly labels?: Readonly<Record<string, string>>;
+  readonly annotations?: Readonly<Record<string, string>>;
+  readonly finalizers?: readonly string[];
+  readonly ownerReferences?: readonly OwnerReference[];
+}
+
+/** An object as the API server returns it. Everything outside `metadata` is unchecked until a schema parses it. */
+export interface KubeObject {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata: ObjectMeta;
+  readonly spec?: unknown;
+  readonly status?: unknown;
+  readonly [field: string]: unknown;
+}
+
+export interface ObjectKey {
+  readonly namespace?: string | undefined;
+  readonly name: string;
+}
+
+export interface CallOptions {
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface Scope {
+  /** All namespaces when absent. */
+  readonly namespace?: string | undefined;
+  readonly labelSelector?: string | undefined;
+  readonly fieldSelector?: string | undefined;
+  /** Ask the server for `metadata` alone. */
+  readonly metadataOnly?: boolean | undefined;
+}
+
+export interface Page {
+  readonly items: readonly KubeObject[];
+  readonly resourceVersion: string;
+  readonly continue?: string | undefined;
+}
+
+export interface WatchEvent {
+  readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  readonly object: KubeObject;
+}
+
+export type JsonPatchOperation =
+  | { readonly op: 'add' | 'replace' | 'test'; readonly path: string; readonly value: unknown }
+  | { readonly op: 'remove'; readonly path: string };
+
+export interface PatchOptions extends CallOptions {
+  readonly subresource?: 'status';
+}
+
+/**
+ * The calls the operator makes to the API server. Each has a deadline, is sent once, and fails with a `KubeError`.
+ * It is a plain object of functions, so that a test can wrap it.
+ */
+export interface KubeClient {
+  /** `undefined` only when the server says that this object does not exist. */
+  readonly get: (type: ResourceType, key: ObjectKey, options?: CallOptions) => Promise<KubeObject | undefined>;
+  readonly list: (
+    type: ResourceType,
+    options?: Scope & CallOptions & { readonly limit?: number; readonly continue?: string | undefined },
+  ) => Promise<Page>;
+  /** Resolves when the server ends the watch. Rejects on an error event (410 included), a cut or the client deadline. */
+  readonly watch: (
+    type: ResourceType,
+    options: Scope & CallOptions & { readonly resourceVersion: string; readonly timeoutSeconds: number },
+    onEvent: (event: WatchEvent) => void,
+  ) => Promise<void>;
+  readonly create: (
+    type: ResourceType,
+    namespace: string | undefined,
+    object: object,
+    options?: CallOptions,
+  ) => Promise<KubeObject>;
+  /** An array is sent as a JSON Patch, anything else as a merge patch. */
+  readonly patch: (
+    type: ResourceType,
+    key: ObjectKey,
+    patch: object | readonly JsonPatchOperation[],
+    options?: PatchOptions,
+  ) => Promise<KubeObject>;
+  /** Succeeds also when the object is already gone. */
+  readonly delete: (
+    type: ResourceType,
+    key: ObjectKey,
+    options?: CallOptions & { readonly uid?: string; readonly resourceVersion?: string },
+  ) => Promise<void>;
+  /** Closes the kept-alive connections. */
+  readonly close: () => Promise<void>;
+}

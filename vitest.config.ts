@@ -1,0 +1,20 @@
+import { defineConfig } from 'vitest/config';
+
+/** One folder under test/ is one project. Those with `servers` share one control plane and one Vault. */
+const project = (name: string, { servers = false } = {}) => ({
+  test: {
+    name,
+    include: [`test/${name}/**/*.test.ts`],
+    globalSetup: servers ? ['test/support/shared-servers.ts'] : [],
+    testTimeout: 120_000,
+    hookTimeout: 180_000,
+    expect: { poll: { timeout: 30_000, interval: 25 } },
+  },
+});
+
+export default defineConfig({
+  test: {
+    maxWorkers: 3,
+    projects: [project('unit'), project('cluster', { servers: true }), project('conformance', { servers: true })],
+  },
+});
