@@ -32,7 +32,9 @@ export default async function setup() {
       },
     });
   };
-  const teardown = async () => void (await Promise.all(started.map((server) => server.stop())));
+  const teardown = async () => {
+    await Promise.all(started.map((server) => server.stop()));
+  };
 
   const outcomes = await Promise.allSettled([
     env.STATEWARD_TEST_KUBECONFIG ||
