@@ -1,0 +1,160 @@
+import { assign, fromPromise, setup } from 'xstate';
+
+const FIRST_BACKOFF_MS = 100;
+const MAX_BACKOFF_MS = 5000;
+/** A server that was away this long may have been restored to an older state, which a resumed watch would not show. */
+const FAILURES_BEFORE_RELIST = 4;
+
+export interface InformerContext {
+  /** Where the next watch starts. */
+  readonly resourceVersion: string;
+  /** Where the next page of the list starts. */
+  readonly continueToken: string | undefined;
+  /** Attempts in a row that came to nothing. */
+  readonly failures: number;
+}
+
+/** `expired`: the server no longer has that version (410). `missing`: it does not serve the type. */
+export type Setback = 'expired' | 'missing' | 'failed';
+
+export type PageResult =
+  | { readonly outcome: 'listed'; readonly resourceVersion: string; readonly continueToken: string | undefined }
+  | { readonly outcome: Setback };
+
+export interface WatchResult {
+  readonly outcome: 'closed' | Setback;
+  /** The last version seen, in an object or a bookmark. */
+  readonly resourceVersion: string;
+  /** False if it ended as soon as it began. */
+  readonly lasted: boolean;
+}
+
+type Result = PageResult | WatchResult;
+
+const unbound = (): Promise<never> => Promise.reject(new Error('The informer chart runs through startInformer.'));
+
+export const informerMachine = setup({
+  types: { context: {} as InformerContext },
+  actors: {
+    listPage: fromPromise<PageResult, { continueToken: string | undefined }>(unbound),
+    watch: fromPromise<WatchResult, { resourceVersion: string }>(unbound),
+  },
+  actions: {
+    beginList: () => {},
+    reportVanished: () => {},
+    reportSynced: () => {},
+    reportMissing: () => {},
+    reportRestart: () => {},
+    rewind: assign({ continueToken: undefined }),
+    rememberPage: assign((_, page: PageResult) =>
+      page.outcome === 'listed' ? { resourceVersion: page.resourceVersion, continueToken: page.continueToken } : {},
+    ),
+    rememberWatch: assign(({ context }, { resourceVersion, lasted }: WatchResult) => ({
+      resourceVersion,
+      failures: lasted ? 0 : context.failures,
+    })),
+    countFailure: assign({ failures: ({ context }) => context.failures + 1 }),
+  },
+  guards: {
+    hasMorePages: (_, page: PageResult) => page.outcome === 'listed' && page.continueToken !== undefined,
+    isLastPage: (_, page: PageResult) => page.outcome === 'listed',
+    isTypeMissing: (_, { outcome }: Result) => outcome === 'missing',
+    hasExpired: (_, { outcome }: Result) => outcome === 'expired',
+    ranItsCourse: (_, { outcome, lasted }: WatchResult) => outcome === 'closed' && lasted,
+    keepsFailing: ({ context }) => context.failures >= FAILURES_BEFORE_RELIST,
+  },
+  delays: {
+    backoff: ({ context }) =>
+      Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (context.failures - 1)) * (0.5 + Math.random() / 2),
+  },
+}).createMachine({
+  id: 'informer',
+  description: 'Follows every object of one type: a paged list, then a watch from where the list ended.',
+  context: { resourceVersion: '', continueToken: undefined, failures: 0 },
+  initial: 'Listing',
+  states: {
+    Listing: {
+      description: 'Reads all objects, and delivers those that are new or changed.',
+      entry: ['rewind', 'beginList'],
+      initial: 'ReadingPage',
+      states: {
+        ReadingPage: {
+          description: 'Reads one page. Only a complete list says that an object has vanished.',
+          invoke: {
+            id: 'listPage',
+            src: 'listPage',
+            input: ({ context }) => ({ continueToken: context.continueToken }),
+            onDone: [
+              {
+                guard: { type: 'hasMorePages', params: ({ event }) => event.output },
+                target: 'ReadingPage',
+                reenter: true,
+                actions: { type: 'rememberPage', params: ({ event }) => event.output },
+              },
+              {
+                guard: { type: 'isLastPage', params: ({ event }) => event.output },
+                target: '#informer.Watching',
+                actions: [
+                  { type: 'rememberPage', params: ({ event }) => event.output },
+                  'reportVanished',
+                  'reportSynced',
+                ],
+              },
+              {
+                guard: { type: 'isTypeMissing', params: ({ event }) => event.output },
+                target: '#informer.WaitingForCrd',
+              },
+              { target: '#informer.WaitingToList' },
+            ],
+            onError: '#informer.WaitingToList',
+          },
+        },
+      },
+    },
+    Watching: {
+      description: 'Delivers changes as they happen, until the server or the client deadline ends the watch.',
+      invoke: {
+        id: 'watch',
+        src: 'watch',
+        input: ({ context }) => ({ resourceVersion: context.resourceVersion }),
+        onDone: [
+          {
+            guard: { type: 'ranItsCourse', params: ({ event }) => event.output },
+            target: 'Watching',
+            reenter: true,
+            actions: [{ type: 'rememberWatch', params: ({ event }) => event.output }, 'reportRestart'],
+          },
+          {
+            guard: { type: 'isTypeMissing', params: ({ event }) => event.output },
+            target: 'WaitingForCrd',
+          },
+          {
+            guard: { type: 'hasExpired', params: ({ event }) => event.output },
+            target: 'WaitingToList',
+            actions: [{ type: 'rememberWatch', params: ({ event }) => event.output }, 'reportRestart'],
+          },
+          {
+            target: 'WaitingToWatch',
+            actions: [{ type: 'rememberWatch', params: ({ event }) => event.output }, 'reportRestart'],
+          },
+        ],
+        onError: 'WaitingToList',
+      },
+    },
+    WaitingToWatch: {
+      description: 'The watch failed or closed at once. Backs off, then resumes it.',
+      entry: 'countFailure',
+      after: { backoff: [{ guard: 'keepsFailing', target: 'Listing' }, { target: 'Watching' }] },
+    },
+    WaitingToList: {
+      description: 'The list failed, or the watch cannot be resumed. Backs off, then lists again.',
+      entry: 'countFailure',
+      after: { backoff: 'Listing' },
+    },
+    WaitingForCrd: {
+      description: 'The CRD is not installed. Looks again until it is.',
+      entry: ['countFailure', 'reportMissing'],
+      after: { backoff: 'Listing' },
+    },
+  },
+});

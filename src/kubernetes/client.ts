@@ -1,0 +1,165 @@
+import { z } from 'zod';
+import type { Call } from './errors.ts';
+import { describeCall, isKubeError, KubeError, refusalOf } from './errors.ts';
+import { apiVersionOf, leases, secrets } from './resources.ts';
+import type { Exchange } from './transport.ts';
+import { openTransport } from './transport.ts';
+import type { KubeClient, KubeObject, Scope } from './types.ts';
+
+export interface ConnectOptions {
+  /** A file. Without it: `KUBECONFIG`, else the pod's service account, else `~/.kube/config`. */
+  readonly kubeconfig?: string | undefined;
+  /** The deadline of every call but a watch. 30 s by default. */
+  readonly deadlineMs?: number | undefined;
+}
+
+/** How long after `timeoutSeconds` a watch that is still open counts as cut. */
+const WATCH_GRACE_SECONDS = 5;
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+const pageSchema = z.object({
+  items: z.array(z.unknown()).nullable(),
+  metadata: z.object({ resourceVersion: z.string(), continue: z.string().optional() }),
+});
+
+const eventSchema = z.object({
+  type: z.enum(['ADDED', 'MODIFIED', 'DELETED', 'BOOKMARK', 'ERROR']),
+  object: z.unknown(),
+});
+
+/** The server decodes a path before it routes it, so an encoded slash would still reach another resource. */
+function segment(call: Call, value: string): string {
+  if (/^\.{0,2}$|[/%]|\p{Surrogate}/u.test(value)) {
+    const cause = `${JSON.stringify(value)} is not a valid Kubernetes name`;
+    throw new KubeError(0, 'InvalidName', `Cannot ${describeCall(call)}: ${cause}`);
+  }
+  return encodeURIComponent(value);
+}
+
+function pathOf(call: Call, query: Readonly<Record<string, string | number | undefined>>): string {
+  const { type, namespace, name, subresource } = call;
+  let path = `${type.group === '' ? '/api' : '/apis'}/${apiVersionOf(type)}`;
+  if (namespace !== undefined) path += `/namespaces/${segment(call, namespace)}`;
+  path += `/${type.plural}`;
+  if (name !== undefined) path += `/${segment(call, name)}`;
+  if (subresource !== undefined) path += `/${subresource}`;
+  const parameters = Object.entries(query).flatMap(([key, value]) =>
+    value === undefined ? [] : [`${key}=${encodeURIComponent(value)}`],
+  );
+  return parameters.length === 0 ? path : `${path}?${parameters.join('&')}`;
+}
+
+function badResponse(call: Call): KubeError {
+  return new KubeError(0, 'BadResponse', `Cannot ${describeCall(call)}: the reply is not from a Kubernetes API server`);
+}
+
+const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
+
+/** The API server vouches for the rest of `metadata`; this only tells its replies from a stranger's. */
+function isKubeObject(value: unknown): value is KubeObject {
+  return isRecord(value) && isRecord(value['metadata']) && typeof value['metadata']['resourceVersion'] === 'string';
+}
+
+function objectOf(call: Call, value: unknown): KubeObject {
+  if (isRecord(value) && isRecord(value['metadata'])) {
+    // Listed items have neither, and metadata-only replies have another.
+    value['apiVersion'] = apiVersionOf(call.type);
+    value['kind'] = call.type.kind;
+    const { managedFields: _, ...metadata } = value['metadata'];
+    const isSecret = call.type.group === secrets.group && call.type.plural === secrets.plural;
+    // kubectl keeps a Secret's plaintext in this annotation.
+    if (isSecret && isRecord(metadata['annotations'])) delete metadata['annotations'][LAST_APPLIED];
+    value['metadata'] = metadata;
+  }
+  if (!isKubeObject(value)) throw badResponse(call);
+  return value;
+}
+
+function acceptOf({ metadataOnly }: Scope, as: string): string | undefined {
+  return metadataOnly ? `application/json;as=${as};g=meta.k8s.io;v=v1` : undefined;
+}
+
+/** Throws a `KubeError` at once if there is no usable kubeconfig. The first call opens the first connection. */
+export function connect({ kubeconfig, deadlineMs = 30_000 }: ConnectOptions = {}): KubeClient {
+  const transport = openTransport(kubeconfig);
+
+  function send(
+    call: Call,
+    exchange: Pick<Exchange, 'method'> & Partial<Exchange>,
+    query: Parameters<typeof pathOf>[1] = {},
+  ): Promise<unknown> {
+    const lane = call.verb === 'watch' || call.type.group === leases.group ? 'direct' : 'queued';
+    return transport.send({ call, path: pathOf(call, query), lane, deadlineMs, ...exchange });
+  }
+
+  return {
+    async get(type, { namespace, name }, { signal } = {}) {
+      const call: Call = { verb: 'get', type, namespace, name };
+      try {
+        return objectOf(call, await send(call, { method: 'GET', signal }));
+      } catch (error) {
+        if (isKubeError(error, 'NotFound')) return undefined;
+        throw error;
+      }
+    },
+
+    async list(type, options = {}) {
+      const { namespace, labelSelector, fieldSelector, limit, signal } = options;
+      const call: Call = { verb: 'list', type, namespace };
+      const accept = acceptOf(options, 'PartialObjectMetadataList');
+      const query = { labelSelector, fieldSelector, limit, continue: options.continue };
+      const page = pageSchema.safeParse(await send(call, { method: 'GET', accept, signal }, query)).data;
+      if (page === undefined) throw badResponse(call);
+      return {
+        items: (page.items ?? []).map((item) => objectOf(call, item)),
+        resourceVersion: page.metadata.resourceVersion,
+        continue: page.metadata.continue || undefined,
+      };
+    },
+
+    async watch(type, options, onEvent) {
+      const { namespace, labelSelector, fieldSelector, resourceVersion, timeoutSeconds, signal } = options;
+      const call: Call = { verb: 'watch', type, namespace };
+      const onLine = (line: unknown): void => {
+        const event = eventSchema.safeParse(line).data;
+        if (event === undefined) throw badResponse(call);
+        if (event.type === 'ERROR') throw refusalOf(call, 500, event.object);
+        onEvent({ type: event.type, object: objectOf(call, event.object) });
+      };
+      const accept = acceptOf(options, 'PartialObjectMetadata');
+      const deadlineMs = (timeoutSeconds + Math.min(timeoutSeconds, WATCH_GRACE_SECONDS)) * 1000;
+      await send(
+        call,
+        { method: 'GET', accept, signal, onLine, deadlineMs },
+        { watch: 'true', allowWatchBookmarks: 'true', resourceVersion, timeoutSeconds, labelSelector, fieldSelector },
+      );
+    },
+
+    async create(type, namespace, object, { signal } = {}) {
+      const call: Call = { verb: 'create', type, namespace };
+      const body = { type: 'application/json', value: { apiVersion: apiVersionOf(type), kind: type.kind, ...object } };
+      return objectOf(call, await send(call, { method: 'POST', body, signal }));
+    },
+
+    async patch(type, { namespace, name }, patch, { signal, subresource } = {}) {
+      const call: Call = { verb: 'patch', type, namespace, name, subresource };
+      const body = { type: `application/${Array.isArray(patch) ? 'json' : 'merge'}-patch+json`, value: patch };
+      return objectOf(call, await send(call, { method: 'PATCH', body, signal }));
+    },
+
+    async delete(type, { namespace, name }, { signal, uid, resourceVersion } = {}) {
+      const call: Call = { verb: 'delete', type, namespace, name };
+      const body = { type: 'application/json', value: { preconditions: { uid, resourceVersion } } };
+      try {
+        await send(call, { method: 'DELETE', body, signal });
+      } catch (error) {
+        const wasReplaced = isKubeError(error, 'Conflict') && /UID in (the )?precondition/.test(error.message);
+        if (!wasReplaced && !isKubeError(error, 'NotFound')) throw error;
+      }
+    },
+
+    async close() {
+      transport.close();
+    },
+  };
+}

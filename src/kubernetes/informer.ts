@@ -1,0 +1,167 @@
+import type { Logger } from 'pino';
+import { createActor, fromPromise } from 'xstate';
+import type { PageResult, Setback, WatchResult } from '../../machines/informer.ts';
+import { informerMachine } from '../../machines/informer.ts';
+import { isKubeError, KubeError, messageOf } from './errors.ts';
+import { qualifiedName } from './resources.ts';
+import type { KubeClient, KubeObject, ResourceType, Scope } from './types.ts';
+
+const PAGE_SIZE = 500;
+/** Also bounds how long a connection that silently forwards nothing goes unnoticed. */
+const DEFAULT_WATCH_SECONDS = 60;
+const SHORTEST_USEFUL_WATCH_MS = 500;
+
+export interface LastKnown {
+  readonly namespace: string | undefined;
+  readonly name: string;
+  readonly uid: string;
+}
+
+export interface InformerOptions {
+  readonly client: KubeClient;
+  readonly type: ResourceType;
+  readonly scope?: Scope | undefined;
+  readonly log: Logger;
+  /** The longest life of one watch. Each is given between three quarters and all of it. */
+  readonly watchTimeoutSeconds?: number | undefined;
+  /** An object is new or has changed. */
+  readonly onObject: (object: KubeObject) => void;
+  /** An object was deleted, or no longer matches the scope's selectors. */
+  readonly onGone: (lastKnown: LastKnown) => void;
+  /** A complete list has been delivered: the first, and each later one. */
+  readonly onSynced?: () => void;
+  /** The CRD is not installed. Called once until the next `onSynced`. Known objects are not reported gone. */
+  readonly onMissing?: () => void;
+  /** A list or watch failed, and will be tried again. The informer logs it. */
+  readonly onFailure?: (error: KubeError) => void;
+  /** A watch ended, for whatever reason, and another will follow. */
+  readonly onRestart?: () => void;
+}
+
+export interface Informer {
+  /** No handler is called afterwards. */
+  readonly stop: () => void;
+}
+
+interface Version {
+  readonly uid: string;
+  resourceVersion: string;
+  /** The number of the latest list or watch that showed it. */
+  round: number;
+}
+
+const keyOf = ({ metadata }: KubeObject): string => `${metadata.namespace ?? ''}/${metadata.name}`;
+
+/** Follows one type. It remembers each object's uid and version, never the object. A handler may throw. */
+export function startInformer(options: InformerOptions): Informer {
+  const { client, type, scope, watchTimeoutSeconds = DEFAULT_WATCH_SECONDS } = options;
+  const log = options.log.child({ resource: qualifiedName(type) });
+  const known = new Map<string, Version>();
+  let round = 0;
+  let isStopped = false;
+  let isMissing = false;
+  let loggedFailure: string | undefined;
+
+  function notify(handler: (() => void) | undefined): void {
+    try {
+      if (!isStopped) handler?.();
+    } catch (error) {
+      log.error({ err: error }, 'An informer handler failed');
+    }
+  }
+
+  function forget(key: string, { uid }: Version): void {
+    known.delete(key);
+    const slash = key.indexOf('/');
+    notify(() => options.onGone({ namespace: key.slice(0, slash) || undefined, name: key.slice(slash + 1), uid }));
+  }
+
+  function deliver(object: KubeObject): void {
+    const key = keyOf(object);
+    const { uid, resourceVersion } = object.metadata;
+    const before = known.get(key);
+    if (before?.uid === uid) {
+      before.round = round;
+      if (before.resourceVersion === resourceVersion) return;
+      before.resourceVersion = resourceVersion;
+    } else {
+      if (before) forget(key, before);
+      known.set(key, { uid, resourceVersion, round });
+    }
+    notify(() => options.onObject(object));
+  }
+
+  function setbackOf(thrown: unknown): Setback {
+    const error = isKubeError(thrown) ? thrown : new KubeError(0, 'Unknown', messageOf(thrown));
+    if (isStopped) return 'failed';
+    if (error.status === 410) return 'expired';
+    if (error.message !== loggedFailure) log.warn({ reason: error.reason }, error.message);
+    loggedFailure = error.message;
+    if (error.reason === 'MissingResourceType') return 'missing';
+    notify(() => options.onFailure?.(error));
+    return 'failed';
+  }
+
+  async function listPage(continueToken: string | undefined, signal: AbortSignal): Promise<PageResult> {
+    try {
+      const page = await client.list(type, { ...scope, limit: PAGE_SIZE, continue: continueToken, signal });
+      for (const object of page.items) deliver(object);
+      return { outcome: 'listed', resourceVersion: page.resourceVersion, continueToken: page.continue };
+    } catch (error) {
+      return { outcome: setbackOf(error) };
+    }
+  }
+
+  async function watch(from: string, signal: AbortSignal): Promise<WatchResult> {
+    const startedAt = performance.now();
+    const timeoutSeconds = Math.ceil(watchTimeoutSeconds * (0.75 + Math.random() / 4));
+    let resourceVersion = from;
+    let outcome: WatchResult['outcome'] = 'closed';
+    try {
+      await client.watch(type, { ...scope, resourceVersion, timeoutSeconds, signal }, ({ type: change, object }) => {
+        resourceVersion = object.metadata.resourceVersion;
+        if (change === 'BOOKMARK') return;
+        if (change !== 'DELETED') return deliver(object);
+        const before = known.get(keyOf(object));
+        if (before) forget(keyOf(object), before);
+      });
+      loggedFailure = undefined;
+    } catch (error) {
+      outcome = setbackOf(error);
+    }
+    return { outcome, resourceVersion, lasted: performance.now() - startedAt >= SHORTEST_USEFUL_WATCH_MS };
+  }
+
+  const actor = createActor(
+    informerMachine.provide({
+      actors: {
+        listPage: fromPromise(({ input, signal }) => listPage(input.continueToken, signal)),
+        watch: fromPromise(({ input, signal }) => watch(input.resourceVersion, signal)),
+      },
+      actions: {
+        beginList: () => {
+          round += 1;
+        },
+        reportVanished: () => {
+          for (const [key, version] of known) if (version.round !== round) forget(key, version);
+        },
+        reportSynced: () => {
+          isMissing = false;
+          notify(options.onSynced);
+        },
+        reportMissing: () => {
+          if (!isMissing) notify(options.onMissing);
+          isMissing = true;
+        },
+        reportRestart: () => notify(options.onRestart),
+      },
+    }),
+  ).start();
+
+  return {
+    stop() {
+      isStopped = true;
+      actor.stop();
+    },
+  };
+}
