@@ -1,0 +1,31 @@
+export type { Phase, Step } from '../machines/lifecycle.types.ts';
+export { secrets } from './kubernetes/resources.ts';
+export type { KubeObject, ObjectKey, ObjectMeta, ResourceType } from './kubernetes/types.ts';
+export type {
+  BaseContext,
+  Connection,
+  Context,
+  Held,
+  Lookups,
+  Readable,
+  Referent,
+  Secret,
+  SpecContext,
+} from './runtime/api/context.ts';
+export type { ConditionState, Conventions, Moment, Policy, Report, StatusPart } from './runtime/api/conventions.ts';
+export { Failure, type FailureOptions } from './runtime/api/failure.ts';
+export { immutable, sensitive, storedDefault, unsupported } from './runtime/api/fields.ts';
+export type { Http, HttpReply, HttpRequest, Tls } from './runtime/api/http.ts';
+export type { Absent, Busy, Change, Objection, Observation, Present, Receipt } from './runtime/api/observation.ts';
+export { path } from './runtime/api/path.ts';
+export { type Adoption, defineProvider, type Flag, type Host, type Provider } from './runtime/api/provider.ts';
+export {
+  defineKind,
+  defineReferenceKind,
+  type Definition,
+  type Kind,
+  type Output,
+  type Outputs,
+  type Reference,
+  type ReferenceKind,
+} from './runtime/kind.ts';

@@ -1,0 +1,52 @@
+import { z } from 'zod';
+
+export interface FieldMarks {
+  readonly immutable?: true;
+  readonly sensitive?: true;
+  /** Says whether a value of an unimplemented field asks for anything. */
+  readonly unsupported?: (value: unknown) => boolean;
+  /** The field's default is written into the CRD, so the API server stores it. */
+  readonly storedDefault?: true;
+}
+
+/** Kept apart from zod's own registry, whose entries leak into JSON Schema. A copy made by `describe` inherits them. */
+const registry = z.registry<FieldMarks>();
+
+function mark<Schema extends z.ZodType>(schema: Schema, marks: FieldMarks): Schema {
+  const copy = schema.clone();
+  registry.add(copy, { ...registry.get(schema), ...marks });
+  return copy;
+}
+
+/** The marks on exactly this schema, not on those it wraps. */
+export function marksOf(schema: z.core.$ZodType): FieldMarks {
+  return registry.get(schema) ?? {};
+}
+
+/** A field that cannot change once the resource exists: a `Change` at or below it stalls the object. */
+export function immutable<Schema extends z.ZodType>(schema: Schema): Schema {
+  return mark(schema, { immutable: true });
+}
+
+/** A field that holds a credential. Its text is kept out of logs, status, Events, the dashboard and plans. */
+export function sensitive<Schema extends z.ZodType>(schema: Schema): Schema {
+  return mark(schema, { sensitive: true });
+}
+
+/** Wraps a schema with a `.default()` that the API server should store. Other defaults apply only in the operator. */
+export function storedDefault<Schema extends z.ZodType>(schema: Schema): Schema {
+  return mark(schema, { storedDefault: true });
+}
+
+function asksForSomething(value: unknown): boolean {
+  if (value === undefined || value === null || value === '' || value === false) return false;
+  return typeof value !== 'object' || Object.keys(value).length > 0;
+}
+
+/**
+ * A field that is stored but not implemented. Setting it makes Ready False with reason `UnsupportedFields`.
+ * `isSet` tells a request from a harmless value; by default, anything but null, false and empty is a request.
+ */
+export function unsupported(isSet: (value: unknown) => boolean = asksForSomething): z.ZodOptional<z.ZodUnknown> {
+  return mark(z.unknown().optional(), { unsupported: isSet });
+}

@@ -1,0 +1,64 @@
+import type { Logger } from 'pino';
+import type { InspectionEvent } from 'xstate';
+import type { KubeClient, KubeObject } from '../kubernetes/types.ts';
+import type { Adoption } from './api/provider.ts';
+import type { Kind } from './kind.ts';
+
+export interface Timing {
+  /** Between looks at an object at rest. 10 min by default. */
+  readonly resyncMs: number;
+  /** Between looks while the provider is busy. 10 s by default. */
+  readonly pollMs: number;
+  /** The first backoff, which doubles. 500 ms by default. */
+  readonly backoffMs: number;
+  /** 2 min by default. */
+  readonly maxBackoffMs: number;
+  /** How long a call must take before its state is written to status. 1 s by default. */
+  readonly lingerMs: number;
+  /** How long `stop` lets calls in flight finish. 25 s by default. */
+  readonly drainMs: number;
+  /** Replaces every kind's settle time. */
+  readonly settleMs?: number | undefined;
+  /** Replaces the default deadline of provider calls. */
+  readonly requestTimeoutMs?: number | undefined;
+  /** How long one watch lasts before it is opened again. */
+  readonly watchTimeoutSeconds?: number | undefined;
+}
+
+export const defaultTiming: Timing = {
+  resyncMs: 600_000,
+  pollMs: 10_000,
+  backoffMs: 500,
+  maxBackoffMs: 120_000,
+  lingerMs: 1000,
+  drainMs: 25_000,
+};
+
+export interface OperatorOptions {
+  readonly kinds: readonly Kind[];
+  /** The caller closes it. */
+  readonly kube: KubeClient;
+  /** By provider name. Each is parsed by its provider's schema. */
+  readonly settings?: Readonly<Record<string, unknown>> | undefined;
+  /** Manage only objects in these namespaces. Others are still read, where that is allowed, to resolve references. */
+  readonly namespaces?: readonly string[] | undefined;
+  /** Do not even read other namespaces. */
+  readonly confined?: boolean | undefined;
+  /** Manage only objects whose labels match this Kubernetes label selector. */
+  readonly selector?: string | undefined;
+  /** Marks resources as this installation's. The uid of the namespace `kube-system` by default. */
+  readonly installation?: string | undefined;
+  /** Each provider's own default when left out. */
+  readonly adoption?: Adoption | undefined;
+  /** Without it, this process leads from the start. */
+  readonly leaderElection?:
+    | { readonly namespace: string; readonly name: string; readonly identity: string; readonly leaseSeconds?: number }
+    | undefined;
+  readonly timing?: Partial<Timing> | undefined;
+  /** Silent when left out. */
+  readonly log?: Logger | undefined;
+  /** Sends provider calls, after the gate. A test passes one that injects faults. */
+  readonly fetch?: typeof fetch | undefined;
+  /** Returns an XState inspector for those objects whose actors should be inspected. */
+  readonly inspect?: ((object: KubeObject) => ((event: InspectionEvent) => void) | undefined) | undefined;
+}
