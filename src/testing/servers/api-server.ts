@@ -48,8 +48,7 @@ export function launchApiServer(settings: ApiServerSettings, signal?: AbortSigna
     ...settings.extraArgs,
   ];
   return launch(settings.program, args, {
-    // Collecting garbage less often takes a good part off the start.
-    env: { ...serverEnvironment(folder), GOGC: '200' },
+    env: serverEnvironment(folder),
     signal,
     async isReady() {
       const options = {

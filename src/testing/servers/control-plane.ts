@@ -73,7 +73,7 @@ async function assemble(group: ServerGroup, options: ControlPlaneOptions): Promi
     };
     return { settings, child: await group.launch((signal) => launchApiServer(settings, signal)) };
   });
-  let apiServer: Promise<Child> | undefined = Promise.resolve(first.child);
+  let apiServer = first.child;
 
   const url = `https://${LOOPBACK}:${first.settings.port}`;
   const access = { url, token, ca: await readFile(certificateFile(folder), 'utf8') };
@@ -91,18 +91,23 @@ async function assemble(group: ServerGroup, options: ControlPlaneOptions): Promi
     await group.launch((signal) => launchControllerManager(settings, signal));
   }
 
+  let starting: Promise<void> | undefined;
   const endApiServer = async (end: (child: Child) => Promise<unknown>): Promise<void> => {
-    const child = await apiServer?.catch(() => undefined);
-    if (child) await end(group.release(child));
-    apiServer = undefined;
+    await Promise.allSettled([starting]);
+    await end(group.release(apiServer));
   };
   const killApiServer = (): Promise<void> => endApiServer((child) => child.kill());
   const startApiServer = async (): Promise<void> => {
-    apiServer ??= group.launch((signal) => launchApiServer(first.settings, signal));
-    await apiServer.catch((error: unknown) => {
-      apiServer = undefined;
-      throw error;
-    });
+    if (apiServer.isRunning()) return;
+    starting ??= group
+      .launch((signal) => launchApiServer(first.settings, signal))
+      .then((child) => {
+        apiServer = child;
+      })
+      .finally(() => {
+        starting = undefined;
+      });
+    await starting;
   };
 
   return {

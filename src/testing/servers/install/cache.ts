@@ -1,10 +1,10 @@
 /**
  * The cache holds one link per installed entry. An install fills a folder that nobody else uses and makes the link
  * last, so a reader sees a whole install or none. (It is a link because conda's folders cannot be moved.)
- * The lock only spares a second process the download: the result is right without it.
+ * One lock lets installs take turns, which spares a second download and keeps two of them out of conda's own cache.
+ * The links stay right even if two processes break an abandoned lock at once.
  */
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { mkdir, readdir, readlink, rename, rm, stat, symlink, utimes } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -42,7 +42,7 @@ export async function installIntoCache(
   context: InstallContext,
 ): Promise<string> {
   await mkdir(entry.cache, { recursive: true });
-  const unlock = await lock(entry, context);
+  const unlock = await lock(entry.cache, context);
   try {
     if (!isExecutable(cachedPath(entry))) await install(entry, fill);
     return cachedPath(entry);
@@ -77,16 +77,16 @@ async function removeLeftovers({ cache, name }: CacheEntry): Promise<void> {
   }
 }
 
-async function lock({ cache, name }: CacheEntry, { progress, signal }: InstallContext): Promise<() => Promise<void>> {
-  const path = join(cache, `${name}.lock`);
+async function lock(cache: string, { progress, signal }: InstallContext): Promise<() => Promise<void>> {
+  const path = join(cache, 'install.lock');
   const remove = (): Promise<void> => rm(path, { recursive: true, force: true });
   const take = async (): Promise<boolean> => {
     if (await isAbandoned(path)) await remove();
     // A recursive mkdir returns the path only to the caller that made it.
-    return !existsSync(path) && (await mkdir(path, { recursive: true })) !== undefined;
+    return (await mkdir(path, { recursive: true })) !== undefined;
   };
   if (!(await take())) {
-    await withProgress(progress, `Waiting for another process to install ${name}`, async () => {
+    await withProgress(progress, `Waiting for another install into ${cache}`, async () => {
       while (!(await take())) await sleep(200, undefined, { signal });
     });
   }
