@@ -1,0 +1,97 @@
+import { isDeepStrictEqual } from 'node:util';
+import { refuse, refuseAttribute } from '../errors.ts';
+import { newHostLabel, newId, timestamp } from '../fields.ts';
+import type { Cluster } from '../state.ts';
+import { defaultBackupSchedule } from './backup-schedule.ts';
+import { defaultProcessArgs } from './process-args.ts';
+import type { ClusterChange, NewCluster } from './request.ts';
+import { checkCluster } from './rules.ts';
+import { buildTopology, isTenant } from './topology.ts';
+import { CONTINUOUS_VERSION, DEFAULT_VERSION } from './versions.ts';
+
+/** The cluster that a request describes, with every default filled in. */
+export function buildCluster(request: NewCluster, now: number): Cluster {
+  if (request.paused) refuseAttribute('paused', 'a cluster cannot be created paused');
+  return configure(
+    {
+      id: newId(),
+      name: request.name,
+      createDate: timestamp(now),
+      stateName: 'CREATING',
+      clusterType: request.clusterType,
+      replicationSpecs: [],
+      connectionStrings: {},
+      mongoDBMajorVersion: request.mongoDBMajorVersion ?? DEFAULT_VERSION,
+      versionReleaseSystem: 'LTS',
+      backupEnabled: false,
+      pitEnabled: false,
+      paused: false,
+      terminationProtectionEnabled: false,
+      biConnector: { enabled: false, readPreference: 'secondary' },
+      encryptionAtRestProvider: 'NONE',
+      rootCertType: 'ISRGROOTX1',
+      diskWarmingMode: 'FULLY_WARMED',
+      globalClusterSelfManagedSharding: false,
+      redactClientLogData: false,
+      useAwsTimeBasedSnapshotCopyForFastInitialSync: false,
+      tags: [],
+      labels: [],
+      processArgs: defaultProcessArgs(),
+      backupSchedule: defaultBackupSchedule(),
+      hostLabel: newHostLabel(),
+    },
+    request,
+  );
+}
+
+/** The cluster after a PATCH, which leaves alone whatever it does not name. `before` is not touched. */
+export function changeCluster(before: Cluster, change: ClusterChange): Cluster {
+  if ((change.name ?? before.name) !== before.name) refuseAttribute('name', 'it cannot be changed');
+  if (change.clusterType === 'REPLICASET' && before.clusterType !== 'REPLICASET') {
+    refuseAttribute('clusterType', 'a sharded cluster cannot become a replica set');
+  }
+  const wasTenant = isTenant(before.replicationSpecs);
+  const regions = change.replicationSpecs?.flatMap(({ regionConfigs }) => regionConfigs);
+  if (regions?.some(({ providerName }) => (providerName === 'TENANT') !== wasTenant)) {
+    if (wasTenant) refuseTenantChange();
+    refuseAttribute('providerName', 'a dedicated cluster cannot become a shared one');
+  }
+  const after = configure(before, change);
+  const { tags, labels, terminationProtectionEnabled } = after;
+  if (wasTenant && !isDeepStrictEqual(after, { ...before, tags, labels, terminationProtectionEnabled })) {
+    refuseTenantChange();
+  }
+  return after;
+}
+
+function refuseTenantChange(): never {
+  const detail = 'Cannot update a M0/M2/M5 cluster through the public API, other than its tags and protection.';
+  refuse(400, 'TENANT_CLUSTER_UPDATE_UNSUPPORTED', detail);
+}
+
+function configure(before: Cluster, change: ClusterChange): Cluster {
+  const { replicationSpecs, advancedConfiguration, biConnector, ...plain } = change;
+  const after: Cluster = {
+    ...before,
+    ...plain,
+    mongoDBMajorVersion: majorVersion(before, change),
+    biConnector: { ...before.biConnector, ...biConnector },
+    processArgs: { ...before.processArgs, ...advancedConfiguration },
+    ...(replicationSpecs && { replicationSpecs: buildTopology(replicationSpecs, before.replicationSpecs) }),
+  };
+  if (after.clusterType === 'REPLICASET') delete after.configServerManagementMode;
+  else after.configServerManagementMode ??= 'ATLAS_MANAGED';
+  checkCluster(after);
+  return after;
+}
+
+function majorVersion(before: Cluster, { mongoDBMajorVersion: asked, versionReleaseSystem }: ClusterChange): string {
+  if ((versionReleaseSystem ?? before.versionReleaseSystem) === 'CONTINUOUS') {
+    if (asked) refuseAttribute('mongoDBMajorVersion', 'it must be left out under CONTINUOUS');
+    return CONTINUOUS_VERSION;
+  }
+  if (asked === undefined) return before.mongoDBMajorVersion;
+  const step = Number.parseInt(asked, 10) - Number.parseInt(before.mongoDBMajorVersion, 10);
+  if (step < 0 || step > 1) refuseAttribute('mongoDBMajorVersion', 'it can only rise, by one major version at a time');
+  return asked;
+}

@@ -1,0 +1,112 @@
+import { type Exchange, type ServerOptions, type SimulatorServer, startServer } from '../server.ts';
+import { API_ROOT, callDirectly, catchUp, serveApi } from './api.ts';
+import { type ApiKey, Authenticator, type Organization, type ServiceAccount } from './authentication.ts';
+import { nodesOf, regionsOf } from './clusters/topology.ts';
+import { type AtlasSettings, withDefaults } from './settings.ts';
+import type { Atlas, Cluster, Project } from './state.ts';
+import { Timeline } from './timeline.ts';
+
+export type { ApiKey, AtlasSettings, Organization, ServiceAccount };
+export type * from './state.ts';
+
+export type AtlasSimulatorOptions = ServerOptions & Partial<AtlasSettings>;
+
+/** A running simulator. Its own `orgId`, `apiKey` and `serviceAccount` are those of its first organisation. */
+export interface AtlasSimulator extends SimulatorServer, Organization {
+  settings: AtlasSettings;
+  /** The live state by project id. Whatever is changed in it, the next request sees. */
+  readonly projects: Map<string, Project>;
+  /** The live project with this name or id. */
+  project(nameOrId: string): Project | undefined;
+  /**
+   * Makes a change as someone in the Atlas console would, and returns the reply's body. `path` is below
+   * `/api/atlas/v2`. It is checked like any request, but is not logged and takes no time. A refusal is thrown.
+   */
+  admin(method: string, path: string, body?: unknown): unknown;
+  /** Creates a project through `admin`, by default in the first organisation. */
+  addProject(name: string, orgId?: string): Project;
+  /** Issues credentials for a new organisation, or more for the one given. */
+  addOrganization(orgId?: string): Organization;
+  revoke(credential: ApiKey | ServiceAccount): void;
+  /** Ends every access token, and leaves the service accounts valid. */
+  revokeTokens(): void;
+  /**
+   * Keeps the transitions of `subject` from finishing until the returned function is called. The subject is a cluster's
+   * name, an access list entry's CIDR block, or a project's name for the roll-out of its users.
+   */
+  hold(subject: string): () => void;
+  /** Finishes every transition that is not held. */
+  finishTransitions(): void;
+  /** Moves the simulator's clock forward, for transitions, expiry dates, tokens and rate limits. */
+  skipTime(milliseconds: number): void;
+  /** Resizes every node of a cluster, as Atlas's own auto-scaling does. */
+  autoscale(cluster: Cluster, to: { instanceSize?: string; diskSizeGB?: number }): void;
+  /** The logged calls that asked for a change, accepted or not. Digest challenges and token requests are left out. */
+  mutations(): Exchange[];
+  /** One line for each resource that exists, such as `cluster shop/orders`. */
+  inventory(): string[];
+  isEmpty(): boolean;
+}
+
+/** Starts a stateful stand-in for the MongoDB Atlas Admin API, version 2, on loopback. */
+export async function startAtlasSimulator(options: AtlasSimulatorOptions = {}): Promise<AtlasSimulator> {
+  const atlas: Atlas = { settings: withDefaults(options), timeline: new Timeline(), projects: new Map() };
+  const authenticator = new Authenticator(atlas);
+  const organization = authenticator.issueCredentials();
+  const server = await startServer(serveApi(atlas, authenticator), options);
+
+  function currentProjects(): Map<string, Project> {
+    catchUp(atlas);
+    return atlas.projects;
+  }
+
+  function admin(method: string, path: string, body?: unknown): unknown {
+    catchUp(atlas);
+    return atlas.timeline.atOnce(() => callDirectly(atlas, new URL(`${server.url}${API_ROOT}${path}`), method, body));
+  }
+
+  return {
+    ...server,
+    ...organization,
+    settings: atlas.settings,
+    get projects() {
+      return currentProjects();
+    },
+    project: (nameOrId) => [...currentProjects().values()].find(({ name, id }) => [name, id].includes(nameOrId)),
+    admin,
+    addProject(name, orgId = organization.orgId) {
+      admin('POST', '/groups', { name, orgId });
+      const project = [...atlas.projects.values()].at(-1);
+      if (!project) throw new Error(`The project ${name} was accepted and not stored.`);
+      return project;
+    },
+    addOrganization: (orgId) => authenticator.issueCredentials(orgId),
+    revoke: (credential) => authenticator.revoke(credential),
+    revokeTokens: () => authenticator.revokeTokens(),
+    hold: (subject) => atlas.timeline.hold(subject),
+    finishTransitions: () => atlas.timeline.catchUp(Infinity),
+    skipTime: (milliseconds) => atlas.timeline.skip(milliseconds),
+    autoscale(cluster, to) {
+      for (const nodes of regionsOf(cluster.replicationSpecs).flatMap(nodesOf)) Object.assign(nodes, to);
+    },
+    mutations: () =>
+      server.log.filter(({ method, path, status }) => method !== 'GET' && status !== 401 && path.startsWith(API_ROOT)),
+    inventory: () => [...currentProjects().values()].flatMap(inventoryOf),
+    isEmpty: () => currentProjects().size === 0,
+  };
+}
+
+function inventoryOf(project: Project): string[] {
+  const contents = {
+    cluster: project.clusters,
+    'flex-cluster': project.flexClusters,
+    user: project.users,
+    federation: project.federations,
+    'private-endpoint': project.privateEndpoints,
+    'access-list-entry': project.accessList,
+  };
+  const lines = Object.entries(contents).flatMap(([kind, resources]) =>
+    [...resources.keys()].map((key) => `${kind} ${project.name}/${key}`),
+  );
+  return [`project ${project.name}`, ...lines];
+}
