@@ -122,15 +122,21 @@ export const leaderMachine = setup({
                 target: '#leader.Leading',
                 actions: { type: 'extendDeadline', params: ({ event }) => event.output },
               },
-              { target: 'Retrying' },
+              { target: 'Reading' },
             ],
             onError: 'Retrying',
           },
           on: { RELEASE: '#leader.Releasing' },
         },
         Retrying: {
-          description: 'The API server failed, or another replica was quicker.',
+          description: 'The API server failed.',
           after: { retryInterval: 'Reading' },
+          on: {
+            LEASE_SEEN: {
+              target: 'Standby',
+              actions: { type: 'rememberLease', params: ({ event }) => event.lease },
+            },
+          },
         },
       },
     },

@@ -1,0 +1,64 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { afterAll, afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { loadKubeconfig, ownNamespace } from '../../../src/kubernetes/kubeconfig.ts';
+import { createScratchFolder } from '../../../src/testing/servers/index.ts';
+
+const folder = await createScratchFolder('kubeconfig');
+afterAll(() => folder.remove());
+beforeEach(() => {
+  vi.stubEnv('HOME', join(folder.path, 'nobody'));
+  vi.stubEnv('KUBECONFIG', undefined);
+  vi.stubEnv('KUBERNETES_SERVICE_HOST', undefined);
+});
+afterEach(() => void vi.unstubAllEnvs());
+
+let files = 0;
+function write(content: object | string, path = join(folder.path, `config-${files++}`)) {
+  writeFileSync(path, typeof content === 'string' ? content : JSON.stringify(content));
+  return path;
+}
+
+const config = (namespace: string, cluster: object = {}) => ({
+  'current-context': 'c',
+  contexts: [{ name: 'c', context: { cluster: 'k', user: 'u', namespace } }],
+  clusters: [{ name: 'k', cluster: { server: 'https://127.0.0.1:1', ...cluster } }],
+  users: [{ name: 'u', user: { token: 'hunter2' } }],
+});
+
+test('the flag comes before KUBECONFIG, the pod, and the home folder, in that order', () => {
+  mkdirSync(join(folder.path, '.kube'));
+  write(config('home'), join(folder.path, '.kube', 'config'));
+  vi.stubEnv('HOME', folder.path);
+  expect(ownNamespace()).toBe('home');
+  vi.stubEnv('KUBERNETES_SERVICE_HOST', '127.0.0.1');
+  vi.stubEnv('KUBECONFIG', write(config('variable')));
+  expect(ownNamespace()).toBe('variable');
+  expect(ownNamespace(write(config('flag')))).toBe('flag');
+});
+
+test('KUBECONFIG merges as kubectl does: missing files are skipped and the first name wins', () => {
+  const { contexts, ...rest } = config('first');
+  const paths = ['/no/such/file', write({ contexts }), write(rest), write(config('last'))];
+  vi.stubEnv('KUBECONFIG', paths.join(delimiter));
+  expect(ownNamespace()).toBe('first');
+});
+
+test('with no cluster anywhere, it says what to set and guesses no address', () => {
+  expect(() => loadKubeconfig(undefined)).toThrow(/pass --kubeconfig or set KUBECONFIG/);
+});
+
+test.each([
+  ['is missing', () => '/no/such/file', /Cannot read the kubeconfig \/no\/such\/file: ENOENT/],
+  ['is a folder', () => folder.path, /EISDIR/],
+  ['is empty', () => write(''), /it is not a kubeconfig/],
+  ['is broken, without quoting it', () => write('a: 1\ntoken: hunter2: [\n'), /: invalid YAML at line 2$/],
+  ['chooses no context', () => write({ ...config('n'), 'current-context': '' }), /has no current-context/],
+  ['lacks its context', () => write({ ...config('n'), contexts: [] }), /has no context "c"/],
+  ['lacks its cluster', () => write({ ...config('n'), clusters: [] }), /has no cluster "k"/],
+  ['lacks its user', () => write({ ...config('n'), users: [] }), /has no user "u"/],
+  ['has no URL', () => write(config('n', { server: 'localhost:6443' })), /not an http\(s\) URL/],
+  ['lacks its CA', () => write(config('n', { 'certificate-authority': 'ca.crt' })), /ca\.crt, which does not exist/],
+])('says so when the file %s', (_, path, message) => {
+  expect(() => loadKubeconfig(path())).toThrow(message);
+});
