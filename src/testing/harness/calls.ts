@@ -1,0 +1,83 @@
+import type { KubeObject } from '../../kubernetes/types.ts';
+
+interface Sent {
+  /** Its place among all calls of this operator, restarts included. */
+  readonly index: number;
+  /** Whether it can change anything. */
+  readonly write: boolean;
+  /** One line for a message, such as `patch widgets/status a` or `POST /v1/widgets`. */
+  readonly label: string;
+  /** `sent` has no answer yet. `stopped` never reached the server, and `lost` did, but its reply was withheld. */
+  outcome: 'sent' | 'answered' | 'failed' | 'stopped' | 'lost' | 'stale';
+  /** The server's HTTP status, or the injected one. Absent for a Kubernetes call that succeeded. */
+  status?: number;
+}
+
+export interface KubeCall extends Sent {
+  readonly to: 'kubernetes';
+  readonly verb: 'get' | 'list' | 'watch' | 'create' | 'patch' | 'delete';
+  /** Such as `Secret`, `Event` or `VaultTransitKey`. */
+  readonly kind: string;
+  readonly name: string | undefined;
+  readonly subresource: 'status' | undefined;
+  /** The object or the patch. */
+  readonly body: unknown;
+  /** The object as the write left it. */
+  result?: KubeObject;
+}
+
+export interface ProviderCall extends Sent {
+  readonly to: 'provider';
+  readonly method: string;
+  readonly url: string;
+  /** The URL's path, still encoded. */
+  readonly path: string;
+  readonly text: string;
+  /** `text` as JSON, if it is that. */
+  readonly body: unknown;
+}
+
+export type Call = KubeCall | ProviderCall;
+
+/** Picks calls. Every given field must match, and a string in `path` may be any part of it. */
+export type Match =
+  | ((call: Call) => boolean)
+  | {
+      readonly to?: Call['to'];
+      readonly write?: boolean;
+      readonly method?: string;
+      readonly path?: string | RegExp;
+      readonly verb?: KubeCall['verb'];
+      readonly kind?: string;
+      readonly name?: string;
+      /** Whether it writes the status subresource. */
+      readonly status?: boolean;
+    };
+
+export function matches(match: Match, call: Call): boolean {
+  if (typeof match === 'function') return match(call);
+  const { to, write, method, path, verb, kind, name, status } = match;
+  const allows = <Value>(wanted: Value | undefined, found: Value | undefined): boolean =>
+    wanted === undefined || wanted === found;
+  const kube = call.to === 'kubernetes' ? call : undefined;
+  const provider = call.to === 'provider' ? call : undefined;
+  const isOnPath =
+    path === undefined ||
+    (provider !== undefined && (typeof path === 'string' ? provider.path.includes(path) : path.test(provider.path)));
+  return (
+    isOnPath &&
+    allows(to, call.to) &&
+    allows(write, call.write) &&
+    allows(method, provider?.method) &&
+    allows(verb, kube?.verb) &&
+    allows(kind, kube?.kind) &&
+    allows(name, kube?.name) &&
+    allows(status, kube && kube.subresource === 'status')
+  );
+}
+
+export const isEvent = (call: Call): boolean => call.to === 'kubernetes' && call.kind === 'Event';
+
+export function describeCall({ label, outcome, status }: Call): string {
+  return `${label} (${outcome}${status === undefined ? '' : ` ${status}`})`;
+}

@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { secrets } from '../../kubernetes/resources.ts';
+import type { KubeObject, ResourceType } from '../../kubernetes/types.ts';
+
+/** A kind, or a bare resource type such as `secrets`. */
+export type Typed = ResourceType | { readonly type: ResourceType };
+
+export const typeOf = (typed: Typed): ResourceType => ('type' in typed ? typed.type : typed);
+
+/** An object to apply. */
+export interface Manifest {
+  readonly kind: Typed;
+  readonly name: string;
+  readonly spec?: unknown;
+  /** Such as `annotations`, `labels` and `finalizers`. */
+  readonly metadata?: Readonly<Record<string, unknown>> | undefined;
+  /** Other top-level fields, such as `data`. */
+  readonly fields?: Readonly<Record<string, unknown>> | undefined;
+}
+
+export function secretManifest(
+  name: string,
+  data: Readonly<Record<string, string>>,
+  metadata?: Manifest['metadata'],
+): Manifest {
+  const encoded = Object.entries(data).map(([key, value]) => [key, Buffer.from(value).toString('base64')]);
+  return { kind: secrets, name, metadata, fields: { data: Object.fromEntries(encoded) } };
+}
+
+const conditionSchema = z.looseObject({
+  type: z.string(),
+  status: z.string(),
+  reason: z.string().optional(),
+  message: z.string().optional(),
+  observedGeneration: z.number().optional(),
+});
+
+const statusSchema = z.looseObject({
+  phase: z.string().optional(),
+  observedGeneration: z.number().optional(),
+  conditions: z.array(conditionSchema).optional(),
+});
+
+export type Condition = z.infer<typeof conditionSchema>;
+
+export function statusOf(object: KubeObject | undefined): z.infer<typeof statusSchema> {
+  return statusSchema.parse(object?.status ?? {});
+}
+
+export function conditionOf(object: KubeObject | undefined, type = 'Ready'): Condition | undefined {
+  return statusOf(object).conditions?.find((condition) => condition.type === type);
+}
+
+/** Whether the status is about this generation, as far as it says. */
+export function isCurrent(object: KubeObject): boolean {
+  const observed = statusOf(object).observedGeneration ?? conditionOf(object)?.observedGeneration;
+  return observed === undefined || observed === object.metadata.generation;
+}
+
+/** `Ready` is True for this generation. */
+export function isReady(object: KubeObject | undefined): boolean {
+  return object !== undefined && conditionOf(object)?.status === 'True' && isCurrent(object);
+}
+
+export function describeObject(object: KubeObject | undefined): string {
+  if (!object) return 'The object does not exist.';
+  const { name, generation, deletionTimestamp, finalizers, annotations } = object.metadata;
+  const metadata = JSON.stringify({ generation, deletionTimestamp, finalizers, annotations });
+  return `${object.kind} ${name}: ${metadata}\nStatus: ${JSON.stringify(object.status)}`;
+}

@@ -1,0 +1,154 @@
+import { pino } from 'pino';
+import type { KubeClient } from '../../kubernetes/types.ts';
+import type { Activity, Operator } from '../../runtime/activity.ts';
+import { createOperator } from '../../runtime/operator.ts';
+import type { OperatorOptions, Timing } from '../../runtime/options.ts';
+import { type Call, describeCall, isEvent, type KubeCall, type Match, matches, type ProviderCall } from './calls.ts';
+import { Faults, type Injection, type Repeats } from './faults.ts';
+import { ReadLag } from './read-lag.ts';
+import { tapFetch } from './tapped-fetch.ts';
+import { tapKube } from './tapped-kube.ts';
+import { until } from './until.ts';
+import { Watches } from './watches.ts';
+import { Wire } from './wire.ts';
+
+/** Short enough that a test never waits long, and long enough that an object at rest costs little. */
+export const testTiming: Timing = {
+  resyncMs: 500,
+  pollMs: 25,
+  backoffMs: 10,
+  maxBackoffMs: 200,
+  lingerMs: 1000,
+  drainMs: 5000,
+  settleMs: 150,
+};
+
+export interface TestOperatorOptions extends Partial<Omit<OperatorOptions, 'log'>> {
+  /** Provider calls that change nothing although they are not GETs, such as a login. They do not count as writes. */
+  readonly readOnly?: Match | undefined;
+}
+
+type Complete = TestOperatorOptions & { readonly kinds: OperatorOptions['kinds']; readonly kube: KubeClient };
+
+const SHOWN_LINES = 12;
+
+/** An operator in this process. Its calls are logged and open to faults, and both outlast a restart. */
+export class TestOperator {
+  /** Every call, in the order in which it was sent. */
+  readonly calls: Call[] = [];
+  /** Every log line, as JSON text, from level debug up. */
+  readonly logs: string[] = [];
+  readonly activity: Activity[] = [];
+  readonly faults = new Faults(() => this.explain());
+  readonly watches = new Watches();
+  readonly lag = new ReadLag();
+  #options: Complete;
+  #run: { readonly operator: Operator; readonly wire: Wire } | undefined;
+  #ending: Promise<void> = Promise.resolve();
+
+  constructor(options: Complete) {
+    this.#options = options;
+  }
+
+  /** The operator that is running now. */
+  get current(): Operator {
+    if (!this.#run) throw new Error('The operator is not running');
+    return this.#run.operator;
+  }
+
+  get isRunning(): boolean {
+    return this.#run !== undefined;
+  }
+
+  /** Resolves once its caches are filled. `changes` stay in force for later starts. */
+  async start(changes: TestOperatorOptions = {}): Promise<void> {
+    await this.#ending;
+    if (this.#run) throw new Error('The operator is running already');
+    this.#options = { ...this.#options, ...changes, timing: { ...this.#options.timing, ...changes.timing } };
+    const { readOnly, kube, timing, fetch: send = fetch, ...options } = this.#options;
+    const wire = new Wire(this.calls, this.faults);
+    const operator = createOperator({
+      ...options,
+      timing: { ...testTiming, ...timing },
+      kube: tapKube(kube, wire, this.watches),
+      fetch: tapFetch({ wire, lag: this.lag, fetch: send, readOnly }),
+      log: pino({ level: 'debug', base: null }, { write: (line) => void this.logs.push(line.trimEnd()) }),
+    });
+    this.#run = { operator, wire };
+    operator.subscribe((activity) => this.activity.push(activity));
+    operator.done.catch((error: unknown) => this.logs.push(JSON.stringify({ msg: `It failed: ${String(error)}` })));
+    await operator.start();
+  }
+
+  /** Stops it in good order, as SIGTERM does. */
+  stop(): Promise<void> {
+    const run = this.#run;
+    this.#run = undefined;
+    if (run) this.#ending = run.operator.stop().finally(() => run.wire.cut());
+    return this.#ending;
+  }
+
+  /** Stops it dead, at once. Resolves when the writes that it had already sent have landed. */
+  halt(): Promise<void> {
+    const run = this.#run;
+    this.#run = undefined;
+    if (run) this.#ending = run.wire.cut();
+    run?.operator.halt();
+    return this.#ending;
+  }
+
+  /** `halt`, then `start`. */
+  async restart(changes?: TestOperatorOptions): Promise<void> {
+    await this.halt();
+    await this.start(changes);
+  }
+
+  /** Halts it just before the server gets a call, or just after the call took effect. `hit` waits for the halt. */
+  crashAt(match: Match, when: 'before' | 'after', { skip }: Pick<Repeats, 'skip'> = {}): Injection {
+    let hasCrashed = false;
+    const crash = (): void => {
+      hasCrashed = true;
+      void this.halt();
+    };
+    const injection = this.faults.around(match, { [when]: crash }, { times: 1, skip });
+    const hit = async (): Promise<void> => {
+      await until('the call to crash at', () => hasCrashed, { explain: () => this.explain() });
+      await this.#ending;
+    };
+    return { ...injection, hit };
+  }
+
+  /** A place in `calls`, for `since`. */
+  mark(): number {
+    return this.calls.length;
+  }
+
+  /** Writes to Kubernetes, Events included, and to providers. */
+  writes(since = 0): Call[] {
+    return this.calls.slice(since).filter((call) => call.write);
+  }
+
+  /** Writes to Kubernetes, without Events. */
+  kubeWrites(since = 0): KubeCall[] {
+    return this.writes(since).flatMap((call) => (call.to === 'kubernetes' && !isEvent(call) ? [call] : []));
+  }
+
+  providerCalls(match: Match = {}, since = 0): ProviderCall[] {
+    return this.calls.slice(since).flatMap((call) => (call.to === 'provider' && matches(match, call) ? [call] : []));
+  }
+
+  providerWrites(since = 0): ProviderCall[] {
+    return this.providerCalls({ write: true }, since);
+  }
+
+  /** Its last writes and log lines, for the message of a failure. */
+  explain(): string {
+    const section = (title: string, lines: readonly string[]): string =>
+      [`${title}:`, ...lines.slice(-SHOWN_LINES).map((line) => `  ${line.slice(0, 400)}`)].join('\n');
+    const writes = this.writes().filter((call) => !isEvent(call));
+    return [
+      section(`Last writes of the ${this.#run ? 'running' : 'stopped'} operator`, writes.map(describeCall)),
+      section('Last log lines', this.logs),
+    ].join('\n');
+  }
+}

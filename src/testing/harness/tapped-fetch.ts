@@ -1,0 +1,86 @@
+import { matches, type Match, type ProviderCall } from './calls.ts';
+import { InjectedFailure } from './faults.ts';
+import type { ReadLag, StoredReply } from './read-lag.ts';
+import type { Wire } from './wire.ts';
+
+export interface FetchTap {
+  readonly wire: Wire;
+  readonly lag: ReadLag;
+  readonly fetch: typeof fetch;
+  readonly readOnly: Match | undefined;
+}
+
+/** Longer replies, and those of unknown length that turn out longer, are streamed, so that size limits can be tested. */
+const LONGEST_STORED_REPLY = 1 << 20;
+
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+const replay = ({ status, headers, body }: StoredReply): Response =>
+  new Response(body.byteLength === 0 ? null : body, { status, headers });
+
+/** Passes a body on as it comes, and hands over a copy if it ends within the limit. */
+function copying(response: Response, keep: (reply: StoredReply) => void): Response {
+  const { status, headers, body } = response;
+  if (body === null) return response;
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  const copier = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      length += chunk.byteLength;
+      if (length <= LONGEST_STORED_REPLY) chunks.push(chunk);
+      controller.enqueue(chunk);
+    },
+    flush() {
+      if (length <= LONGEST_STORED_REPLY) keep({ status, headers, body: new Uint8Array(Buffer.concat(chunks)).buffer });
+    },
+  });
+  return new Response(body.pipeThrough(copier), { status, headers });
+}
+
+/** `fetch`, with each call logged and open to faults. */
+export function tapFetch({ wire, lag, fetch: send, readOnly }: FetchTap): typeof fetch {
+  return async (input, init) => {
+    const request = new Request(input, init);
+    const { method, url, headers, redirect } = request;
+    const signal = init?.signal ?? (input instanceof Request ? input.signal : undefined);
+    const text = request.body === null ? '' : await request.text();
+    const path = new URL(url).pathname;
+    const seen = { to: 'provider', method, url, path, text, body: parse(text), label: `${method} ${path}` } as const;
+    const read: ProviderCall = { ...seen, index: wire.calls.length, write: false, outcome: 'sent' };
+    const isRead = method === 'GET' || method === 'HEAD' || (readOnly !== undefined && matches(readOnly, read));
+    const call: ProviderCall = { ...read, write: !isRead };
+    try {
+      return await wire.carry(call, signal, async (sending) => {
+        const stale = method === 'GET' ? lag.recall(url) : undefined;
+        if (stale) {
+          Object.assign(call, { outcome: 'stale', status: stale.status });
+          return replay(stale);
+        }
+        if (call.write) lag.noteWrite();
+        const response = await send(url, {
+          ...init,
+          method,
+          headers,
+          redirect,
+          body: text === '' ? null : text,
+          // The caller's signal also covers the body, which is read after the wire has let go of the call.
+          signal: isRead && signal ? AbortSignal.any([sending, signal]) : sending,
+        });
+        call.status = response.status;
+        if (method === 'GET') return copying(response, (reply) => lag.remember(url, reply));
+        return replay({ status: response.status, headers: response.headers, body: await response.arrayBuffer() });
+      });
+    } catch (error) {
+      if (!(error instanceof InjectedFailure)) throw error;
+      const { status, headers: given, body = { message: error.message, errors: [error.message] } } = error.reply;
+      if (status !== undefined) return Response.json(body, { status, headers: given ?? {} });
+      throw new TypeError('fetch failed', { cause: Object.assign(new Error(error.message), { code: 'ECONNRESET' }) });
+    }
+  };
+}

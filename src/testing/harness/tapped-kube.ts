@@ -1,0 +1,80 @@
+import { STATUS_CODES } from 'node:http';
+import { z } from 'zod';
+import { isKubeError, KubeError } from '../../kubernetes/errors.ts';
+import type { KubeClient, KubeObject, ResourceType, WatchEvent } from '../../kubernetes/types.ts';
+import type { KubeCall } from './calls.ts';
+import { InjectedFailure } from './faults.ts';
+import type { Watches } from './watches.ts';
+import type { Wire } from './wire.ts';
+
+type Details = Partial<Pick<KubeCall, 'name' | 'subresource' | 'body'>> & { readonly signal?: AbortSignal | undefined };
+
+const named = z.object({ metadata: z.object({ name: z.string() }) });
+
+function failureOf(label: string, status: number): KubeError {
+  const reason = status === 410 ? 'Expired' : (STATUS_CODES[status]?.replaceAll(' ', '') ?? 'Unreachable');
+  return new KubeError(status, reason, `Cannot ${label}: the test injected this failure (${reason})`);
+}
+
+/** The client, with each call logged and open to faults. Closing it leaves the client open. */
+export function tapKube(kube: KubeClient, wire: Wire, watches: Watches): KubeClient {
+  async function carry<Result>(
+    verb: KubeCall['verb'],
+    type: ResourceType,
+    { name, subresource, body, signal }: Details,
+    send: (signal: AbortSignal, call: KubeCall) => Promise<Result>,
+  ): Promise<Result> {
+    const label = `${verb} ${type.kind}${subresource ? `/${subresource}` : ''} ${name ?? ''}`.trim();
+    const write = verb === 'create' || verb === 'patch' || verb === 'delete';
+    const sent = { index: wire.calls.length, write, label, outcome: 'sent' } as const;
+    const call: KubeCall = { ...sent, to: 'kubernetes', verb, kind: type.kind, name, subresource, body };
+    try {
+      return await wire.carry(call, signal, (sending) => send(sending, call));
+    } catch (error) {
+      if (error instanceof InjectedFailure) throw failureOf(label, error.reply.status ?? 0);
+      if (!isKubeError(error)) throw signal?.aborted ? new KubeError(0, 'Aborted', `Cannot ${label}: aborted`) : error;
+      call.status = error.status;
+      throw error;
+    }
+  }
+
+  const keep = (call: KubeCall) => (result: KubeObject) => (call.result = result);
+
+  return {
+    get: (type, key, options) =>
+      carry('get', type, { ...options, name: key.name }, (signal) => kube.get(type, key, { signal })),
+    list: (type, options) => carry('list', type, { ...options }, (signal) => kube.list(type, { ...options, signal })),
+    create: (type, namespace, body, options) =>
+      carry('create', type, { ...options, body, name: named.safeParse(body).data?.metadata.name }, (signal, call) =>
+        kube.create(type, namespace, body, { signal }).then(keep(call)),
+      ),
+    patch: (type, key, body, options) =>
+      carry('patch', type, { ...options, body, name: key.name }, (signal, call) =>
+        kube.patch(type, key, body, { ...options, signal }).then(keep(call)),
+      ),
+    delete: (type, key, options) =>
+      carry('delete', type, { ...options, name: key.name }, (signal) => kube.delete(type, key, { ...options, signal })),
+    watch: (type, options, onEvent) =>
+      carry('watch', type, options, async (signal) => {
+        const ended = new AbortController();
+        const deliver = (event: WatchEvent): void => {
+          if (!wire.isCut && !ended.signal.aborted) onEvent(event);
+        };
+        const forget = watches.add({
+          kind: type.kind,
+          deliver,
+          end: (status) => ended.abort(new InjectedFailure({ status })),
+        });
+        try {
+          await kube.watch(type, { ...options, signal: AbortSignal.any([signal, ended.signal]) }, (event) => {
+            for (const each of event.type === 'BOOKMARK' ? [event] : watches.apply(event)) deliver(each);
+          });
+        } catch (error) {
+          throw ended.signal.aborted ? ended.signal.reason : error;
+        } finally {
+          forget();
+        }
+      }),
+    close: () => Promise.resolve(),
+  };
+}

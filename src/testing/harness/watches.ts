@@ -1,0 +1,57 @@
+import type { WatchEvent } from '../../kubernetes/types.ts';
+
+/** Returns what the operator gets in place of an event: nothing, the event, or several. */
+export type Tamper = (event: WatchEvent) => readonly WatchEvent[];
+
+export interface OpenWatch {
+  readonly kind: string;
+  readonly deliver: (event: WatchEvent) => void;
+  /** Ends it with this HTTP status, or with 0 for a cut connection. */
+  readonly end: (status: number) => void;
+}
+
+/** The operator's open watches. */
+export class Watches {
+  readonly #open = new Set<OpenWatch>();
+  readonly #tampers = new Set<Tamper>();
+
+  /** Breaks the connections. The operator resumes where it was. */
+  cut(kind?: string): void {
+    for (const watch of this.#of(kind)) watch.end(0);
+  }
+
+  /** Ends them with 410 Gone. The operator must list again. */
+  expire(kind?: string): void {
+    for (const watch of this.#of(kind)) watch.end(410);
+  }
+
+  /** Drops, repeats or reorders events, until the returned function is called. */
+  tamper(tamper: Tamper): () => void {
+    this.#tampers.add(tamper);
+    return () => void this.#tampers.delete(tamper);
+  }
+
+  /** Delivers an event that the server did not just send. */
+  inject(event: WatchEvent): void {
+    for (const watch of this.#of(event.object.kind)) watch.deliver(event);
+  }
+
+  isOpen(kind: string): boolean {
+    return this.#of(kind).length > 0;
+  }
+
+  /** For the transport. Returns the function that forgets the watch. */
+  add(watch: OpenWatch): () => void {
+    this.#open.add(watch);
+    return () => void this.#open.delete(watch);
+  }
+
+  /** For the transport. */
+  apply(event: WatchEvent): readonly WatchEvent[] {
+    return [...this.#tampers].reduce<readonly WatchEvent[]>((events, tamper) => events.flatMap(tamper), [event]);
+  }
+
+  #of(kind: string | undefined): OpenWatch[] {
+    return [...this.#open].filter((watch) => kind === undefined || watch.kind === kind);
+  }
+}

@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Call } from './calls.ts';
+import { type Faults, InjectedFailure } from './faults.ts';
+
+const LANDING_TIME_MS = 10_000;
+
+/** Carries the calls of one run of the operator, past the faults. Once cut, it carries nothing in either direction. */
+export class Wire {
+  readonly calls: Call[];
+  readonly #faults: Faults;
+  readonly #writesUnderWay = new Set<Promise<unknown>>();
+  readonly #closed = new AbortController();
+  #isCut = false;
+
+  constructor(calls: Call[], faults: Faults) {
+    this.calls = calls;
+    this.#faults = faults;
+  }
+
+  get isCut(): boolean {
+    return this.#isCut;
+  }
+
+  /** Rejects with the signal's reason, an `InjectedFailure`, or whatever `send` rejects with. */
+  carry<Result>(
+    call: Call,
+    signal: AbortSignal | undefined,
+    send: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    const sending = new AbortController();
+    return new Promise((resolve, reject) => {
+      const abort = (): void => {
+        // A write that has left a process lands although the process dies.
+        if (!(this.#isCut && call.write)) sending.abort(signal?.reason);
+        reject(signal?.reason);
+      };
+      if (signal?.aborted) return abort();
+      signal?.addEventListener('abort', abort, { once: true });
+      if (this.#isCut) return;
+      this.calls.push(call);
+      const deliver = (settle: () => void): void => {
+        if (this.#isCut) return;
+        signal?.removeEventListener('abort', abort);
+        settle();
+      };
+      this.#pass(call, sending, send).then(
+        (result) => deliver(() => resolve(result)),
+        (error: unknown) => deliver(() => reject(error)),
+      );
+    });
+  }
+
+  /** Takes effect at once, and resolves when the writes that were already sent have landed. */
+  async cut(): Promise<void> {
+    this.#isCut = true;
+    await Promise.race([Promise.allSettled(this.#writesUnderWay), sleep(LANDING_TIME_MS, undefined, { ref: false })]);
+    this.#closed.abort();
+  }
+
+  async #pass<Result>(
+    call: Call,
+    sending: AbortController,
+    send: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    const steps = this.#faults.take(call);
+    let ifItFails: Call['outcome'] = 'stopped';
+    try {
+      for (const { before } of steps) await before?.(call);
+      if (this.#isCut) throw new InjectedFailure({});
+      sending.signal.throwIfAborted();
+      ifItFails = 'failed';
+      const result = await this.#track(call, send(AbortSignal.any([sending.signal, this.#closed.signal])));
+      ifItFails = 'lost';
+      for (const { after } of steps) await after?.(call);
+      if (call.outcome === 'sent') call.outcome = this.#isCut ? 'lost' : 'answered';
+      return result;
+    } catch (error) {
+      call.outcome = ifItFails;
+      if (error instanceof InjectedFailure && error.reply.status !== undefined) call.status ??= error.reply.status;
+      throw error;
+    }
+  }
+
+  async #track<Result>(call: Call, reply: Promise<Result>): Promise<Result> {
+    if (call.write) this.#writesUnderWay.add(reply);
+    try {
+      return await reply;
+    } finally {
+      this.#writesUnderWay.delete(reply);
+    }
+  }
+}

@@ -1,0 +1,72 @@
+import type { Kind } from '../../runtime/kind.ts';
+import type { TestNamespace } from '../harness/namespace.ts';
+import type { Manifest } from '../harness/objects.ts';
+import type { TestOperatorOptions } from '../harness/operator.ts';
+
+/** A spec, and what it should come to. */
+export interface Variant {
+  readonly spec: unknown;
+  /** What `look` must then show as `state`. Objects may have further fields; arrays must match in full. */
+  readonly state?: unknown;
+}
+
+/** One resource, as the provider has it. */
+export interface Sighting {
+  /** Changes when the resource is deleted and made again. Give it wherever the provider has such a thing. */
+  readonly id?: string | number | undefined;
+  readonly state: unknown;
+}
+
+/** The object under test, and a way to look at and disturb its resource without the code under test. */
+export interface Subject {
+  readonly name: string;
+  readonly metadata?: Manifest['metadata'];
+  readonly original: Variant;
+  /** Differs from `original` in fields that can change in place, both ways. Left out only if there are none. */
+  readonly edited?: Variant | undefined;
+  /** A spec that the CRD accepts and that must stall once the resource exists: an immutable field changed, say. */
+  readonly invalid?: unknown;
+  /**
+   * Every resource that stands for this object: none when nothing is left, one as long as any part is, and more for
+   * duplicates. In a shared list, this object's entries count as one resource. Left out for a reference-only kind.
+   */
+  readonly look?: (() => readonly Sighting[] | Promise<readonly Sighting[]>) | undefined;
+  /** Changes the resource, so that it matches neither variant and the operator must set it back. */
+  readonly drift?: (() => unknown) | undefined;
+  /** Removes the resource, all of it and at once. */
+  readonly remove?: (() => unknown) | undefined;
+  /** Makes a resource of this name that is not ours: another installation's, or one that differs from `original`. */
+  readonly plant?: (() => unknown) | undefined;
+  /** The names of the outputs that must exist while the object is Ready, and be gone after it. */
+  readonly outputs?: readonly string[] | undefined;
+}
+
+/** One path's world. */
+export interface Stage extends Subject {
+  /** For the operator: `settings` above all, and `readOnly` for a login. */
+  readonly operator?: TestOperatorOptions | undefined;
+  /** Secrets and other objects that are there from the start. They are applied together, and must become Ready. */
+  readonly given?: readonly Manifest[] | undefined;
+  /** A Secret or parent without which the resource cannot be made. It is applied after `given`, in some paths late. */
+  readonly dependency?: Manifest | undefined;
+  /** What belongs to others, such as their entries in a shared list. It is read once `given` is Ready, and must stay. */
+  readonly bystanders?: (() => unknown) | undefined;
+  /** Credentials that must show in no log, status, annotation or Event. Name those in `given` Secrets too. */
+  readonly credentials?: readonly string[] | undefined;
+  /** A further object that can live beside this one, with the same `given` and `dependency`. For random runs. */
+  readonly sibling?: ((index: number) => Subject) | undefined;
+  readonly close?: (() => unknown) | undefined;
+}
+
+/** What `describeLifecycle` needs to know about a kind. */
+export interface Fixture {
+  /** The other kinds that the operator must run. Each costs a watch per path, so name only those it needs. */
+  readonly kinds?: readonly Kind[] | undefined;
+  /** `sample`, the default, runs a seeded part of the suite, unless `STATEWARD_TEST_DEPTH` is `full`. */
+  readonly depth?: 'full' | 'sample' | undefined;
+  /**
+   * Called for each path, and many paths run at once. Either start a provider for each, or put `namespace.name` into
+   * every name that is global.
+   */
+  readonly stage: (namespace: TestNamespace) => Stage | Promise<Stage>;
+}
