@@ -54,7 +54,10 @@ function add(call: Call, project: Project): void {
   const { timeline, settings } = call.atlas;
   const entries = parseBody(z.array(entryBody).min(1), call.body).map((given) => toEntry(given, timeline.now()));
   if (new Map([...project.accessList, ...entries]).size > MAX_ENTRIES) {
-    refuse(400, 'TOO_MANY_ACCESS_LIST_ENTRIES', `A project can have at most ${MAX_ENTRIES} access list entries.`);
+    refuse(403, 'ATLAS_NETWORK_PERMISSIONS_LIMIT_EXCEEDED', `An access list has at most ${MAX_ENTRIES} entries.`);
+  }
+  if (new Map(entries).size < entries.length) {
+    refuse(400, 'DUPLICATE_ADDRESSES_IN_INPUT', 'The request lists the same address more than once.');
   }
   for (const [key, entry] of entries) {
     project.accessList.set(key, entry);

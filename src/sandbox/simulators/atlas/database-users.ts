@@ -8,6 +8,8 @@ import type { DatabaseUser, Project } from './state.ts';
 const ADMIN_ONLY_ROLE = /^(atlasAdmin|backup|clusterMonitor|enableSharding|\w+AnyDatabase)$/;
 const AUTH_TYPES = ['awsIAMType', 'ldapAuthType', 'oidcAuthType', 'x509Type'] as const;
 
+const FIXED_FIELDS: Record<string, string> = { username: 'DATABASE_USERNAME', databaseName: 'DATABASE_NAME' };
+
 const name = z.string().min(1);
 const userBody = z.strictObject({
   groupId: objectId.optional(),
@@ -44,13 +46,18 @@ function check(user: DatabaseUser): void {
   const misplaced = user.roles.find((role) => ADMIN_ONLY_ROLE.test(role.roleName) && role.databaseName !== 'admin');
   if (misplaced) {
     const { roleName } = misplaced;
-    refuse(400, 'UNSUPPORTED_ROLE', `The role ${roleName} exists only on the admin database.`, [roleName]);
+    refuse(400, 'ATLAS_INVALID_ROLE_DATABASE', `The role ${roleName} exists only on the admin database.`, [roleName]);
+  }
+  const roles = user.roles.map((role) => JSON.stringify([role.roleName, role.databaseName, role.collectionName]));
+  if (new Set(roles).size < roles.length) refuse(400, 'DUPLICATE_DATABASE_ROLES', 'A role is listed twice.');
+  if (user.x509Type !== 'NONE' && user.deleteAfterDate) {
+    refuse(400, 'ATLAS_X509_USER_CANNOT_BE_TEMPORARY', 'An X.509 user cannot have an expiry date.');
   }
 }
 
 function save(call: Call, project: Project, before: DatabaseUser, change: Partial<z.infer<typeof userBody>>) {
   const { groupId = project.id, deleteAfterDate, ...fields } = change;
-  if (groupId !== project.id) refuseAttribute('groupId', 'it is not the project in the path');
+  if (groupId !== project.id) refuse(400, 'GROUP_MISMATCH', `The group ${groupId} is not the one in the path.`);
   const user = { ...before, ...fields };
   if (deleteAfterDate === null) delete user.deleteAfterDate;
   if (deleteAfterDate) user.deleteAfterDate = expiry(deleteAfterDate, call.atlas.timeline.now());
@@ -84,7 +91,9 @@ function update(call: Call, project: Project) {
   const user = userOf(call, project, 'USERNAME_NOT_FOUND');
   const change = parseBody(userBody.partial(), call.body);
   for (const field of ['username', 'databaseName', ...AUTH_TYPES] as const) {
-    if ((change[field] ?? user[field]) !== user[field]) refuseAttribute(field, 'it cannot be changed');
+    if ((change[field] ?? user[field]) === user[field]) continue;
+    const what = FIXED_FIELDS[field] ?? 'AUTH_TYPE';
+    refuse(409, `${what}_CANNOT_BE_CHANGED`, `The ${field} of an existing user cannot be changed.`);
   }
   return save(call, project, user, change);
 }

@@ -95,7 +95,7 @@ function create(call: Call, project: Project): Federation {
   const { name } = body;
   if (project.federations.has(name)) {
     const detail = `A Data Federation tenant named ${name} already exists in this project.`;
-    refuse(400, 'DATA_FEDERATION_TENANT_NAME_ALREADY_EXISTS', detail, [name]);
+    refuse(409, 'DATA_FEDERATION_TENANT_NAME_ALREADY_EXISTS', detail, [name]);
   }
   const federation: Federation = {
     name,

@@ -22,7 +22,7 @@ export function readJson({ headers, text }: SimulatorRequest): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    return refuse(400, 'INVALID_JSON', 'Received JSON is malformed.');
+    return refuse(400, 'MALFORMED_JSON', 'Received JSON is malformed.');
   }
 }
 

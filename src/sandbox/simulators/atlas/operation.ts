@@ -32,7 +32,7 @@ export interface Link {
 
 export function projectOf({ atlas, orgId, param }: Call): Project {
   const id = param('groupId');
-  if (!/^[a-f0-9]{24}$/.test(id)) refuse(400, 'INVALID_GROUP_ID', `An invalid group ID ${id} was specified.`, [id]);
+  if (!/^[a-f0-9]{24}$/.test(id)) refuse(404, 'INVALID_GROUP_ID', `An invalid group ID ${id} was specified.`, [id]);
   const project = atlas.projects.get(id);
   if (!project) refuse(404, 'GROUP_NOT_FOUND', `No group with ID ${id} exists.`, [id]);
   if (orgId !== undefined && orgId !== project.orgId) refuseOutsider();

@@ -111,7 +111,7 @@ function defer({ maintenanceWindow: window }: Project): void {
 }
 
 function refuseWithoutWindow(): never {
-  refuse(400, 'ATLAS_MAINTENANCE_WINDOW_NOT_SPECIFIED', 'The project has no maintenance window: set dayOfWeek.');
+  refuse(400, 'ATLAS_MAINTENANCE_WINDOW_NOT_DEFINED', 'The project has no maintenance window: set dayOfWeek.');
 }
 
 export const projectOperations: Operation[] = [

@@ -28,6 +28,7 @@ const policyItem = z
     path: ['frequencyInterval'],
     error: 'not an interval of this frequency type',
   });
+const policyBody = z.strictObject({ id: objectId, policyItems: z.array(policyItem) });
 const copySetting = z.strictObject({
   cloudProvider: cloud,
   regionName,
@@ -45,7 +46,7 @@ const scheduleBody = z
     restoreWindowDays: z.int().min(1),
     updateSnapshots: z.boolean(),
     copySettings: z.array(copySetting),
-    policies: z.array(z.strictObject({ id: objectId, policyItems: z.array(policyItem) })).max(1),
+    policies: z.array(policyBody).max(1),
   })
   .partial();
 
@@ -77,12 +78,25 @@ function backedUpClusterOf(call: Call): Cluster {
   return cluster;
 }
 
+function checkPolicy({ id, policyItems }: z.infer<typeof policyBody>, current: BackupSchedule['policies'][0]): void {
+  if (id !== current.id) refuse(400, 'INVALID_POLICY_ID', `${id} is not the policy of this cluster.`, [id]);
+  if (policyItems.length === 0) refuse(400, 'INVALID_NUM_OF_POLICY_ITEMS', 'A policy needs at least one item.');
+  for (const item of policyItems) {
+    if (item.id === undefined) continue;
+    const old = current.policyItems.find((candidate) => candidate.id === item.id);
+    if (!old) refuse(400, 'INVALID_POLICY_ITEM_ID', `There is no policy item ${item.id}.`, [item.id]);
+    if (old.frequencyType !== item.frequencyType) {
+      refuse(400, 'INVALID_FREQUENCY_TYPE_CHANGE', 'A policy item keeps its frequency type.');
+    }
+  }
+}
+
 function change(cluster: Cluster, body: unknown): void {
   checkRunning(cluster);
   const { policies: [policy] = [], updateSnapshots: _writeOnly, ...plain } = parseBody(scheduleBody, body);
   const schedule = { ...cluster.backupSchedule, ...plain };
   if (policy) {
-    if (policy.id !== schedule.policies[0].id) refuseAttribute('policies.id', 'it is not the policy of this cluster');
+    checkPolicy(policy, schedule.policies[0]);
     const policyItems = policy.policyItems.map((item) => ({ ...item, id: item.id ?? newId() }));
     schedule.policies = [{ id: policy.id, policyItems }];
   }

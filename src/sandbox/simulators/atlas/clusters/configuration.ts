@@ -11,7 +11,7 @@ import { CONTINUOUS_VERSION, DEFAULT_VERSION } from './versions.ts';
 
 /** The cluster that a request describes, with every default filled in. */
 export function buildCluster(request: NewCluster, now: number): Cluster {
-  if (request.paused) refuseAttribute('paused', 'a cluster cannot be created paused');
+  if (request.paused) refuse(400, 'CANNOT_CREATE_PAUSED_CLUSTER', 'A cluster cannot be created paused.');
   return configure(
     {
       id: newId(),
@@ -46,7 +46,12 @@ export function buildCluster(request: NewCluster, now: number): Cluster {
 
 /** The cluster after a PATCH, which leaves alone whatever it does not name. `before` is not touched. */
 export function changeCluster(before: Cluster, change: ClusterChange): Cluster {
-  if ((change.name ?? before.name) !== before.name) refuseAttribute('name', 'it cannot be changed');
+  if ((change.name ?? before.name) !== before.name) {
+    refuse(400, 'CLUSTER_CANNOT_CHANGE_NAME', 'A cluster cannot be renamed.');
+  }
+  if (before.clusterType === 'GEOSHARDED' && (change.clusterType ?? 'GEOSHARDED') !== 'GEOSHARDED') {
+    refuse(400, 'CANNOT_CHANGE_GEOSHARDED_CLUSTER_TYPE', 'A GEOSHARDED cluster keeps its type.');
+  }
   if (change.clusterType === 'REPLICASET' && before.clusterType !== 'REPLICASET') {
     refuseAttribute('clusterType', 'a sharded cluster cannot become a replica set');
   }
@@ -92,6 +97,8 @@ function majorVersion(before: Cluster, { mongoDBMajorVersion: asked, versionRele
   }
   if (asked === undefined) return before.mongoDBMajorVersion;
   const step = Number.parseInt(asked, 10) - Number.parseInt(before.mongoDBMajorVersion, 10);
-  if (step < 0 || step > 1) refuseAttribute('mongoDBMajorVersion', 'it can only rise, by one major version at a time');
+  if (step < 0 || step > 1) {
+    refuse(400, 'CLUSTER_UPGRADE_INVALID', 'The version can only rise, one major at a time.');
+  }
   return asked;
 }

@@ -7,7 +7,8 @@ import { buildCluster, changeCluster } from './configuration.ts';
 import { clusterNamed } from './lookup.ts';
 import { checkChangeable, checkRoomFor, checkRunning, provision, srvAddress, terminate } from './provisioning.ts';
 import { type ClusterChange, clusterChange, newCluster, tlsOptions } from './request.ts';
-import { isTenant } from './topology.ts';
+import { isNvme } from './tiers.ts';
+import { isTenant, regionsOf } from './topology.ts';
 import { fullVersion } from './versions.ts';
 
 /** A cluster's own document, in the shape of 2024-08-05. */
@@ -86,9 +87,16 @@ function checkPauseRules({ timeline, settings }: Atlas, cluster: Cluster, { paus
   const changesMore = Object.keys(rest).length > 0;
   if (changesMore) checkRunning(cluster);
   else checkChangeable(cluster);
-  if (!paused || cluster.paused) return;
+  if (!paused) return;
+  if (cluster.paused) refuse(409, 'CLUSTER_ALREADY_PAUSED', `The cluster ${name} is paused already.`, [name]);
   if (changesMore) {
     refuse(409, 'CANNOT_UPDATE_AND_PAUSE_CLUSTER', `Cannot update and pause cluster ${name} at once.`, [name]);
+  }
+  if (cluster.stateName !== 'IDLE') {
+    refuse(409, 'CANNOT_PAUSE_CLUSTER_WITH_PENDING_CHANGES', `The cluster ${name} is ${cluster.stateName}.`, [name]);
+  }
+  if (regionsOf(cluster.replicationSpecs).some(({ electableSpecs }) => isNvme(electableSpecs.instanceSize))) {
+    refuse(409, 'CANNOT_PAUSE_NVME_CLUSTER', 'An NVMe cluster cannot be paused.');
   }
   if (timeline.now() - resumedAt < settings.resumeCooldownMs) {
     refuse(400, 'CANNOT_PAUSE_RECENTLY_RESUMED_CLUSTER', `The cluster ${name} was resumed too recently.`, [name]);

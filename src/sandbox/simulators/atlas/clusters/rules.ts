@@ -53,7 +53,10 @@ function checkElections({ regionConfigs }: ReplicationSpec): void {
 
 function checkBounds({ instanceSize }: NodeSpecs, scaling: AutoScaling | undefined): void {
   const { minInstanceSize: min = instanceSize, maxInstanceSize: max = instanceSize } = scaling?.compute ?? {};
-  if (rank(instanceSize) < rank(min) || rank(instanceSize) > rank(max)) {
-    refuseAttribute('instanceSize', `${instanceSize} is outside the auto-scaling range`);
+  if (rank(instanceSize) < rank(min)) {
+    refuse(400, 'COMPUTE_AUTO_SCALING_MIN_INSTANCE_SIZE_INVALID', `${instanceSize} is below the minimum, ${min}.`);
+  }
+  if (rank(instanceSize) > rank(max)) {
+    refuse(400, 'COMPUTE_AUTO_SCALING_MAX_INSTANCE_SIZE_INVALID', `${instanceSize} is above the maximum, ${max}.`);
   }
 }

@@ -130,7 +130,7 @@ function nodeSpecs(
     refuseAttribute('ebsVolumeType', `${ebsVolumeType} needs M30 or greater`);
   }
   if (ebsVolumeType === 'STANDARD' && (diskIOPS ?? 0) > (standard.diskIOPS ?? 0)) {
-    refuseAttribute('diskIOPS', `a STANDARD volume of this size has at most ${standard.diskIOPS}`);
+    refuse(400, 'CLUSTER_DISK_IOPS_INVALID', `A STANDARD volume of this size has at most ${standard.diskIOPS} IOPS.`);
   }
   return {
     ...standard,
@@ -146,9 +146,12 @@ function nodeSpecs(
 function autoScaling(given: AutoScalingRequest | undefined, old: AutoScaling | undefined): AutoScaling {
   const diskGB = { enabled: given?.diskGB?.enabled ?? old?.diskGB.enabled ?? false };
   const { enabled, scaleDownEnabled, minInstanceSize, maxInstanceSize } = { ...old?.compute, ...given?.compute };
+  if (!enabled && given?.compute?.scaleDownEnabled) {
+    refuse(400, 'COMPUTE_AUTO_SCALING_SCALE_DOWN_ENABLED_INVALID', 'Scaling down needs compute auto-scaling.');
+  }
   if (!enabled) return { compute: { enabled: false, scaleDownEnabled: false }, diskGB };
-  if (!maxInstanceSize) refuseMissing('autoScaling.compute.maxInstanceSize');
+  if (!maxInstanceSize) refuse(400, 'COMPUTE_AUTO_SCALING_MAX_INSTANCE_SIZE_REQUIRED', 'Set maxInstanceSize.');
   if (!scaleDownEnabled) return { compute: { enabled, scaleDownEnabled: false, maxInstanceSize }, diskGB };
-  if (!minInstanceSize) refuseMissing('autoScaling.compute.minInstanceSize');
+  if (!minInstanceSize) refuse(400, 'COMPUTE_AUTO_SCALING_MIN_INSTANCE_SIZE_REQUIRED', 'Set minInstanceSize.');
   return { compute: { enabled, scaleDownEnabled, minInstanceSize, maxInstanceSize }, diskGB };
 }
