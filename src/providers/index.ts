@@ -1,4 +1,5 @@
 import type { Kind } from '../index.ts';
+import { vaultKinds } from './vault/index.ts';
 
 /** Every kind that ships with Stateward. */
-export const builtInKinds: readonly Kind[] = [];
+export const builtInKinds: readonly Kind[] = [...vaultKinds];

@@ -1,0 +1,75 @@
+import { z } from 'zod';
+import { Failure, type HttpReply, type HttpRequest } from '../../../index.ts';
+
+export interface Call {
+  readonly method: HttpRequest['method'];
+  /** Below `/v1/`. */
+  readonly path: string;
+  readonly json?: unknown;
+}
+
+/** A reply, with the call that it answers. */
+export interface Answer extends Pick<HttpReply, 'status' | 'ok' | 'json' | 'retryAfterMs'> {
+  readonly call: Call;
+  /** Vault's own explanation, possibly empty. `undefined` when the body is not Vault's form of an error. */
+  readonly complaint: string | undefined;
+}
+
+const MAX_COMPLAINT_LENGTH = 400;
+const errorsSchema = z.object({ errors: z.array(z.string()) });
+
+export function answerOf(call: Call, { status, ok, json, retryAfterMs }: HttpReply): Answer {
+  const complaint = errorsSchema
+    .safeParse(json)
+    .data?.errors.join('; ')
+    .replace(/^\d+ errors? occurred:\s*\* /, '')
+    .replaceAll('\n\t* ', '; ')
+    .replaceAll(/\s+/g, ' ')
+    .trim();
+  return { call, status, ok, json, retryAfterMs, complaint };
+}
+
+/** Whether Vault itself gave this status and explanation. A proxy's error page never counts. */
+export function says({ status, complaint }: Answer, expectedStatus: number, explanation: RegExp): boolean {
+  return status === expectedStatus && complaint !== undefined && explanation.test(complaint);
+}
+
+function adviceFor(answer: Answer): string {
+  if (says(answer, 403, /invalid token/)) return 'The token is unknown to Vault or has expired: replace it.';
+  if (answer.status === 403) return "Check that the operator's token is valid and that its policy covers this path.";
+  if (answer.status >= 300 && answer.status < 400) {
+    return 'Redirects are not followed: set --vault-address to the active node.';
+  }
+  return answer.complaint === undefined ? 'Check that --vault-address is the address of Vault.' : '';
+}
+
+/** Vault also answers 400 when its storage fails, so whatever a caller does not recognise is retried. */
+export function failureOf(answer: Answer, advice = adviceFor(answer)): Failure {
+  const { call, status, complaint, retryAfterMs } = answer;
+  if (says(answer, 503, /sealed/)) {
+    return Failure.retry('Vault is sealed. Work resumes once it is unsealed.', {
+      reason: 'VaultSealed',
+      refused: true,
+    });
+  }
+  const cause = complaint ? `: ${complaint.slice(0, MAX_COMPLAINT_LENGTH).replace(/\.$/, '')}` : '';
+  return Failure.retry(`Vault answered ${call.method} ${call.path} with HTTP ${status}${cause}. ${advice}`.trim(), {
+    retryAfterMs,
+  });
+}
+
+export function expectSuccess(answer: Answer): void {
+  if (!answer.ok) throw failureOf(answer);
+}
+
+/** The body of a successful reply. */
+export function bodyOf<Body>(answer: Answer, schema: z.ZodType<Body>): Body {
+  expectSuccess(answer);
+  const parsed = schema.safeParse(answer.json);
+  if (parsed.success) return parsed.data;
+  const field = parsed.error.issues[0]?.path.join('.');
+  throw Failure.retry(
+    `The reply to ${answer.call.method} ${answer.call.path} ${field ? `has no valid ${field}` : 'is not a JSON object'}. ` +
+      'Check that --vault-address is the address of Vault.',
+  );
+}

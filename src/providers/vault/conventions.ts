@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import type { Conventions, KubeObject, Moment, Report } from '../../index.ts';
+import type { Settings } from './settings.ts';
+
+const statusSchema = z.object({ conditions: z.array(z.object({ type: z.string(), reason: z.string().optional() })) });
+
+function provisionedReason(object: KubeObject): string | undefined {
+  return statusSchema.safeParse(object.status).data?.conditions.find(({ type }) => type === 'Provisioned')?.reason;
+}
+
+/** heist's word for why an object is not provisioned. */
+function reasonFor({ phase, reason, ownReason, failed, deleting }: Report): string {
+  if (ownReason === 'NotConfigured' || ownReason === 'EngineDoesNotExist') return 'config_error';
+  if (failed === 'record' || failed === 'release') return 'kubernetes_error';
+  if (failed !== undefined && phase !== 'Stalled') return 'vault_error';
+  if (deleting) return 'terminating';
+  if (phase === 'Stalled' || phase === 'Suspended') return 'config_error';
+  return reason === 'DependencyNotReady' ? 'waiting' : 'initializing';
+}
+
+interface Words {
+  readonly eventSource: string;
+  /** The message of the condition once it is True. */
+  readonly provisioned: string;
+  readonly deletedEvent: string;
+}
+
+function eventFor(moment: Moment, report: Report | undefined, words: Words): string | false | undefined {
+  switch (moment) {
+    case 'claimed':
+      return 'FinalizerAttached';
+    case 'created':
+      return false;
+    case 'ready':
+      return 'ProvisioningSuccessful';
+    case 'deleted':
+      return words.deletedEvent;
+    case 'waiting':
+    case 'failed':
+      if (report?.ownReason === 'EngineDoesNotExist') return 'EngineDoesNotExist';
+      if (moment === 'failed') return report?.deleting ? 'ErrorDuringDeletion' : 'ProvisioningFailed';
+      return report?.deleting ? undefined : 'EngineNotProvisionedYet';
+    default:
+      return undefined;
+  }
+}
+
+/** The finalizer, sharding, condition and Events of heist, in one kind's words. */
+export function heistConventions(words: Words): Conventions<Settings> {
+  return {
+    finalizer: 'youniqx.com/finalizer',
+    eventSource: words.eventSource,
+    handles: ({ metadata }, settings) =>
+      (metadata.annotations?.['youniqx.com/operatorHandle'] ?? '') === settings.operatorHandle,
+    status(report, object) {
+      // heist's other kinds stop using what is not provisioned, and a pause changes nothing in Vault.
+      if (report.phase === 'Suspended' && !report.deleting && provisionedReason(object) !== undefined) return {};
+      const Provisioned = report.ready
+        ? { status: true, reason: 'provisioned', message: words.provisioned }
+        : { status: false, reason: reasonFor(report), message: report.message };
+      return { conditions: { Provisioned } };
+    },
+    // The reason decides, because heist leaves the status True when it fails.
+    isReady: (object) => provisionedReason(object) === 'provisioned',
+    event: (moment, report) => eventFor(moment, report, words),
+  };
+}

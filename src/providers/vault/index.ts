@@ -1,0 +1,8 @@
+import type { Kind } from '../../index.ts';
+import { vaultTransitEngine } from './engine.ts';
+import { vaultTransitKey } from './key/kind.ts';
+
+export { vaultTransitEngine, vaultTransitKey };
+
+/** The kinds of youniqx/heist that Stateward implements. */
+export const vaultKinds: readonly Kind[] = [vaultTransitEngine, vaultTransitKey];

@@ -1,0 +1,90 @@
+import { z } from 'zod';
+import { defineKind, Failure } from '../../../index.ts';
+import { deletePolicy, writePolicy } from '../api/acl.ts';
+import type { Vault } from '../api/client.ts';
+import { mountPath } from '../api/mounts.ts';
+import { configureKey, createKey, deleteKey, type KeyConfig, type KeyName } from '../api/transit.ts';
+import { heistConventions } from '../conventions.ts';
+import { vault } from '../provider.ts';
+import { engineDefinition, engineName, keyDefinition } from '../schemas.ts';
+import { compareKey, minimumsIn } from './config.ts';
+import { appliedSpecOf, keyNameOf, type KeyState, observeKey } from './observe.ts';
+import { grantsExactly, policyName, policyText, type Use, USES } from './policies.ts';
+
+const protectedKey = z.object({ deleteProtection: z.literal(true) });
+
+function stalePolicies(name: KeyName, { policies }: KeyState): Use[] {
+  return USES.filter((use) => !grantsExactly(policies.get(use) ?? '', use, name));
+}
+
+async function write(client: Vault, name: KeyName, config: KeyConfig, uses: readonly Use[]): Promise<void> {
+  if (Object.keys(config).length > 0) await configureKey(client, name, config);
+  // One at a time, so that no write is still under way when a failure ends the step.
+  for (const use of uses) await writePolicy(client, policyName(use, name), policyText(use, name));
+}
+
+export const vaultTransitKey = defineKind({
+  ...keyDefinition,
+  provider: vault,
+  conventions: {
+    ...heistConventions({
+      eventSource: 'vaulttransitkey-controller',
+      provisioned: 'TransitKey has been provisioned',
+      deletedEvent: 'TransitKeyDeleted',
+    }),
+    policy: ({ spec }) =>
+      protectedKey.safeParse(spec).success
+        ? { protectedBy: 'spec.deleteProtection is true. Set it to false to destroy the key.' }
+        : {},
+  },
+  target: z.object({ engine: engineName }),
+  onMissing: 'stall',
+
+  references: ({ spec }) => [{ kind: engineDefinition, name: spec.engine }],
+  identity: (context) => `${mountPath(keyNameOf(context).engine)}/keys/${context.metadata.name}`,
+  connect: ({ session, http }) => session.connect(http),
+  observe: observeKey,
+
+  diff(context, state) {
+    if (state.key === undefined) return [];
+    const name = keyNameOf(context);
+    const policies = stalePolicies(name, state).map((use) => ({
+      field: `policies.${use}`,
+      from: state.policies.get(use),
+      to: policyText(use, name),
+    }));
+    return [...compareKey(context.spec, state.key, context.applied).changes, ...policies];
+  },
+
+  entries: ({ spec }) => minimumsIn(spec),
+  inheritedEntries: (object) => minimumsIn(appliedSpecOf(object) ?? {}),
+
+  async create(context) {
+    const { client, spec } = context;
+    const name = keyNameOf(context);
+    const key = await createKey(client, name, spec.type);
+    if (key?.type !== spec.type) {
+      throw Failure.retry(`Someone else made the key ${context.name} at the same moment.`, { refused: true });
+    }
+    await write(client, name, compareKey(spec, key, []).config, USES);
+  },
+
+  async update(context, state) {
+    if (state.key === undefined) return;
+    const name = keyNameOf(context);
+    const { config } = compareKey(context.spec, state.key, context.applied);
+    await write(context.client, name, config, stalePolicies(name, state));
+  },
+
+  async delete(context, { key, policies }) {
+    const { client } = context;
+    const name = keyNameOf(context);
+    if (key?.deletion_allowed === false) await configureKey(client, name, { deletion_allowed: true });
+    if (key !== undefined) await deleteKey(client, name);
+    if (policies.size === 0) return;
+    for (const use of policies.keys()) await deletePolicy(client, policyName(use, name));
+    context.event('Normal', 'TransitKeyPoliciesDeleted', `Deleted the policies of ${context.name}`);
+  },
+
+  status: ({ spec }, _state, changes) => (changes.length === 0 ? { fields: { appliedSpec: spec } } : {}),
+});

@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { type Context, Failure, type KubeObject, type Observation } from '../../../index.ts';
+import { readPolicy } from '../api/acl.ts';
+import type { Session, Vault } from '../api/client.ts';
+import { type EngineName, mountPath, readMount } from '../api/mounts.ts';
+import { type KeyName, readKey, type TransitKey } from '../api/transit.ts';
+import { otherHolder } from '../mark.ts';
+import { engineDefinition, keyDefinition, type KeySpec } from '../schemas.ts';
+import { otherEngineIn, policyName, type Use, USES } from './policies.ts';
+
+export interface KeyState {
+  /** Absent when only policies remain, or when the name is another installation's. */
+  readonly key: TransitKey | undefined;
+  /** The text of each policy that exists. */
+  readonly policies: ReadonlyMap<Use, string>;
+}
+
+type KeyContext = Context<KeySpec, { readonly engine: string }, Session, Vault>;
+
+export function keyNameOf({ metadata, target }: Pick<KeyContext, 'metadata' | 'target'>): KeyName {
+  return { engine: { namespace: metadata.namespace, name: target.engine }, name: metadata.name };
+}
+
+export function appliedSpecOf(object: KubeObject): KeySpec | undefined {
+  return appliedStatus.safeParse(object.status).data?.appliedSpec;
+}
+
+const appliedStatus = z.object({ appliedSpec: keyDefinition.spec });
+
+/** Before there is a record, only `appliedSpec` shows that `engine` was edited while no operator ran. */
+async function refuseUnrecordedMove({ client, object, held }: KeyContext, { engine, name }: KeyName): Promise<void> {
+  const before = appliedSpecOf(object)?.engine;
+  if (held !== undefined || before === undefined || before === engine.name) return;
+  if ((await readKey(client, { engine: { ...engine, name: before }, name })) === undefined) return;
+  throw Failure.stall(`spec.engine cannot change: the key is in the engine "${before}". Set it back.`, {
+    reason: 'ImmutableField',
+  });
+}
+
+async function readPolicies(client: Vault, key: KeyName, uses: readonly Use[]): Promise<Map<Use, string>> {
+  const read = await Promise.all(
+    uses.map(async (use) => [use, await readPolicy(client, policyName(use, key))] as const),
+  );
+  return new Map(read.flatMap(([use, text]) => (text === undefined ? [] : [[use, text]])));
+}
+
+async function holderOf({ client, session }: KeyContext, engine: EngineName): Promise<string | undefined> {
+  const found = await readMount(client, engine);
+  return found && otherHolder(mountPath(engine), found.description, session.installation);
+}
+
+function belongsElsewhere(other: string): Observation<KeyState> {
+  return { exists: true, state: { key: undefined, policies: new Map() }, owner: { other, final: true } };
+}
+
+export async function observeKey(context: KeyContext): Promise<Observation<KeyState>> {
+  const { client, spec, find } = context;
+  const name = keyNameOf(context);
+  await refuseUnrecordedMove(context, name);
+  if (spec !== undefined && find(engineDefinition, name.engine) === undefined) {
+    throw Failure.wait(`There is no VaultTransitEngine "${name.engine.name}" in this namespace. Create it.`, {
+      reason: 'EngineDoesNotExist',
+    });
+  }
+
+  // A key has no place for a mark: it belongs to whoever holds its engine.
+  const holder = await holderOf(context, name.engine);
+  if (holder !== undefined) return belongsElsewhere(holder);
+  const key = await readKey(client, name);
+
+  if (spec === undefined) {
+    const found = await readPolicies(client, name, USES);
+    const policies = new Map([...found].filter(([use, text]) => otherEngineIn(text, use, name) === undefined));
+    return key === undefined && policies.size === 0 ? { exists: false } : { exists: true, state: { key, policies } };
+  }
+
+  const policies = await readPolicies(client, name, key === undefined ? ['read'] : USES);
+  const rival = otherEngineIn(policies.get('read') ?? '', 'read', name);
+  const rivalHolder = rival && (await holderOf(context, rival));
+  if (rivalHolder !== undefined) {
+    return belongsElsewhere(`The policy ${policyName('read', name)} serves a key in another engine. ${rivalHolder}`);
+  }
+  return key === undefined ? { exists: false } : { exists: true, state: { key, policies } };
+}

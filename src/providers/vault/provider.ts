@@ -1,0 +1,11 @@
+import { defineProvider } from '../../index.ts';
+import { openSession } from './api/client.ts';
+import { flags, settingsSchema } from './settings.ts';
+
+export const vault = defineProvider({
+  name: 'vault',
+  settings: settingsSchema,
+  flags,
+  adoption: 'existing',
+  open: openSession,
+});
