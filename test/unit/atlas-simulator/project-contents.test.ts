@@ -22,7 +22,8 @@ describe('projects', () => {
   ])('one with %s cannot be deleted until they are gone', async (path, body, kind, name, code) => {
     const { sim, seed, outcome } = await openSession();
     seed(path, body);
-    expect([sim.isEmpty(), sim.inventory()]).toEqual([false, ['project shop', `${kind} shop/${name}`]]);
+    expect(Object.keys(sim.inventory())).toEqual(['project/shop', `project/shop/${kind}/${name}`]);
+    expect(sim.isEmpty()).toBe(false);
     expect(await outcome('DELETE', '')).toBe(`409 CANNOT_CLOSE_GROUP_ACTIVE_ATLAS_${code}`);
     await outcome('DELETE', `${path}/${name}`);
     sim.finishTransitions();

@@ -43,8 +43,8 @@ export interface AtlasSimulator extends SimulatorServer, Organization {
   autoscale(cluster: Cluster, to: { instanceSize?: string; diskSizeGB?: number }): void;
   /** The logged calls that asked for a change, accepted or not. Digest challenges and token requests are left out. */
   mutations(): Exchange[];
-  /** One line for each resource that exists, such as `cluster shop/orders`. */
-  inventory(): string[];
+  /** A copy of everything that is stored, keyed by paths such as `project/shop/cluster/orders`. */
+  inventory(): Record<string, unknown>;
   isEmpty(): boolean;
 }
 
@@ -91,22 +91,24 @@ export async function startAtlasSimulator(options: AtlasSimulatorOptions = {}): 
     },
     mutations: () =>
       server.log.filter(({ method, path, status }) => method !== 'GET' && status !== 401 && path.startsWith(API_ROOT)),
-    inventory: () => [...currentProjects().values()].flatMap(inventoryOf),
+    inventory: () => structuredClone(Object.fromEntries([...currentProjects().values()].flatMap(inventoryOf))),
     isEmpty: () => currentProjects().size === 0,
   };
 }
 
-function inventoryOf(project: Project): string[] {
+function inventoryOf(project: Project): [string, unknown][] {
+  const { clusters, flexClusters, users, federations, privateEndpoints, accessList, ...own } = project;
   const contents = {
-    cluster: project.clusters,
-    'flex-cluster': project.flexClusters,
-    user: project.users,
-    federation: project.federations,
-    'private-endpoint': project.privateEndpoints,
-    'access-list-entry': project.accessList,
+    cluster: clusters,
+    'flex-cluster': flexClusters,
+    user: users,
+    federation: federations,
+    'private-endpoint': privateEndpoints,
+    'access-list': accessList,
   };
-  const lines = Object.entries(contents).flatMap(([kind, resources]) =>
-    [...resources.keys()].map((key) => `${kind} ${project.name}/${key}`),
+  const path = `project/${project.name}`;
+  const entries = Object.entries(contents).flatMap(([kind, resources]) =>
+    [...resources].map(([key, resource]): [string, unknown] => [`${path}/${kind}/${key}`, resource]),
   );
-  return [`project ${project.name}`, ...lines];
+  return [[path, own], ...entries];
 }
