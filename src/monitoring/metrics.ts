@@ -1,0 +1,124 @@
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import type { Activity, Operator } from '../runtime/activity.ts';
+
+/** From a Vault key to an Atlas cluster. */
+const READY_BUCKETS = [0.1, 0.5, 1, 5, 15, 60, 300, 900, 1800, 3600];
+const CALL_BUCKETS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 10, 30];
+
+export type Observed = Pick<Operator, 'subscribe' | 'objects' | 'health' | 'gateDepths'>;
+
+/** A 404 is an answer that every create starts with, so it must not count among the refusals. */
+function outcomeOf(status: number | undefined): string {
+  if (status === undefined) return 'no_reply';
+  if (status >= 500) return 'server_error';
+  if (status === 429) return 'throttled';
+  if (status === 404) return 'not_found';
+  if (status === 401 || status === 403) return 'denied';
+  return status >= 300 ? 'refused' : 'ok';
+}
+
+const phaseOf = (state: string | undefined): string | undefined => state?.split('.')[0];
+
+function registerGauges(registry: Registry, operator: Observed): void {
+  const gauge = (name: string, help: string, labelNames: string[], read: (gauge: Gauge) => void): void =>
+    registry.registerMetric(
+      new Gauge({
+        name,
+        help,
+        labelNames,
+        registers: [],
+        collect() {
+          this.reset();
+          read(this);
+        },
+      }),
+    );
+
+  gauge('stateward_objects', 'Objects that this replica manages.', ['kind', 'state', 'ready'], (objects) => {
+    for (const { kind, phase, ready } of operator.objects()) objects.inc({ kind, state: phase, ready: String(ready) });
+  });
+  gauge('stateward_gate_depth', 'Provider calls that wait at the gates.', ['provider'], (depths) => {
+    for (const [provider, depth] of Object.entries(operator.gateDepths())) depths.set({ provider }, depth);
+  });
+  gauge('stateward_leader', '1 while this replica may write.', [], (leader) => {
+    leader.set(Number(operator.health().leading));
+  });
+  gauge('stateward_synced', '1 once the caches are filled.', [], (synced) => {
+    synced.set(Number(operator.health().synced));
+  });
+}
+
+/** Follows an operator from now on. No label names an object, so the number of series does not grow with them. */
+export function collectMetrics(operator: Observed, kinds: readonly string[]): Registry {
+  const registry = new Registry();
+  const registers = [registry];
+  collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 100 });
+  registerGauges(registry, operator);
+
+  function counterByKind(name: string, help: string): Counter<'kind'> {
+    const counter = new Counter({ name, help, labelNames: ['kind'], registers });
+    // Prometheus sees no increase in a series that starts at 1.
+    for (const kind of kinds) counter.inc({ kind }, 0);
+    return counter;
+  }
+
+  const counters = {
+    drift: counterByKind('stateward_drift_total', 'Times a resource was found changed behind our back.'),
+    watchRestart: counterByKind('stateward_watch_restarts_total', 'Watches that ended, on time or not.'),
+    actorRestart: counterByKind('stateward_actor_restarts_total', 'Actors that crashed and were started again.'),
+    orphan: counterByKind('stateward_orphans_total', 'Marked resources that were found without an object.'),
+  };
+  const transitions = new Counter({
+    name: 'stateward_transitions_total',
+    help: 'Moves from one lifecycle state to another.',
+    labelNames: ['kind', 'from', 'to'],
+    registers,
+  });
+  const timeToReady = new Histogram({
+    name: 'stateward_time_to_ready_seconds',
+    help: 'From first seeing a generation of an object until it is Ready.',
+    labelNames: ['kind'],
+    buckets: READY_BUCKETS,
+    registers,
+  });
+  const calls = new Counter({
+    name: 'stateward_provider_calls_total',
+    help: 'Calls to providers.',
+    labelNames: ['provider', 'method', 'outcome'],
+    registers,
+  });
+  const callDuration = new Histogram({
+    name: 'stateward_provider_call_duration_seconds',
+    help: 'How long calls to providers took.',
+    labelNames: ['provider', 'outcome'],
+    buckets: CALL_BUCKETS,
+    registers,
+  });
+
+  operator.subscribe((activity: Activity) => {
+    switch (activity.type) {
+      case 'transition': {
+        const [from, to] = [phaseOf(activity.from), phaseOf(activity.to)];
+        if (from && to && from !== to) transitions.inc({ kind: activity.object.kind, from, to });
+        return;
+      }
+      case 'ready':
+        return timeToReady.observe({ kind: activity.object.kind }, activity.afterMs / 1000);
+      case 'call': {
+        const { provider, method } = activity;
+        const outcome = outcomeOf(activity.status);
+        calls.inc({ provider, method, outcome });
+        return callDuration.observe({ provider, outcome }, activity.ms / 1000);
+      }
+      case 'drift':
+        return counters.drift.inc({ kind: activity.object.kind });
+      case 'watchRestart':
+      case 'actorRestart':
+      case 'orphan':
+        return counters[activity.type].inc({ kind: activity.kind });
+      default:
+        return;
+    }
+  });
+  return registry;
+}
