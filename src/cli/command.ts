@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+import type { Kind } from '../runtime/kind.ts';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** What a command is given. It prints through these streams, so that a test can run it in its own process. */
+export interface Cli {
+  readonly name: string;
+  readonly version: string;
+  readonly kinds: readonly Kind[];
+  readonly env: Environment;
+  readonly stdout: { write(text: string): unknown };
+  readonly stderr: { write(text: string): unknown };
+}
+
+/** Makes one command. Its action imports whatever is heavy, so that the other commands do not pay for it. */
+export type CommandFactory = (cli: Cli) => Command;
+
+/** Ends a command with this exit code, and prints the message if there is one. Any other error exits with 1. */
+export class Exit extends Error {
+  override readonly name = 'Exit';
+  readonly code: number;
+
+  constructor(code: number, message = '') {
+    super(message);
+    this.code = code;
+  }
+
+  /** The command was called wrongly. */
+  static usage(message: string): Exit {
+    return new Exit(2, message);
+  }
+}

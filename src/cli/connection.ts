@@ -1,0 +1,62 @@
+import { type Command, Option } from 'commander';
+import type { Adoption } from '../runtime/api/provider.ts';
+import type { OperatorOptions } from '../runtime/options.ts';
+import { type Cli, Exit } from './command.ts';
+import { addFlag, switchOption } from './flags.ts';
+import { addProviderChoice, addProviderSettings } from './providers.ts';
+import { parseList, parseNamespace, parseText } from './values.ts';
+
+interface ConnectionFlags {
+  readonly kubeconfig?: string;
+  readonly namespace?: string[];
+  readonly confined?: boolean;
+  readonly selector?: string;
+  readonly installation?: string;
+  readonly adoption?: Adoption;
+}
+
+/** Which objects, in which cluster, and how to reach their providers. Its user closes `kube`. */
+export type ConnectionOptions = Pick<
+  OperatorOptions,
+  'kinds' | 'kube' | 'settings' | 'namespaces' | 'confined' | 'selector' | 'installation' | 'adoption'
+>;
+
+const ADOPTIONS: readonly Adoption[] = ['existing', 'matching', 'explicit'];
+
+const parseNamespaces = (text: string, earlier?: string[]): string[] => parseList(text, earlier).map(parseNamespace);
+
+/** Adds the flags that say what to work on. Call the result in the command's action. */
+export function addConnectionFlags(command: Command, cli: Cli): () => Promise<ConnectionOptions> {
+  command.option('--kubeconfig <file>', "(default: KUBECONFIG, the pod's service account, ~/.kube/config)", parseText);
+  const chosenKinds = addProviderChoice(command, cli);
+  addFlag(
+    command,
+    new Option('-n, --namespace <names>', 'only objects in these namespaces (default: all)').argParser(parseNamespaces),
+    { env: ['WATCH_NAMESPACE'] },
+  );
+  command
+    .addOption(switchOption('confined', 'do not read outside --namespace, even to follow a reference'))
+    .option('-l, --selector <labels>', 'only objects that match this label selector', parseText)
+    .option(
+      '--installation <name>',
+      "marks resources as this installation's (default: the uid of the namespace kube-system)",
+      parseText,
+    )
+    .addOption(
+      new Option(
+        '--adoption <rule>',
+        "which resources that exist already are taken over (default: the provider's own)",
+      ).choices(ADOPTIONS),
+    );
+  const settingsFor = addProviderSettings(command, cli);
+
+  return async () => {
+    const { kubeconfig, namespace, confined, selector, installation, adoption } = command.opts<ConnectionFlags>();
+    if (confined && namespace === undefined) throw Exit.usage('--confined needs --namespace');
+    const kinds = chosenKinds();
+    const settings = settingsFor(kinds);
+    const { connect } = await import('../kubernetes/client.ts');
+    const kube = connect({ kubeconfig });
+    return { kinds, kube, settings, namespaces: namespace, confined, selector, installation, adoption };
+  };
+}

@@ -1,0 +1,12 @@
+#!/usr/bin/env node
+import manifest from '../../package.json' with { type: 'json' };
+import { builtInKinds } from '../providers/index.ts';
+import { runCli } from './program.ts';
+
+await runCli({
+  name: 'stateward',
+  version: manifest.version,
+  description: 'Keeps Vault, Pulsar, Atlas and Netris resources equal to their custom resources',
+  kinds: builtInKinds,
+  extraCommands: [],
+});

@@ -1,0 +1,68 @@
+import { Command, CommanderError } from 'commander';
+import { messageOf } from '../kubernetes/errors.ts';
+import type { Kind } from '../runtime/kind.ts';
+import { type Cli, type CommandFactory, Exit } from './command.ts';
+import { crdsCommand } from './crds.ts';
+import { readEnvironment, showEnvironmentInHelp } from './flags.ts';
+import { runCommand } from './run.ts';
+
+export interface CliOptions {
+  /** The name of the program, and of its leader election lease. */
+  readonly name: string;
+  readonly version: string;
+  readonly description?: string;
+  readonly kinds: readonly Kind[];
+  readonly extraCommands?: readonly CommandFactory[];
+}
+
+/** The commands that every operator gets. */
+const commands: readonly CommandFactory[] = [runCommand, crdsCommand];
+
+function programOf(options: CliOptions, cli: Cli): Command {
+  const program = new Command(cli.name)
+    .description(options.description ?? 'A Kubernetes operator')
+    .version(cli.version)
+    .exitOverride()
+    .showHelpAfterError('Add --help to see what is accepted.')
+    .configureOutput({
+      writeOut: (text) => cli.stdout.write(text),
+      writeErr: (text) => cli.stderr.write(text),
+      // The value of an unknown option may be a credential.
+      outputError: (text, write) => write(text.replace(/(unknown option '[^=']*)=.*'/s, "$1'")),
+    })
+    .hook('preAction', (_program, command) => readEnvironment(command, cli.env));
+  showEnvironmentInHelp(program);
+  for (const make of [...commands, ...(options.extraCommands ?? [])]) {
+    program.addCommand(make(cli).copyInheritedSettings(program));
+  }
+  return program;
+}
+
+/** Runs one command line, and returns its exit code. */
+export async function execute(
+  options: CliOptions,
+  args: readonly string[],
+  { env, stdout, stderr }: Pick<Cli, 'env' | 'stdout' | 'stderr'>,
+): Promise<number> {
+  const { name, version, kinds } = options;
+  try {
+    await programOf(options, { name, version, kinds, env, stdout, stderr }).parseAsync(args, { from: 'user' });
+    return 0;
+  } catch (error) {
+    // Commander has printed its own message.
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    const message = env['STATEWARD_DEBUG'] && error instanceof Error ? error.stack : messageOf(error);
+    if (message) stderr.write(`error: ${message}\n`);
+    return error instanceof Exit ? error.code : 1;
+  }
+}
+
+/** The whole command line of an operator for these kinds: parses this process's arguments and sets its exit code. */
+export async function runCli(options: CliOptions): Promise<void> {
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` has seen enough.
+    if (error.code === 'EPIPE') process.exit();
+    throw error;
+  });
+  process.exitCode = await execute(options, process.argv.slice(2), process);
+}

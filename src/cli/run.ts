@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { messageOf } from '../kubernetes/errors.ts';
+import { type Address, parseAddress } from '../monitoring/address.ts';
+import { defaultTiming, type OperatorOptions } from '../runtime/options.ts';
+import type { Cli } from './command.ts';
+import { addConnectionFlags } from './connection.ts';
+import { addFlag, switchOption } from './flags.ts';
+import { addLogFlag } from './logging.ts';
+import { runUntilSignalled } from './shutdown.ts';
+import { parseDuration, parseNamespace } from './values.ts';
+
+interface RunFlags {
+  readonly kubeconfig?: string;
+  readonly resyncInterval: number;
+  readonly pollInterval: number;
+  readonly shutdownTimeout: number;
+  readonly leaderElect?: boolean;
+  readonly leaderElectionNamespace?: string;
+  readonly healthAddress?: Address | false;
+  readonly metricsAddress?: Address | false;
+}
+
+/** Flags of the replaced operators that have nothing to set here. They are accepted, so that their args still work. */
+const IGNORED_FLAGS = ['webhook-port', 'retry-count', 'max-concurrent-reconciles'];
+
+/** `0` is how the replaced operators are told not to listen. */
+function parseListener(text: string): Address | false {
+  try {
+    return text === '0' ? false : parseAddress(text);
+  } catch (error) {
+    throw new InvalidArgumentError(`${messageOf(error)}.`);
+  }
+}
+
+const durationOption = (flag: string, description: string, ms: number, shown: string): Option =>
+  new Option(`--${flag} <duration>`, description).argParser(parseDuration).default(ms, shown);
+
+const listenerOption = (flag: string, paths: string): Option =>
+  new Option(`--${flag} <host:port>`, `serve ${paths} (default: off)`).argParser(parseListener);
+
+function addRunFlags(command: Command): void {
+  const { resyncMs, pollMs, drainMs } = defaultTiming;
+  command
+    .addOption(durationOption('resync-interval', 'between looks at an object at rest', resyncMs, '10m'))
+    .addOption(durationOption('poll-interval', 'between looks while the provider is busy', pollMs, '10s'))
+    .addOption(durationOption('shutdown-timeout', 'how long SIGTERM lets calls finish', drainMs, '25s'))
+    .addOption(new Option('--resync-period <hours>').hideHelp().argParser((hours) => parseDuration(`${hours}h`)))
+    .on('option:resync-period', () => {
+      command.setOptionValueWithSource('resyncInterval', command.getOptionValue('resyncPeriod'), 'cli');
+    });
+  addFlag(command, switchOption('leader-elect', 'act only while holding the lease, for several replicas'), {
+    env: ['OPERATOR_LEADER_ELECT'],
+    aliases: ['enable-leader-election'],
+  });
+  command.option('--leader-election-namespace <name>', 'where the lease is (default: our own)', parseNamespace);
+  addFlag(command, listenerOption('health-address', '/healthz and /readyz'), {
+    env: ['OPERATOR_HEALTH_PROBE_BIND_ADDRESS'],
+    aliases: ['health-probe-bind-address'],
+  });
+  addFlag(command, listenerOption('metrics-address', '/metrics'), {
+    env: ['OPERATOR_METRICS_BIND_ADDRESS'],
+    aliases: ['metrics-bind-address', 'metrics-addr'],
+  });
+  for (const flag of IGNORED_FLAGS) command.addOption(new Option(`--${flag} <value>`).hideHelp());
+}
+
+async function leaderElectionOf(flags: RunFlags, cli: Cli): Promise<OperatorOptions['leaderElection']> {
+  if (!flags.leaderElect) return undefined;
+  const { ownNamespace } = await import('../kubernetes/kubeconfig.ts');
+  const namespace = flags.leaderElectionNamespace ?? ownNamespace(flags.kubeconfig);
+  return { namespace, name: cli.name, identity: `${hostname()}_${randomUUID()}` };
+}
+
+export function runCommand(cli: Cli): Command {
+  const command = new Command('run').description('run the operator');
+  const openConnection = addConnectionFlags(command, cli);
+  const openLog = addLogFlag(command, cli);
+  addRunFlags(command);
+
+  return command.action(async (flags: RunFlags) => {
+    const connection = await openConnection();
+    try {
+      const log = await openLog();
+      for (const option of command.options.filter((candidate) => IGNORED_FLAGS.includes(candidate.name()))) {
+        if (command.getOptionValue(option.attributeName()) !== undefined) log.warn(`${option.long} has no effect`);
+      }
+      const { createOperator } = await import('../runtime/operator.ts');
+      const { startMonitoring } = await import('../monitoring/server.ts');
+      const operator = createOperator({
+        ...connection,
+        log,
+        leaderElection: await leaderElectionOf(flags, cli),
+        timing: { resyncMs: flags.resyncInterval, pollMs: flags.pollInterval, drainMs: flags.shutdownTimeout },
+      });
+      const kinds = connection.kinds.map(({ type }) => type.kind);
+      const monitoring = await startMonitoring({
+        operator,
+        kinds,
+        healthAddress: flags.healthAddress || undefined,
+        metricsAddress: flags.metricsAddress || undefined,
+        log,
+      });
+      log.info({ version: cli.version, kinds, namespaces: connection.namespaces }, `Starting ${cli.name}`);
+      await runUntilSignalled(operator, log).finally(monitoring.stop);
+      log.info('Stopped');
+    } finally {
+      await connection.kube.close();
+    }
+  });
+}

@@ -1,0 +1,42 @@
+import { InvalidArgumentError } from 'commander';
+
+const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const PART = /(\d+(?:\.\d+)?)(ms|[smhd])/g;
+/** Node's timers overflow at 24.8 days, and intervals get some jitter on top. */
+const MAX_DAYS = 14;
+
+/** Milliseconds, from text such as `10m`, `1h30m` or `0.5s`. */
+export function parseDuration(text: string): number {
+  const parts = [...text.matchAll(PART)];
+  if (text === '' || parts.map(([part]) => part).join('') !== text) {
+    throw new InvalidArgumentError('Give a number and a unit, such as 500ms, 10s, 10m or 1h30m.');
+  }
+  const ms = Math.round(parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0));
+  if (ms < 1 || ms > MAX_DAYS * 86_400_000) throw new InvalidArgumentError(`Give between 1ms and ${MAX_DAYS}d.`);
+  return ms;
+}
+
+/** Accepts what Go's flags accept, since those are what existing deployments pass. */
+export function parseSwitch(text: string): boolean {
+  if (/^(true|t|1)$/i.test(text)) return true;
+  if (/^(false|f|0)$/i.test(text)) return false;
+  throw new InvalidArgumentError('Give true or false.');
+}
+
+/** For a flag that is repeated, or split at commas. */
+export function parseList(text: string, earlier: readonly string[] = []): string[] {
+  const items = text.split(',').flatMap((item) => item.trim() || []);
+  // An unset shell variable must not widen `--namespace "$NS"` to the whole cluster.
+  if (items.length === 0) throw new InvalidArgumentError('Give at least one value.');
+  return [...new Set([...earlier, ...items])];
+}
+
+export function parseText(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('It cannot be empty.');
+  return text;
+}
+
+export function parseNamespace(text: string): string {
+  if (/^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/.test(text)) return text;
+  throw new InvalidArgumentError(`${JSON.stringify(text)} is not the name of a namespace.`);
+}
