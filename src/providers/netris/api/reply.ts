@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { Failure, type HttpReply, type HttpRequest } from '../../../index.ts';
+
+const maxQuotedCharacters = 500;
+const optionalText = z.string().optional().catch(undefined);
+
+const envelopeSchema = z.object({
+  data: z.unknown().optional(),
+  isSuccess: z.boolean().optional(),
+  message: optionalText,
+  errors: z.object({ error: optionalText }).optional().catch(undefined),
+  meta: z
+    .object({ statusCode: z.coerce.number().min(300) })
+    .optional()
+    .catch(undefined),
+});
+
+export interface Accepted {
+  readonly ok: true;
+  readonly data: unknown;
+}
+
+export interface Rejected {
+  readonly ok: false;
+  /** The HTTP status, or the envelope's when the two disagree about success. */
+  readonly code: number;
+  /** Netris said that it did nothing. After a server error or an unreadable reply, it may have. */
+  readonly refused: boolean;
+  /** Completes "Netris answered ... with". */
+  readonly problem: string;
+  readonly retryAfterMs: number | undefined;
+}
+
+export type Outcome = Accepted | Rejected;
+
+/** Opens the envelope. HTTP 200 alone is no success: it also comes with refusals and with the dashboard's HTML. */
+export function outcomeOf(method: HttpRequest['method'], reply: HttpReply): Outcome {
+  const { status, retryAfterMs } = reply;
+  const envelope = envelopeSchema.safeParse(reply.json).data;
+  if (reply.ok && envelope && (envelope.isSuccess ?? (method === 'GET' && envelope.data !== undefined))) {
+    return { ok: true, data: envelope.data };
+  }
+  const saysNo = envelope?.isSuccess === false;
+  const code = (reply.ok && saysNo ? envelope.meta?.statusCode : undefined) ?? status;
+  const said = envelope?.message || envelope?.errors?.error;
+  const problem = said
+    ? `code ${code}: ${said.slice(0, maxQuotedCharacters)}`
+    : `code ${code} and ${saysNo ? 'no reason' : strangeReply(reply)}`;
+  return { ok: false, code, refused: code < 500 && (saysNo || !reply.ok), problem, retryAfterMs };
+}
+
+function strangeReply({ status, headers, text }: HttpReply): string {
+  const location = headers.get('location');
+  if (location !== null && status >= 300 && status < 400) {
+    return `a redirect to ${location.replace(/[?#].*/s, '')}. Set CONTROLLER_HOST to the controller's final address`;
+  }
+  if (text.trim() === '') return 'an empty reply';
+  if (status >= 500) return "a reply that is not the API's";
+  const what = text.trimStart().startsWith('<') ? 'an HTML page' : "a reply that is not the API's";
+  return `${what}. Check that CONTROLLER_HOST is the controller's base URL`;
+}
+
+export function failureOf(call: string, { problem, refused, retryAfterMs }: Rejected): Failure {
+  return Failure.retry(`Netris answered ${call} with ${problem}`, { refused, retryAfterMs });
+}
+
+/** Parses an envelope's `data`. What does not fit is a failed read, never an empty one. */
+export function parseData<Data>(call: string, schema: z.ZodType<Data>, data: unknown): Data {
+  const result = schema.safeParse(data);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  const place = ['data', ...(issue?.path ?? [])].join('.');
+  throw Failure.retry(`Netris answered ${call} in an unknown form (${place}: ${issue?.message})`);
+}

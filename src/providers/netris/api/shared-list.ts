@@ -1,0 +1,101 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** How long a download may answer that something exists. */
+const freshForMs = 10_000;
+
+/** A pause that grows with the list keeps the rows per second level, however many objects ask. */
+const pausePerRowMs = 2;
+const maxPauseMs = 5000;
+
+export interface Row {
+  readonly id: number;
+  readonly name: string;
+}
+
+/** One download, indexed. */
+export class Listing<Item extends Row> {
+  readonly all: readonly Item[];
+  readonly #byId = new Map<number, Item[]>();
+  readonly #byName = new Map<string, Item[]>();
+
+  constructor(rows: readonly Item[]) {
+    this.all = rows;
+    for (const row of rows) {
+      append(this.#byId, row.id, row);
+      append(this.#byName, row.name, row);
+    }
+  }
+
+  /** An allocation and a subnet can have the same id. */
+  withId(id: number): readonly Item[] {
+    return this.#byId.get(id) ?? [];
+  }
+
+  named(name: string): readonly Item[] {
+    return this.#byName.get(name) ?? [];
+  }
+}
+
+export function append<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {
+  const group = groups.get(key);
+  if (group) group.push(value);
+  else groups.set(key, [value]);
+}
+
+/**
+ * A list that Netris only serves whole, shared by all objects. One download runs at a time, and everyone who asks
+ * meanwhile shares the next. That something is missing is only ever concluded from a download that began after the
+ * question, and a failed download fails everyone who waited for it.
+ */
+export class SharedList<Item extends Row> {
+  readonly #download: () => Promise<readonly Item[]>;
+  readonly #signal: AbortSignal;
+  #kept: { readonly listing: Listing<Item>; readonly startedAt: number } | undefined;
+  #outdatedAt = -Infinity;
+  #next: Promise<Listing<Item>> | undefined;
+  #running: Promise<unknown> = Promise.resolve();
+  #pauseEndsAt = 0;
+
+  constructor(download: () => Promise<readonly Item[]>, signal: AbortSignal) {
+    this.#download = download;
+    this.#signal = signal;
+  }
+
+  /** The list as of some moment after this call. */
+  current(): Promise<Listing<Item>> {
+    if (!this.#next) {
+      this.#next = this.#downloadAfter(this.#running);
+      this.#running = this.#next.catch(() => undefined);
+    }
+    return this.#next;
+  }
+
+  /** What `pick` finds in a recent download, or else in a current one. */
+  async find<Found>(pick: (listing: Listing<Item>) => Found | undefined): Promise<Found | undefined> {
+    const kept = this.#kept;
+    const isRecent = kept && kept.startedAt > Math.max(this.#outdatedAt, performance.now() - freshForMs);
+    return (isRecent ? pick(kept.listing) : undefined) ?? pick(await this.current());
+  }
+
+  /** Stops answering from what was downloaded so far, or is being downloaded. */
+  outdate(): void {
+    this.#outdatedAt = performance.now();
+  }
+
+  async #downloadAfter(previous: Promise<unknown>): Promise<Listing<Item>> {
+    try {
+      await previous;
+      await sleep(Math.max(0, this.#pauseEndsAt - performance.now()), undefined, { signal: this.#signal });
+    } finally {
+      this.#next = undefined;
+    }
+    const startedAt = performance.now();
+    try {
+      this.#kept = { listing: new Listing(await this.#download()), startedAt };
+      return this.#kept.listing;
+    } finally {
+      const rows = this.#kept?.listing.all.length ?? 0;
+      this.#pauseEndsAt = performance.now() + Math.min(maxPauseMs, rows * pausePerRowMs);
+    }
+  }
+}

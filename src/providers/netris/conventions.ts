@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import type { Conventions, KubeObject, Policy, Report, ResourceType } from '../../index.ts';
+
+export const finalizer = 'resource.k8s.netris.ai/delete';
+const importAnnotation = 'resource.k8s.netris.ai/import';
+const reclaimAnnotation = 'resource.k8s.netris.ai/reclaimPolicy';
+
+export function netrisType(kind: string, plural: string): ResourceType {
+  return { group: 'k8s.netris.ai', version: 'v1alpha1', kind, plural };
+}
+
+export const statusFields = z.object({
+  status: z.string().describe('OK once Netris equals the spec, Failure when something is in the way.'),
+  message: z.string().describe('Success, or what is going on and what to do.'),
+  id: z.int().describe('The id that Netris assigned.'),
+});
+
+const okStatus = z.object({ status: z.literal('OK') });
+
+export function saysOk(object: KubeObject): boolean {
+  return okStatus.safeParse(object.status).success;
+}
+
+export function policyOf({ metadata: { annotations = {} } }: KubeObject): Policy {
+  const adopt = annotations[importAnnotation] === 'true';
+  const reclaim = annotations[reclaimAnnotation] ?? 'delete';
+  if (reclaim === 'delete') return { adopt, deletion: 'delete' };
+  if (reclaim === 'retain') return { adopt, deletion: 'keep' };
+  const unknown = `The annotation ${reclaimAnnotation} is ${JSON.stringify(reclaim)}. Set it to "retain" or "delete".`;
+  return { adopt, deletion: { unknown } };
+}
+
+/** A mistyped reclaim policy stays as it is: netris-operator's way, replacing it by the default, would delete. */
+function defaultAnnotations({ metadata: { annotations = {} } }: KubeObject): Record<string, string> {
+  return {
+    [importAnnotation]: String(annotations[importAnnotation] === 'true'),
+    [reclaimAnnotation]: annotations[reclaimAnnotation] ?? 'delete',
+  };
+}
+
+/** Work that is merely under way is neither `OK` nor `Failure`. */
+function statusOf({ ready, phase, failed, message }: Report): { status: string | undefined; message: string } {
+  if (ready) return { status: 'OK', message: 'Success' };
+  const isFailure = failed !== undefined || phase === 'Stalled' || phase === 'Retrying';
+  return { status: isFailure ? 'Failure' : undefined, message };
+}
+
+export const conventions: Conventions = {
+  finalizer,
+  policy: policyOf,
+  // netris-operator adds its finalizer before it has made or imported anything. `locate` weighs better evidence.
+  managedBefore: () => false,
+  status: (report) => ({ fields: statusOf(report) }),
+  isReady: saysOk,
+  annotations: defaultAnnotations,
+};

@@ -1,0 +1,186 @@
+import { z } from 'zod';
+import {
+  type Connection,
+  type Context,
+  defineKind,
+  type Kind,
+  type Objection,
+  type Observation,
+  path,
+  type SpecContext,
+} from '../../index.ts';
+import type { Call } from './api/login.ts';
+import { failureOf, type Outcome, parseData } from './api/reply.ts';
+import { created } from './api/rows.ts';
+import type { Row } from './api/shared-list.ts';
+import { conventions, saysOk, statusFields } from './conventions.ts';
+import { changesBetween, notesOn, possibleSignatures, signatureOf } from './fields.ts';
+import { locate, type Search } from './locate.ts';
+import { metaDefinition, metaOf } from './meta.ts';
+import { type Netris, netrisProvider, type Session, type Settings } from './provider.ts';
+import type { Fields, Resource, Subject } from './resource.ts';
+
+const maxOccupantsNamed = 3;
+
+interface Client extends Connection {
+  readonly netris: Netris;
+}
+
+interface State<Item> {
+  readonly row: Item;
+  readonly found: Fields;
+  readonly signature: Fields | undefined;
+  readonly notes: Readonly<Record<string, string>>;
+}
+
+type Looking<Spec> = Context<Spec, object, Session, Client>;
+
+export type NetrisKind<Spec, Item> = Kind<Spec, object, Settings, Session, Client, State<Item>>;
+
+/** What the four kinds have in common: a name, an id that Netris assigns, and a Meta that mirrors them. */
+export function defineNetrisKind<Spec, Item extends Row>(resource: Resource<Spec, Item>): NetrisKind<Spec, Item> {
+  const { type, description, spec, columns = [], collection, wanted, parents } = resource;
+  const meta = metaDefinition(type.kind, resource.meta.fields);
+  const addressOf = (row: Item): string => collection + path`/${row.id}`;
+
+  async function write(context: Looking<Spec>, call: Call): Promise<unknown> {
+    const outcome = await send(resource, context, call);
+    if (!outcome.ok) throw failureOf(`${call.method} ${call.path}`, outcome);
+    return outcome.data;
+  }
+
+  return defineKind<Spec, object, Settings, Session, Client, State<Item>>({
+    type,
+    description,
+    spec,
+    columns: [...columns, { name: 'Status', type: 'string', jsonPath: '.status.status' }],
+    statusFields: statusFields.extend(resource.statusFields?.shape ?? {}),
+    provider: netrisProvider,
+    conventions,
+    target: z.object({}),
+    // Netris knows no namespaces, so namesakes in two of them conflict.
+    identity: ({ metadata }) => metadata.name,
+    references: (context) => parents?.(context) ?? [],
+    connect({ session }): Client {
+      const netris = session();
+      return { endpoint: netris.url, scope: resource.inVpc ? `vpc-${netris.vpcId}` : undefined, netris };
+    },
+    observe: (context) => observe(resource, context),
+    diff: (context, { found, notes }) => changesBetween(found, wanted(context.spec), notes),
+    signature: { sent: (context) => signatureOf(resource, wanted(context.spec)), found: (state) => state.signature },
+    async create(context) {
+      const json = await resource.createBody(subjectOf(context));
+      const data = await write(context, { method: 'POST', path: collection, json });
+      const { id } = parseData(`POST ${collection}`, created, data);
+      return { id: String(id), notes: notesOn(resource, wanted(context.spec)) };
+    },
+    async update(context, { row }) {
+      const json = await resource.updateBody(subjectOf(context), row);
+      await write(context, { method: 'PUT', path: addressOf(row), json });
+      return { notes: notesOn(resource, wanted(context.spec)) };
+    },
+    async delete(context, { row }) {
+      const outcome = await send(resource, context, { method: 'DELETE', path: addressOf(row) });
+      if (outcome.ok) return;
+      // A 400 has meant both "refused" and "already gone", and a 404 can come from a proxy.
+      const isGone = outcome.refused && !(await searchOf(resource, context).readAll()).withId(row.id);
+      if (!isGone) throw failureOf(`DELETE ${addressOf(row)}`, outcome);
+    },
+    async objection({ client }, { row }, { forced }) {
+      return forced ? undefined : objectionTo((await resource.occupants?.(row, client.netris.catalog)) ?? []);
+    },
+    status: (_context, { row }) => ({ fields: { id: row.id, ...resource.status?.(row) } }),
+    outputs: {
+      type: meta.type,
+      definition: meta,
+      ownerReference: true,
+      bestEffort: true,
+      inherited: ({ metadata }) => [metadata.uid],
+      wanted: (context, { row }) => [
+        metaOf(type.kind, context.object, row.id, resource.meta.values(context.spec, row)),
+      ],
+    },
+  });
+}
+
+function subjectOf<Spec>({ name, spec, client }: SpecContext<Spec, object, Session, Client>): Subject<Spec> {
+  return { name, spec, netris: client.netris };
+}
+
+async function send<Spec, Item extends Row>(
+  resource: Resource<Spec, Item>,
+  { client: { netris }, http }: Looking<Spec>,
+  call: Call,
+): Promise<Outcome> {
+  try {
+    return await netris.login.send(http, call);
+  } finally {
+    resource.list(netris.catalog).outdate();
+  }
+}
+
+function searchOf<Spec, Item extends Row>(resource: Resource<Spec, Item>, context: Looking<Spec>): Search<Item> {
+  const { single, is = () => true } = resource;
+  const { object, held, http } = context;
+  const { login, catalog } = context.client.netris;
+  return {
+    noun: resource.type.kind.toLowerCase(),
+    object,
+    hasRecord: held !== undefined,
+    heldId: created.safeParse(held).data?.id,
+    async readOne(id) {
+      const outcome = single && (await login.send(http, { method: 'GET', path: single.path + path`/${id}` }));
+      const row = outcome?.ok ? single?.row.safeParse(outcome.data).data : undefined;
+      return row?.id === id && is(row) ? row : undefined;
+    },
+    async readAll() {
+      const listing = await resource.list(catalog).current();
+      return { withId: (id) => listing.withId(id).find(is), named: (name) => listing.named(name).filter(is) };
+    },
+    readMeta: () => context.readOutput(object.metadata.uid),
+    wasSent: async (row) => possibleSignatures(resource, await resource.found(row, catalog)).some(context.wasSent),
+  };
+}
+
+async function observe<Spec, Item extends Row>(
+  resource: Resource<Spec, Item>,
+  context: Looking<Spec>,
+): Promise<Observation<State<Item>>> {
+  const { spec, held, client } = context;
+  const located = await locate(searchOf(resource, context));
+  if (!located) {
+    if (spec !== undefined) await checkCreatable(resource, { ...context, spec });
+    return { exists: false };
+  }
+  const { row, owner } = located;
+  const found = await resource.found(row, client.netris.catalog);
+  // On takeover, OK vouches for what cannot be read back: netris-operator has sent it.
+  const isVouchedFor = spec !== undefined && !held && owner === 'us' && saysOk(context.object);
+  const notes = isVouchedFor ? notesOn(resource, resource.wanted(spec)) : undefined;
+  const signature = possibleSignatures(resource, found).find(context.wasSent);
+  const state = { row, found, signature, notes: notes ?? held?.notes ?? {} };
+  return { exists: true, id: String(row.id), owner, notes, state };
+}
+
+/** Waits for unknown names here, where that writes nothing. A parent that is on its way gives the better reason. */
+async function checkCreatable<Spec, Item extends Row>(
+  resource: Resource<Spec, Item>,
+  context: SpecContext<Spec, object, Session, Client>,
+): Promise<void> {
+  const parents = resource.parents?.(context) ?? [];
+  if (parents.every((parent) => context.find(parent.kind, parent)?.ready))
+    await resource.createBody(subjectOf(context));
+}
+
+/** Whether Netris refuses to delete what is in use, or deletes the contents too, is unknown. So it is not asked to. */
+function objectionTo(occupants: readonly string[]): Objection | undefined {
+  if (occupants.length === 0) return undefined;
+  const more = occupants.length > maxOccupantsNamed ? ` and ${occupants.length - maxOccupantsNamed} more` : '';
+  return {
+    verdict: 'hold',
+    reason: 'InUse',
+    message:
+      `In Netris it is still used by ${occupants.slice(0, maxOccupantsNamed).join(', ')}${more}. Remove those, ` +
+      'or set the annotation stateward.dev/deletion-policy to "keep", or to "delete" to have Netris decide.',
+  };
+}

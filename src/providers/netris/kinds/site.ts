@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import type { Catalog } from '../api/catalog.ts';
+import { type Pointer, siteRow, type SiteRow } from '../api/rows.ts';
+import { netrisType } from '../conventions.ts';
+import { defineNetrisKind } from '../kind.ts';
+import type { Subject } from '../resource.ts';
+
+const profileIds = { default: 1, default_agg: 2, full: 3 };
+const asn = z.int().min(0).max(65_534).meta({ minimum: 0, maximum: 65_534 });
+
+const siteSpec = z.object({
+  publicAsn: asn.describe('The ASN that the site shows to external BGP peers.'),
+  rohAsn: asn.describe('The ASN of hosts that run routing on the host.'),
+  vmAsn: asn.describe('The ASN of virtual machines on those hosts.'),
+  rohRoutingProfile: z.enum(['default', 'default_agg', 'full']).describe('Which routes those hosts are sent.'),
+  siteMesh: z.enum(['disabled', 'hub', 'spoke', 'dspoke']).describe("The site's role in the site-to-site VPN."),
+  aclDefaultPolicy: z.enum(['permit', 'deny']).describe('What happens to traffic that no ACL matches.'),
+});
+
+function bodyOf({ name, spec }: Subject<z.infer<typeof siteSpec>>): object {
+  return {
+    name,
+    publicAsn: spec.publicAsn,
+    rohAsn: spec.rohAsn,
+    vmAsn: spec.vmAsn,
+    rohProfile: { id: profileIds[spec.rohRoutingProfile] },
+    siteMesh: { value: spec.siteMesh },
+    aclPolicy: spec.aclDefaultPolicy,
+  };
+}
+
+function fabricCredentials({ switchFabricProviders = {} }: SiteRow): string[] {
+  return Object.values(switchFabricProviders)
+    .flatMap((provider) => [provider?.['projectApiKey'], provider?.['clientSecret']])
+    .flatMap((value) => (typeof value === 'string' && value !== '' ? [value] : []));
+}
+
+async function occupants({ id, name }: SiteRow, catalog: Catalog): Promise<string[]> {
+  const [devices, ipam] = await Promise.all([catalog.devices.current(), catalog.ipam.current()]);
+  const isThis = (site: Pointer): boolean => (site.id === undefined ? site.name === name : site.id === id);
+  const rows = [
+    ...devices.all.filter(({ site }) => isThis(site)),
+    ...ipam.all.filter(({ sites }) => sites?.some(isThis)),
+  ];
+  return rows.filter(({ type }) => type !== 'allocation').map((row) => `${row.type} "${row.name}"`);
+}
+
+export const site = defineNetrisKind({
+  type: netrisType('Site', 'sites'),
+  description: 'A location in Netris, such as a data centre, to which hardware and subnets belong.',
+  spec: siteSpec,
+  columns: [
+    { name: 'Public ASN', type: 'integer', jsonPath: '.spec.publicAsn' },
+    { name: 'ROH ASN', type: 'integer', jsonPath: '.spec.rohAsn' },
+    { name: 'VM ASN', type: 'integer', jsonPath: '.spec.vmAsn' },
+    { name: 'ROH Routing Profile', type: 'string', jsonPath: '.spec.rohRoutingProfile' },
+    { name: 'Site Mesh', type: 'string', jsonPath: '.spec.siteMesh' },
+    { name: 'ACL Default Policy', type: 'string', jsonPath: '.spec.aclDefaultPolicy' },
+  ],
+  collection: '/api/v2/sites',
+  list: ({ sites }) => sites,
+  single: { path: '/api/v2/sites', row: siteRow },
+  wanted: (spec) => spec,
+  found: ({ publicAsn, rohAsn, vmAsn, rohProfile, siteMesh, aclPolicy }) => ({
+    publicAsn,
+    rohAsn,
+    vmAsn,
+    rohRoutingProfile: Object.entries(profileIds).find(([, id]) => id === rohProfile?.id)?.[0],
+    siteMesh: siteMesh?.value,
+    aclDefaultPolicy: aclPolicy,
+  }),
+  // Netris 4 has been seen to give null for the profile. The two ASNs belong to the same feature.
+  unreported: ['rohRoutingProfile', 'rohAsn', 'vmAsn'],
+  createBody: (subject) => ({ ...bodyOf(subject), switchFabric: '', vlanRange: '' }),
+  updateBody(subject, row) {
+    const { id, switchFabric, vlanRange, vlanRangeAutoAssign, switchFabricProviders } = row;
+    for (const credential of fabricCredentials(row)) subject.netris.conceal(credential);
+    return { ...bodyOf(subject), id, switchFabric, vlanRange, vlanRangeAutoAssign, switchFabricProviders };
+  },
+  occupants,
+  meta: {
+    fields: {
+      publicAsn: z.int(),
+      rohAsn: z.int(),
+      vmAsn: z.int(),
+      rohRoutingProfile: z.int(),
+      siteMesh: z.string(),
+      aclDefaultPolicy: z.string(),
+    },
+    values: (spec) => ({ ...spec, rohRoutingProfile: profileIds[spec.rohRoutingProfile] }),
+  },
+});

@@ -1,0 +1,69 @@
+import type { KubeObject, Present } from '../../index.ts';
+import type { Row } from './api/shared-list.ts';
+import { finalizer, saysOk } from './conventions.ts';
+import { idInMeta } from './meta.ts';
+
+/** What an object knows about its resource, and the means to look. Each read throws when it fails. */
+export interface Search<Item extends Row> {
+  readonly noun: string;
+  readonly object: KubeObject;
+  readonly hasRecord: boolean;
+  readonly heldId: number | undefined;
+  /** One row, where Netris serves that. Nothing follows from `undefined`. */
+  readonly readOne: (id: number) => Promise<Item | undefined>;
+  /** The rows of this kind in a list that was downloaded just now. */
+  readonly readAll: () => Promise<{
+    readonly withId: (id: number) => Item | undefined;
+    readonly named: (name: string) => readonly Item[];
+  }>;
+  readonly readMeta: () => Promise<KubeObject | undefined>;
+  /** Whether a create of unknown outcome may have made this row. */
+  readonly wasSent: (row: Item) => Promise<boolean>;
+}
+
+export interface Located<Item> {
+  readonly row: Item;
+  /** Left out when the lifecycle is to decide, by its record and the import annotation. */
+  readonly owner?: Present<unknown>['owner'];
+}
+
+/**
+ * Finds an object's resource. Netris has no marks, may allow namesakes and lets people rename things, so neither an
+ * id nor a name is enough: an id counts when the name agrees, or when the record and the Meta both hold it.
+ */
+export async function locate<Item extends Row>(search: Search<Item>): Promise<Located<Item> | undefined> {
+  const { noun, object, heldId } = search;
+  const { name } = object.metadata;
+  const direct = heldId === undefined ? undefined : await search.readOne(heldId);
+  if (direct?.name === name) return { row: direct };
+
+  const rows = await search.readAll();
+  const held = heldId === undefined ? undefined : rows.withId(heldId);
+  if (held?.name === name) return { row: held };
+
+  const namesakes = rows.named(name);
+  for (const row of namesakes) if (await search.wasSent(row)) return { row };
+
+  const meta = await search.readMeta();
+  const metaId = idInMeta(meta);
+  const noted = metaId === undefined ? undefined : rows.withId(metaId);
+  if (noted && (noted.name === name || noted === held)) return { row: noted, owner: 'us' };
+
+  const [first, second] = namesakes;
+  if (first && second) {
+    const ids = namesakes.map(({ id }) => id).join(', ');
+    const other = `Netris has several ${noun}s named "${name}" (ids ${ids}). Rename all but the one to import`;
+    return { row: first, owner: { other, final: true } };
+  }
+  if (first) {
+    // netris-operator writes OK only once it holds the resource of this name.
+    const lostMeta = !meta && !search.hasRecord && saysOk(object) && object.metadata.finalizers?.includes(finalizer);
+    return { row: first, owner: lostMeta ? 'us' : undefined };
+  }
+
+  // Making another would duplicate a renamed resource, and taking this one would trust an id that anyone can edit.
+  const renamed = held ?? noted;
+  if (!renamed) return undefined;
+  const other = `The recorded ${noun} (id ${renamed.id}) is named "${renamed.name}" in Netris. If it is this object's, rename it back`;
+  return { row: renamed, owner: { other } };
+}

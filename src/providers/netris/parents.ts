@@ -1,0 +1,41 @@
+import type { Lookups, ObjectMeta, Readable, Reference, Referent } from '../../index.ts';
+import { append } from './api/shared-list.ts';
+import { contains, type Range, rangeOf } from './range.ts';
+
+type Child = Pick<Lookups, 'list'> & { readonly metadata: ObjectMeta };
+
+// Keyed by the runtime's lists, so that each is indexed once and not once for every child.
+const nameIndexes = new WeakMap<readonly Referent[], Map<string, Referent[]>>();
+const ranges = new WeakMap<object, Range | undefined>();
+
+/**
+ * Netris knows no namespaces, so a parent is whichever object holds the resource. Until one does, only the child's own
+ * namespace counts: a broken namesake elsewhere must not hold it up.
+ */
+export function parentsAmong(child: Child, kind: Readable, candidates: readonly Referent[]): Reference[] {
+  const holders = candidates.filter(({ held }) => held);
+  const neighbours = candidates.filter(({ metadata }) => metadata.namespace === child.metadata.namespace);
+  const parents = holders.length > 0 ? holders : neighbours;
+  return parents.map(({ metadata: { namespace, name } }) => ({ kind, namespace, name }));
+}
+
+export function parentsNamed(child: Child, kind: Readable, name: string): Reference[] {
+  const all = child.list(kind);
+  let index = nameIndexes.get(all);
+  if (!index) {
+    index = new Map();
+    for (const referent of all) append(index, referent.metadata.name, referent);
+    nameIndexes.set(all, index);
+  }
+  return parentsAmong(child, kind, index.get(name) ?? []);
+}
+
+/** The objects whose prefix contains a prefix or an address. */
+export function parentsAround(child: Child, kind: Readable<{ readonly prefix: string }>, inner: string): Reference[] {
+  const range = rangeOf(inner);
+  const around = child.list(kind).filter(({ spec }) => {
+    if (spec && !ranges.has(spec)) ranges.set(spec, rangeOf(spec.prefix));
+    return spec && contains(ranges.get(spec), range);
+  });
+  return parentsAmong(child, kind, around);
+}
