@@ -1,5 +1,6 @@
 import type { Kind } from '../index.ts';
+import { netrisKinds } from './netris/index.ts';
 import { vaultKinds } from './vault/index.ts';
 
 /** Every kind that ships with Stateward. */
-export const builtInKinds: readonly Kind[] = [...vaultKinds];
+export const builtInKinds: readonly Kind[] = [...vaultKinds, ...netrisKinds];
