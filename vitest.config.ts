@@ -15,6 +15,11 @@ const project = (name: string, { servers = false } = {}) => ({
 export default defineConfig({
   test: {
     maxWorkers: 3,
-    projects: [project('unit'), project('cluster', { servers: true }), project('conformance', { servers: true })],
+    projects: [
+      project('unit'),
+      project('cluster', { servers: true }),
+      project('conformance', { servers: true }),
+      project('production', { servers: true }),
+    ],
   },
 });
