@@ -1,5 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
+import { TLSSocket } from 'node:tls';
 
 /** A request whose body has been read in full. */
 export interface SimulatorRequest {
@@ -11,6 +13,8 @@ export interface SimulatorRequest {
   query: URLSearchParams;
   headers: IncomingHttpHeaders;
   text: string;
+  /** The common name of the client's certificate, if `tls.ca` signed it. */
+  clientName?: string;
 }
 
 export interface SimulatorReply {
@@ -42,10 +46,12 @@ export interface ServerOptions {
   logLimit?: number;
   /** A larger body is answered with 413. Default 16 MiB. */
   maxBodyBytes?: number;
+  /** Serve HTTPS, from PEM text. With `ca`, clients are asked for a certificate, and served without one too. */
+  tls?: { key: string; cert: string; ca?: string };
 }
 
 export interface SimulatorServer {
-  /** `http://127.0.0.1:PORT`, without a trailing slash. */
+  /** `http://127.0.0.1:PORT` (`https` with `tls`), without a trailing slash. */
   url: string;
   /** Oldest first. It holds credentials as they were sent. */
   log: Exchange[];
@@ -67,7 +73,7 @@ export class Refusal extends Error {
 
 /** Serves `handle` on loopback. Anything it throws, other than a `Refusal`, is a 500 that carries the stack. */
 export async function startServer(handle: RequestHandler, options: ServerOptions = {}): Promise<SimulatorServer> {
-  const { port = 0, logLimit = 10_000, maxBodyBytes = 16 * 1024 * 1024 } = options;
+  const { port = 0, logLimit = 10_000, maxBodyBytes = 16 * 1024 * 1024, tls } = options;
   const log: Exchange[] = [];
 
   async function serve(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
@@ -95,7 +101,10 @@ export async function startServer(handle: RequestHandler, options: ServerOptions
   }
 
   // Idle connections are left to the client to close: closing one here races with its next request.
-  const server = createServer({ keepAliveTimeout: 0 }, (incoming, outgoing) => {
+  const server = tls
+    ? createTlsServer({ ...tls, requestCert: tls.ca !== undefined, rejectUnauthorized: false, keepAliveTimeout: 0 })
+    : createServer({ keepAliveTimeout: 0 });
+  server.on('request', (incoming: IncomingMessage, outgoing: ServerResponse) => {
     serve(incoming, outgoing).catch(() => outgoing.destroy());
   });
   await once(server.listen(port, '127.0.0.1'), 'listening');
@@ -103,7 +112,7 @@ export async function startServer(handle: RequestHandler, options: ServerOptions
   if (address === null || typeof address === 'string') throw new Error('The simulator is not listening on a TCP port.');
 
   return {
-    url: `http://127.0.0.1:${address.port}`,
+    url: `${tls ? 'https' : 'http'}://127.0.0.1:${address.port}`,
     log,
     stop: () =>
       new Promise((resolve) => {
@@ -124,9 +133,19 @@ async function readBody(incoming: AsyncIterable<Buffer>, limit: number): Promise
   return size > limit ? undefined : Buffer.concat(chunks).toString('utf8');
 }
 
-function describe({ method = 'GET', url: target = '/', headers }: IncomingMessage, text: string): SimulatorRequest {
+function describe(incoming: IncomingMessage, text: string): SimulatorRequest {
+  const { method = 'GET', url: target = '/', headers, socket } = incoming;
+  const name = socket instanceof TLSSocket && socket.authorized ? socket.getPeerCertificate().subject.CN : undefined;
   const mark = target.includes('?') ? target.indexOf('?') : target.length;
-  return { method, target, path: target.slice(0, mark), query: new URLSearchParams(target.slice(mark)), headers, text };
+  return {
+    method,
+    target,
+    path: target.slice(0, mark),
+    query: new URLSearchParams(target.slice(mark)),
+    headers,
+    text,
+    ...(typeof name === 'string' && { clientName: name }),
+  };
 }
 
 async function answer(handle: RequestHandler, request: SimulatorRequest): Promise<SimulatorReply> {
