@@ -1,6 +1,7 @@
 import type { Kind } from '../index.ts';
 import { netrisKinds } from './netris/index.ts';
+import { pulsarKinds } from './pulsar/index.ts';
 import { vaultKinds } from './vault/index.ts';
 
 /** Every kind that ships with Stateward. */
-export const builtInKinds: readonly Kind[] = [...vaultKinds, ...netrisKinds];
+export const builtInKinds: readonly Kind[] = [...vaultKinds, ...pulsarKinds, ...netrisKinds];

@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { Failure, type Absent, type HttpReply } from '../../../index.ts';
+
+/** Pulsar's own errors have a `reason`. Those of its servlet container have a `message`. */
+const ownError = z.object({ reason: z.string() });
+const containerError = z.object({ message: z.string() });
+
+export const isFromPulsar = (reply: HttpReply): boolean => ownError.safeParse(reply.json).success;
+
+/** An ingress that has lost its route also answers 404, and that must not read as "absent". */
+export const isNotFound = (reply: HttpReply): boolean => reply.status === 404 && isFromPulsar(reply);
+
+function reasonOf({ json, text }: HttpReply): string {
+  const reason = ownError.safeParse(json).data?.reason ?? containerError.safeParse(json).data?.message ?? text;
+  // A 500 comes with the whole Java stack.
+  const [summary = ''] = reason.split('Stacktrace:');
+  return summary.replaceAll(/\s+/g, ' ').trim().slice(0, 400).replace(/\.$/, '') || 'none given';
+}
+
+/** The request itself is at fault, so sending it again cannot help. */
+const NEEDS_AN_EDIT = new Set([400, 405, 406, 415, 422]);
+
+function adviceFor(reply: HttpReply, connection: string): string {
+  const check = (what: string): string => ` Check the ${what} of PulsarConnection ${connection}.`;
+  if (reply.status === 401 && !isFromPulsar(reply)) return check('credentials');
+  if (reply.status === 401 || /unauthorized|super-?user/i.test(reply.text)) return check('role');
+  return reply.status === 404 && !isFromPulsar(reply) ? check('URL') : '';
+}
+
+/** The failure for a reply that was not expected. `action` completes "Could not …". */
+export function failureOf(action: string, reply: HttpReply, connection: string, advice?: string): Failure {
+  const cause = `Could not ${action}: code: ${reply.status} reason: ${reasonOf(reply)}.`;
+  const message = advice ? `${cause} ${advice}` : cause + adviceFor(reply, connection);
+  if (NEEDS_AN_EDIT.has(reply.status)) return Failure.stall(message);
+  return isNotFound(reply) ? Failure.wait(message) : Failure.retry(message, { retryAfterMs: reply.retryAfterMs });
+}
+
+export const ABSENT: Absent = { exists: false };

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { defineKind, Failure, path, type Lookups } from '../../index.ts';
+import { categories } from './api-group.ts';
+import {
+  clusterRecord,
+  MEMBERS,
+  recordChanges,
+  recordFor,
+  withoutCredential,
+  type ClusterRecord,
+} from './cluster-record.ts';
+import { connect, type Admin } from './connection/admin.ts';
+import type { Sources } from './connection/credentials.ts';
+import { ABSENT } from './connection/replies.ts';
+import { clusterNameOf, connections, normalUrl } from './connection/spec.ts';
+import { conventions } from './conventions.ts';
+import { pulsar } from './provider.ts';
+import { geoReplications, geoReplicationSpec, type GeoReplicationSpec } from './replication.ts';
+
+function wantedRecord(context: Sources & Lookups, spec: GeoReplicationSpec): Promise<ClusterRecord> {
+  return recordFor(context, context.get(connections, spec.destinationConnectionRef), spec.clusterParamsOverride);
+}
+
+/** The broker lets its own record be overwritten or deleted, after which it serves no tenant. */
+function isOwnRecord({ connection, endpoint }: Admin, name: string, record: ClusterRecord): boolean {
+  if (connection.spec.clusterName) return connection.spec.clusterName === name;
+  return [record.serviceUrl, record.serviceUrlTls].some(
+    (url) => url && URL.canParse(url) && normalUrl(url) === endpoint,
+  );
+}
+
+export const pulsarGeoReplication = defineKind({
+  ...geoReplications,
+  description: 'One direction of replication: it registers the destination as a cluster on the source’s brokers.',
+  categories,
+  columns: [
+    { name: 'Source', type: 'string', jsonPath: '.spec.connectionRef.name' },
+    { name: 'Destination', type: 'string', jsonPath: '.spec.destinationConnectionRef.name' },
+  ],
+  provider: pulsar,
+  conventions,
+  readsSecrets: true,
+  replaceable: true,
+  target: geoReplicationSpec.pick({ connectionRef: true, destinationConnectionRef: true }),
+  references: ({ spec }) => [
+    { kind: connections, ...spec.connectionRef },
+    // The source's brokers must reach the destination. The operator need not.
+    { kind: connections, ...spec.destinationConnectionRef, gates: false },
+  ],
+  identity: ({ target }) => target.destinationConnectionRef.name,
+
+  async connect(context) {
+    const { get, held, metadata, target } = context;
+    const recorded = metadata.deletionTimestamp === undefined ? undefined : held?.name;
+    return {
+      ...(await connect(context)),
+      name: recorded ?? clusterNameOf(get(connections, target.destinationConnectionRef)),
+    };
+  },
+
+  async observe(context) {
+    const { client, name, spec } = context;
+    const record = await client.read(`read cluster ${name}`, path`/clusters/${name}`, clusterRecord);
+    if (isOwnRecord(client, name, record ?? {})) {
+      if (spec === undefined) return ABSENT;
+      throw Failure.stall(
+        `The destination's clusterName, ${name}, is the source's own. Give each cluster its own name.`,
+      );
+    }
+    if (record === undefined) return ABSENT;
+    const found = withoutCredential(record);
+    return {
+      exists: true,
+      state: { found, wanted: spec ? withoutCredential(await wantedRecord(context, spec)) : found },
+    };
+  },
+
+  diff: (_context, { found, wanted }) => recordChanges(found, wanted),
+
+  async create(context) {
+    const { client, name, session, spec } = context;
+    const json = await wantedRecord(context, spec);
+    await client.write(`register cluster ${name}`, { method: 'PUT', path: path`/clusters/${name}`, json });
+    session.clusters.delete(client.endpoint);
+  },
+
+  async update(context) {
+    const { client, name, spec } = context;
+    // A record is replaced whole, and has members that no spec covers, such as its peers and its listener.
+    const stored = await client.read(`read cluster ${name}`, path`/clusters/${name}`, z.looseObject({}));
+    const wanted = await wantedRecord(context, spec);
+    const json = { ...stored, ...Object.fromEntries(MEMBERS.map((member) => [member, wanted[member]])) };
+    await client.write(`update cluster ${name}`, { method: 'POST', path: path`/clusters/${name}`, json });
+  },
+
+  async delete({ client, name, session }) {
+    await client.write(`remove cluster ${name}`, { method: 'DELETE', path: path`/clusters/${name}` });
+    session.clusters.delete(client.endpoint);
+  },
+});

@@ -1,0 +1,208 @@
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { defineKind, type Context, type KubeObject, type Readable } from '../../index.ts';
+import { categories, connectionRef, LIFECYCLE_POLICIES, typeOf } from './api-group.ts';
+import { connect, type Admin } from './connection/admin.ts';
+import { ABSENT } from './connection/replies.ts';
+import { conventions, managedState } from './conventions.ts';
+import { isTopic, readGrants, setGrant } from './grants.ts';
+import { asSet, namespaceName, parseTopic, topicName } from './names.ts';
+import { wakeWhenMade } from './parents.ts';
+import { pulsar } from './provider.ts';
+import { references } from './replication.ts';
+
+const MANAGED_STATE = 'pulsarpermissions.resource.streamnative.io/managed-state';
+const ACTIONS = ['produce', 'consume', 'functions', 'sources', 'sinks', 'packages'];
+
+/** Upstream's CRD has no enum for these, so ours cannot have one. */
+const oneOf = (names: readonly string[]) =>
+  z.string().refine((name) => names.includes(name), `must be one of ${names.join(', ')}`);
+
+const place = {
+  resourceType: z.enum(['namespace', 'topic']),
+  resourceName: z.string().describe('tenant/namespace, or persistent://tenant/namespace/topic.'),
+};
+
+type Place = z.output<z.ZodObject<typeof place>>;
+
+function checkName({ resourceType, resourceName }: Place, context: z.RefinementCtx): void {
+  const [issue] = (resourceType === 'topic' ? topicName : namespaceName).safeParse(resourceName).error?.issues ?? [];
+  if (issue) context.addIssue({ code: 'custom', path: ['resourceName'], message: issue.message });
+}
+
+const resourceOf = ({ resourceType, resourceName }: Place): string =>
+  resourceType === 'topic' ? parseTopic(resourceName).full : resourceName;
+
+const role = z.string().refine((name) => !['', '.', '..'].includes(name), 'cannot be a role’s name');
+
+const spec = z
+  .object({
+    connectionRef,
+    ...place,
+    roles: z.array(role).transform(asSet).describe('Each gets all of the actions.'),
+    actions: z
+      .array(oneOf(ACTIONS))
+      .default([])
+      .transform(asSet)
+      .describe(`Any of ${ACTIONS.join(', ')}.`),
+    lifecyclePolicy: z
+      .literal('')
+      .or(oneOf(LIFECYCLE_POLICIES))
+      .optional()
+      .describe(`${LIFECYCLE_POLICIES.join(' or ')}.`),
+  })
+  .superRefine(checkName);
+
+type Spec = z.output<typeof spec>;
+type Calls = Context<Spec, Place, unknown, Admin>;
+
+const permissions: Readable<Spec> = { type: typeOf('PulsarPermission'), spec };
+
+/** An entry names the resource too, since upstream's annotation may be about one that the spec has left. */
+const entryOf = (resource: string, name: string): string => JSON.stringify([resource, name]);
+
+const entry = z.tuple([namespaceName.or(topicName.includes('://')), role]);
+
+/** The roles that are ours to decide, by resource. */
+function ownRoles({ spec, target, applied }: Calls): Map<string, Set<string>> {
+  const roles = new Map([[resourceOf(target), new Set(spec?.roles)]]);
+  for (const text of applied) {
+    const [resource, name] = parseEntry(text) ?? [];
+    if (resource && name) roles.set(resource, (roles.get(resource) ?? new Set()).add(name));
+  }
+  return roles;
+}
+
+/** The record can be edited, and an entry that is not one of ours decides nothing. */
+function parseEntry(text: string): [string, string] | undefined {
+  try {
+    return entry.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+function ownActions({ spec }: Calls, resource: string, name: string): readonly string[] | undefined {
+  return spec && resourceOf(spec) === resource && spec.roles.includes(name) ? spec.actions : undefined;
+}
+
+/** Objects that name one role share it: it has the actions of all, and is revoked when the last has let go. */
+function wantedActions(
+  context: Calls,
+  resource: string,
+  name: string,
+  now?: readonly string[],
+): readonly string[] | undefined {
+  const key = entryOf(resource, name);
+  const shares = context
+    .neighbours(permissions.type.kind, { scope: resource })
+    .filter(({ held, deleting }) => !deleting && held?.applied.includes(key))
+    .map(({ metadata }) => {
+      const other = context.find(permissions, metadata)?.spec;
+      // What an invalid spec asks for is unknown, so nothing is taken from the role.
+      return other ? ownActions({ ...context, spec: other }, resource, name) : now;
+    });
+  const claims = [ownActions(context, resource, name), ...shares].filter((actions) => actions !== undefined);
+  return claims.length > 0 ? asSet(claims.flat()) : undefined;
+}
+
+interface Grant {
+  readonly resource: string;
+  readonly role: string;
+  /** Undefined when the role has no grant. */
+  readonly actions: readonly string[] | undefined;
+}
+
+/** The grants that are not as they should be, each with the actions it should have. */
+function differing(context: Calls, grants: readonly Grant[]): (Grant & { to: Grant['actions'] })[] {
+  return grants.flatMap((grant) => {
+    // Checked first, so that an object at rest does not look at its neighbours.
+    if (isDeepStrictEqual(grant.actions, ownActions(context, grant.resource, grant.role))) return [];
+    const to = wantedActions(context, grant.resource, grant.role, grant.actions);
+    // An object that is being deleted takes away, and never adds.
+    const allowed = context.spec ? to : to?.filter((action) => grant.actions?.includes(action));
+    return isDeepStrictEqual(grant.actions, allowed) ? [] : [{ ...grant, to: allowed }];
+  });
+}
+
+/** A namespace's grants, and those of its topics, are one document, and two writes at once can lose one. */
+async function settle(context: Calls, grants: readonly Grant[]): Promise<void> {
+  const { client, exclusively } = context;
+  for (const grant of grants) {
+    const namespace = isTopic(grant.resource) ? parseTopic(grant.resource).namespace : grant.resource;
+    await exclusively(`${client.endpoint} ${namespace}`, async () => {
+      for (const { resource, role, to } of differing(context, [grant])) await setGrant(client, resource, role, to);
+    });
+  }
+}
+
+const upstreamState = z
+  .object({ ...place, roles: z.array(role).nullish(), actions: z.array(z.string()).nullish() })
+  .superRefine(checkName);
+
+/** With no annotation, upstream has granted what the spec says, or nothing yet. */
+function inheritedEntries(object: KubeObject): string[] {
+  const state = managedState(object, MANAGED_STATE, upstreamState) ?? upstreamState.safeParse(object.spec).data;
+  return state?.roles?.map((name) => entryOf(resourceOf(state), name)) ?? [];
+}
+
+/** Upstream's annotation is kept true, so that it revokes the right roles if it takes over again. */
+function annotations(object: KubeObject, { converged }: { converged: boolean }): Record<string, string> {
+  const applied =
+    converged && object.metadata.annotations?.[MANAGED_STATE] ? spec.safeParse(object.spec).data : undefined;
+  if (!applied) return {};
+  const { resourceType, resourceName, roles, actions } = applied;
+  return { [MANAGED_STATE]: JSON.stringify({ resourceType, resourceName, roles, actions }) };
+}
+
+export const pulsarPermission = defineKind({
+  ...permissions,
+  description: 'Grants roles actions on a namespace or a topic. Grants made by others are left alone.',
+  shortNames: ['ppermission'],
+  categories,
+  columns: [
+    { name: 'Resource', type: 'string', jsonPath: '.spec.resourceName' },
+    { name: 'Roles', type: 'string', jsonPath: '.spec.roles' },
+    { name: 'Actions', type: 'string', jsonPath: '.spec.actions' },
+  ],
+  provider: pulsar,
+  conventions: { ...conventions, annotations },
+  readsSecrets: true,
+  replaceable: true,
+  target: z.object({ connectionRef, ...place }).superRefine(checkName),
+  references,
+  identity: ({ metadata }) => `${metadata.namespace}/${metadata.name}`,
+  connect: async (context) => ({ ...(await connect(context)), scope: resourceOf(context.target) }),
+
+  async observe(context) {
+    const lists = [...ownRoles(context)].map(async ([resource, roles]): Promise<Grant[]> => {
+      const granted = await readGrants(context.client, resource, [...roles]);
+      return [...roles].map((role) => ({ resource, role, actions: granted?.get(role) }));
+    });
+    const grants = (await Promise.all(lists)).flat();
+    const exists = context.spec
+      ? context.spec.roles.length === 0 || grants.some(({ actions }) => actions !== undefined)
+      : differing(context, grants).length > 0;
+    return exists ? { exists, state: grants } : ABSENT;
+  },
+
+  diff: (context, grants) =>
+    differing(context, grants).map(({ role, actions, to }) => ({ field: `roles[${role}]`, from: actions, to })),
+
+  entries: ({ spec }) => spec.roles.map((name) => entryOf(resourceOf(spec), name)),
+
+  inheritedEntries,
+
+  create(context) {
+    const resource = resourceOf(context.spec);
+    wakeWhenMade(context, isTopic(resource) ? 'PulsarTopic' : 'PulsarNamespace', resource);
+    return settle(
+      context,
+      context.spec.roles.map((role) => ({ resource, role, actions: undefined })),
+    );
+  },
+
+  update: (context, grants) => settle(context, grants),
+
+  delete: (context, grants) => settle(context, grants),
+});

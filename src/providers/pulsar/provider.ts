@@ -1,0 +1,45 @@
+import { isAbsolute } from 'node:path';
+import { z } from 'zod';
+import { defineProvider } from '../../index.ts';
+import { createTokenSource, type TokenSource } from './connection/oauth.ts';
+
+const settings = z.object({
+  fileRoots: z.array(z.string().refine(isAbsolute, 'must be an absolute path')).default([]),
+  alwaysUpdate: z.boolean().optional(),
+});
+
+export type Settings = z.output<typeof settings>;
+
+export interface Session {
+  /** The only folders from which a connection may have files read. */
+  readonly fileRoots: readonly string[];
+  readonly tokens: TokenSource;
+  /** The clusters that each endpoint last listed. A connection's probe keeps it fresh for all of its tenants. */
+  readonly clusters: Map<string, readonly string[]>;
+  readonly conceal: (credential: string) => void;
+}
+
+export const pulsar = defineProvider({
+  name: 'pulsar',
+  settings,
+  flags: {
+    fileRoots: {
+      flag: 'pulsar-file-root',
+      takes: 'list',
+      description: 'A folder whose files any PulsarConnection may name. Without one, no file is read.',
+    },
+    alwaysUpdate: {
+      flag: 'always-update-pulsar-resource',
+      env: ['ALWAYS_UPDATE_PULSAR_RESOURCE'],
+      takes: 'switch',
+      description: 'Accepted for compatibility. Drift is repaired either way.',
+    },
+  },
+  adoption: 'existing',
+  open: (host): Session => ({
+    fileRoots: host.settings.fileRoots,
+    tokens: createTokenSource(host),
+    clusters: new Map(),
+    conceal: host.conceal,
+  }),
+});
