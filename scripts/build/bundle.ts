@@ -51,11 +51,11 @@ export async function bundleCommand(folder: string): Promise<Metafile> {
   return metafile;
 }
 
-/** Writes `index.js` and `testing.js`. They share their chunks with each other, and zod and xstate with their user. */
+/** Writes `index.js`, `cli.js` and `testing.js`. They share their chunks with each other, and zod and xstate with their user. */
 export async function bundleLibrary(folder: string): Promise<Metafile> {
   const { metafile } = await build({
     ...common,
-    entryPoints: { index: 'src/index.ts', testing: 'src/testing/index.ts' },
+    entryPoints: { index: 'src/index.ts', cli: 'src/cli/program.ts', testing: 'src/testing/index.ts' },
     outdir: folder,
     external: Object.keys(manifest.dependencies).filter((name) => name !== CLIENT_NODE),
   });

@@ -5,8 +5,9 @@ import { messageOf } from '../kubernetes/errors.ts';
 import { type Address, parseAddress } from '../monitoring/address.ts';
 import { defaultTiming, type OperatorOptions } from '../runtime/options.ts';
 import type { Cli } from './command.ts';
-import { addConnectionFlags } from './connection.ts';
+import { addConnectionFlags, type ConnectionOptions } from './connection.ts';
 import { addFlag, switchOption } from './flags.ts';
+import { leaseNameOf } from './lease-name.ts';
 import { addLogFlag } from './logging.ts';
 import { runUntilSignalled } from './shutdown.ts';
 import { parseDuration, parseNamespace } from './values.ts';
@@ -18,6 +19,7 @@ interface RunFlags {
   readonly shutdownTimeout: number;
   readonly leaderElect?: boolean;
   readonly leaderElectionNamespace?: string;
+  readonly leaderElectionId?: string;
   readonly healthAddress?: Address | false;
   readonly metricsAddress?: Address | false;
 }
@@ -32,6 +34,11 @@ function parseListener(text: string): Address | false {
   } catch (error) {
     throw new InvalidArgumentError(`${messageOf(error)}.`);
   }
+}
+
+function parseLeaseName(text: string): string {
+  if (text.length <= 253 && text.split('.').every((part) => /^[a-z\d]([a-z\d-]*[a-z\d])?$/.test(part))) return text;
+  throw new InvalidArgumentError('Give lowercase letters, digits, dashes and dots, such as stateward-team-a.');
 }
 
 const durationOption = (flag: string, description: string, ms: number, shown: string): Option =>
@@ -55,6 +62,11 @@ function addRunFlags(command: Command): void {
     aliases: ['enable-leader-election'],
   });
   command.option('--leader-election-namespace <name>', 'where the lease is (default: our own)', parseNamespace);
+  command.option(
+    '--leader-election-id <name>',
+    'the name of the lease (default: one for each --namespace and --selector)',
+    parseLeaseName,
+  );
   addFlag(command, listenerOption('health-address', '/healthz and /readyz'), {
     env: ['OPERATOR_HEALTH_PROBE_BIND_ADDRESS'],
     aliases: ['health-probe-bind-address'],
@@ -66,11 +78,16 @@ function addRunFlags(command: Command): void {
   for (const flag of IGNORED_FLAGS) command.addOption(new Option(`--${flag} <value>`).hideHelp());
 }
 
-async function leaderElectionOf(flags: RunFlags, cli: Cli): Promise<OperatorOptions['leaderElection']> {
+async function leaderElectionOf(
+  flags: RunFlags,
+  cli: Cli,
+  connection: ConnectionOptions,
+): Promise<OperatorOptions['leaderElection']> {
   if (!flags.leaderElect) return undefined;
   const { ownNamespace } = await import('../kubernetes/kubeconfig.ts');
   const namespace = flags.leaderElectionNamespace ?? ownNamespace(flags.kubeconfig);
-  return { namespace, name: cli.name, identity: `${hostname()}_${randomUUID()}` };
+  const name = flags.leaderElectionId ?? leaseNameOf(cli.name, connection);
+  return { namespace, name, identity: `${hostname()}_${randomUUID()}` };
 }
 
 export function runCommand(cli: Cli): Command {
@@ -91,7 +108,7 @@ export function runCommand(cli: Cli): Command {
       const operator = createOperator({
         ...connection,
         log,
-        leaderElection: await leaderElectionOf(flags, cli),
+        leaderElection: await leaderElectionOf(flags, cli, connection),
         timing: { resyncMs: flags.resyncInterval, pollMs: flags.pollInterval, drainMs: flags.shutdownTimeout },
       });
       const kinds = connection.kinds.map(({ type }) => type.kind);

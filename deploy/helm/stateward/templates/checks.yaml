@@ -1,0 +1,11 @@
+{{- if not .Values.providers }}
+{{- fail "Choose the providers to run, for example: --set 'providers={vault,pulsar}'" }}
+{{- end }}
+{{- if eq .Values.rbac.scope "namespace" }}
+{{- if not .Values.namespaces }}
+{{- fail "rbac.scope=namespace needs the namespaces to manage, for example: --set 'namespaces={team-a,team-b}'" }}
+{{- end }}
+{{- if not (or .Values.rbac.clusterReads .Values.installation) }}
+{{- fail "rbac.clusterReads=false needs a name that no other installation uses, for example: --set installation=prod-eu" }}
+{{- end }}
+{{- end }}

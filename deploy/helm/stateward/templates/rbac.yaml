@@ -1,0 +1,26 @@
+{{- define "stateward.leaseRules" }}
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [{{ include "stateward.fullname" . | quote }}]
+  verbs: [get, list, watch, patch]
+# RBAC cannot limit `create` to a name.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+{{- end }}
+
+{{- define "stateward.installationRules" }}
+- apiGroups: [""]
+  resources: [namespaces]
+  resourceNames: [kube-system]
+  verbs: [get]
+{{- end }}
+
+{{- if .Values.rbac.create }}
+{{- $rules := include "stateward.leaseRules" . | fromYamlArray }}
+{{- include "stateward.role" (dict "root" . "name" (printf "%s:lease" (include "stateward.fullname" .)) "namespace" .Release.Namespace "rules" $rules) }}
+{{- if not .Values.installation }}
+{{- $rules = include "stateward.installationRules" . | fromYamlArray }}
+{{- include "stateward.role" (dict "root" . "name" (printf "%s:installation" (include "stateward.globalName" .)) "rules" $rules) }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,95 @@
+# Which of vault, pulsar, atlas and netris to run. Rights and CRDs are installed for these alone.
+providers: []
+
+image:
+  # No image is published: build the Dockerfile and push it to a registry of your own.
+  repository: stateward
+  # The chart's appVersion when empty.
+  tag: ""
+  # Used instead of the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Settings, as environment variables: VAULT_ADDR, STATEWARD_RESYNC_INTERVAL and so on.
+# A value is text, or an object with valueFrom.
+env: {}
+# Secrets in this namespace whose keys become environment variables: VAULT_TOKEN, CONTROLLER_PASSWORD.
+envFromSecrets: []
+extraArgs: []
+logLevel: info
+
+# Manage only objects in these namespaces. All namespaces when empty.
+namespaces: []
+# Manage only objects whose labels match this selector.
+selector: ""
+# Marks resources as this installation's. When empty, the uid of the namespace kube-system, which a new cluster
+# does not share: set it if you may ever restore onto one.
+installation: ""
+
+crds:
+  # Installs and upgrades the CRDs. One that exists already and is not this release's is left as it is.
+  # Uninstalling never removes a CRD.
+  install: true
+
+rbac:
+  create: true
+  # cluster: a ClusterRole for each provider. namespace: a Role in each of `namespaces` instead.
+  scope: cluster
+  # With scope namespace, still allow reading our own CRDs and the namespace kube-system. Without that, `installation`
+  # must be set, and deleting a CRD deletes the external resources of its objects.
+  clusterReads: true
+
+serviceAccount:
+  create: true
+  # The release's full name when empty.
+  name: ""
+  annotations: {}
+
+# One leads, and the others stand by with warm caches.
+replicas: 2
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    memory: 1Gi
+
+podDisruptionBudget:
+  enabled: true
+
+# Both need the CRDs of the Prometheus Operator.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+
+# Together these meet the restricted Pod Security level. On OpenShift, set runAsUser and runAsGroup to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+# For a private CA, for example.
+extraVolumes: []
+extraVolumeMounts: []
+
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
+# When empty, replicas prefer different nodes.
+topologySpreadConstraints: []

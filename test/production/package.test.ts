@@ -1,0 +1,110 @@
+import { cp, mkdir, readdir, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import manifest from '../../package.json' with { type: 'json' };
+import { crdsOf } from '../../src/manifests/crd.ts';
+import { packageFile } from '../../src/package-files.ts';
+import { builtInKinds } from '../../src/providers/index.ts';
+import { createScratchFolder, startChild } from '../../src/testing/servers/index.ts';
+import { eventually } from '../support/kubernetes/eventually.ts';
+import { objectsIn, run, toolsFor } from '../support/production/tools.ts';
+
+/** What an operator author writes first. Each expected error shows that a type arrived, and is not `any`. */
+const PROGRAM = `
+import { defineProvider, defineReferenceKind, storedDefault } from 'stateward';
+import { runCli } from 'stateward/cli';
+import { isReady } from 'stateward/testing';
+import { z } from 'zod';
+
+const widget = defineReferenceKind({
+  type: { group: 'example.com', version: 'v1', kind: 'Widget', plural: 'widgets' },
+  description: 'A widget.',
+  provider: defineProvider({ name: 'widgets', settings: z.object({}), open: () => undefined }),
+  spec: z.object({ size: storedDefault(z.int().default(3)) }),
+  async probe({ spec }) {
+    // @ts-expect-error
+    void spec.colour;
+  },
+});
+// @ts-expect-error
+void (() => isReady(1));
+await runCli({ name: typeof isReady, version: '1', kinds: [widget] });
+`;
+
+const scratch = await createScratchFolder('package');
+afterAll(() => scratch.remove());
+const clone = join(scratch.path, 'clone');
+
+// Under `npm run`, the environment would point a nested npm at this project.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) => !/^npm_(config_local_prefix|package_|lifecycle_)|^(NODE_ENV|VITEST|STATEWARD_TEST)/.test(name),
+  ),
+);
+const npm = (cwd: string, ...args: string[]) =>
+  run('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd, env });
+
+beforeAll(async () => {
+  const filter = (path: string) => !['.git', 'node_modules', 'dist'].includes(basename(path));
+  await cp(packageFile('.'), clone, { recursive: true, filter });
+  const git = (...args: string[]) =>
+    run('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], { cwd: clone });
+  await git('init', '--quiet');
+  await git('add', '.');
+  await git('commit', '--quiet', '--no-verify', '--no-gpg-sign', '--message=Snapshot');
+});
+
+const sources = {
+  'npm pack': async () => {
+    await npm(clone, 'pack', '--pack-destination', scratch.path);
+    return join(scratch.path, `stateward-${manifest.version}.tgz`);
+  },
+  'a git URL': async () => `git+${pathToFileURL(clone).href}`,
+};
+
+describe.each(Object.entries(sources))('installed from %s into an empty folder', (name, source) => {
+  const cwd = join(scratch.path, name);
+  const stateward = join(cwd, 'node_modules/.bin/stateward');
+
+  beforeAll(async () => {
+    await mkdir(cwd);
+    await writeFile(join(cwd, 'package.json'), '{ "type": "module" }');
+    await npm(cwd, 'install', await source(), `@types/node@${manifest.devDependencies['@types/node']}`);
+  }, 600_000);
+
+  test('it holds no tests, and its command prints its version and every CRD', async () => {
+    expect(await readdir(join(cwd, 'node_modules/stateward'))).not.toContain('test');
+    expect(await run(stateward, ['--version'], { cwd })).toBe(`${manifest.version}\n`);
+    expect(objectsIn(await run(stateward, ['crds'], { cwd }))).toEqual(crdsOf(builtInKinds));
+  });
+
+  test('a program that imports it type-checks and runs', async () => {
+    await writeFile(join(cwd, 'main.ts'), PROGRAM);
+    const options = ['--strict', '--skipLibCheck', '--module', 'nodenext', '--target', 'es2023', '--types', 'node'];
+    await run(packageFile('node_modules/.bin/tsc'), [...options, 'main.ts'], { cwd });
+    const [crd] = objectsIn(await run(process.execPath, ['main.js', 'crds'], { cwd }));
+    expect(crd.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.size.default).toBe(3);
+  });
+
+  test(
+    'its sandbox brings an example to Ready, and stops cleanly',
+    { timeout: 300_000 },
+    async ({ onTestFinished }) => {
+      const sandbox = startChild(stateward, ['sandbox'], { cwd, env });
+      onTestFinished(async () => {
+        await sandbox.kill();
+      });
+      const kubeconfig = await eventually(() => {
+        const [, path] = /KUBECONFIG='?([^'\s]+)/.exec(sandbox.output()) ?? [];
+        expect(path, sandbox.output()).toBeDefined();
+        return path!;
+      }, 200_000);
+      const { kubectl } = toolsFor(kubeconfig);
+      const example = join(cwd, 'node_modules/stateward/examples/vault');
+      await kubectl('apply', '-f', example);
+      expect(await kubectl('wait', '--for=condition=Ready', '--timeout=90s', '-f', example)).toContain('condition met');
+      expect(await sandbox.terminate(60_000)).toEqual({ code: 0, signal: null });
+    },
+  );
+});
