@@ -1,11 +1,11 @@
 import { defineConfig } from 'vitest/config';
 
 /** One folder under test/ is one project. Those with `servers` share one control plane and one Vault. */
-const project = (name: string, { servers = false } = {}) => ({
+const project = (name: string, { servers = false, setup = [] as string[] } = {}) => ({
   test: {
     name,
     include: [`test/${name}/**/*.test.ts`],
-    globalSetup: servers ? ['test/support/shared-servers.ts'] : [],
+    globalSetup: servers ? ['test/support/shared-servers.ts', ...setup] : setup,
     testTimeout: 120_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
@@ -20,6 +20,7 @@ export default defineConfig({
       project('cluster', { servers: true }),
       project('conformance', { servers: true }),
       project('production', { servers: true }),
+      project('pulsar', { servers: true, setup: ['test/support/pulsar/real-brokers.ts'] }),
     ],
   },
 });

@@ -1,0 +1,61 @@
+import { adminOf, type Broker, type Brokers } from './broker.ts';
+import { resolveClassPath, startStandalone, type Standalone } from './standalone.ts';
+import { signToken } from './tokens.ts';
+
+const VARIABLE = 'STATEWARD_TEST_PULSAR';
+
+type Started = Omit<Standalone, 'stop'>;
+
+const guarded = (broker: Started) => ({
+  ...broker,
+  token: signToken(broker.secretKey, 'admin'),
+  tokenFor: (role: string) => signToken(broker.secretKey, role),
+});
+
+/** The brokers that the global setup found or started. `pids` are those of the started ones. */
+export function realBrokers(): Brokers & { pids: number[] } {
+  const published = process.env[VARIABLE];
+  if (!published) throw new Error(`${VARIABLE} is not set: only tests in test/pulsar have real brokers`);
+  const { first, second, problem, pids } = JSON.parse(published);
+  return {
+    first,
+    pids,
+    second() {
+      if (!second)
+        throw new Error(`This test needs a standalone broker beside the one at PULSAR_ADMIN_URL. ${problem}`);
+      return guarded(second);
+    },
+  };
+}
+
+async function describeBroker(address: string, token: string | undefined): Promise<Broker> {
+  const url = address.replace(/\/+$/, '');
+  const admin = adminOf({ url, token });
+  const [clusterName] = await admin.get('/namespaces/public/default/replication');
+  return { url, token, clusterName, brokerUrl: (await admin.get(`/clusters/${clusterName}`)).brokerServiceUrl };
+}
+
+/** Vitest's global setup. The first broker is the one at PULSAR_ADMIN_URL, if that is set. */
+export default async function setup() {
+  const { PULSAR_ADMIN_URL: url, PULSAR_ADMIN_TOKEN: token, [VARIABLE]: running } = process.env;
+  if (running) return undefined;
+  const given = url ? await describeBroker(url, token) : undefined;
+  const classPath = resolveClassPath();
+  const outcomes = await Promise.allSettled(
+    (given ? ['west'] : ['west', 'east']).map(async (name) => startStandalone(await classPath, name)),
+  );
+  const started = outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : []));
+  const teardown = async () => void (await Promise.all(started.map((broker) => broker.stop())));
+  const failure = outcomes.find((outcome) => outcome.status === 'rejected');
+  if (failure && !given) {
+    await teardown();
+    throw failure.reason;
+  }
+  process.env[VARIABLE] = JSON.stringify({
+    first: given ?? guarded(started[1]),
+    second: started[0],
+    problem: String(failure?.reason),
+    pids: started.map(({ pid }) => pid),
+  });
+  return teardown;
+}

@@ -1,0 +1,119 @@
+import { randomBytes } from 'node:crypto';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import {
+  createScratchFolder,
+  freePort,
+  launch,
+  retryOnTakenPort,
+  runChild,
+} from '../../../src/testing/servers/index.ts';
+import { signToken } from './tokens.ts';
+
+export interface Standalone {
+  url: string;
+  brokerUrl: string;
+  clusterName: string;
+  /** The broker's `tokenSecretKey`, in base64. */
+  secretKey: string;
+  pid: number;
+  stop(): Promise<void>;
+}
+
+/** The JVMs live for a minute, and start faster without the optimising compiler. */
+const QUICK_START = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC'];
+
+const OPENS = [
+  ...['java.io', 'java.lang', 'java.nio', 'java.util.zip', 'sun.net', 'jdk.internal.misc', 'jdk.internal.platform'].map(
+    (name) => `java.base/${name}`,
+  ),
+  'java.management/sun.management',
+  'jdk.management/com.sun.management.internal',
+];
+
+/** Has Maven fetch the broker's jars, and returns their class path. */
+export async function resolveClassPath(): Promise<string> {
+  const scratch = await createScratchFolder('maven');
+  const [pom, output] = [fileURLToPath(new URL('pom.xml', import.meta.url)), join(scratch.path, 'classpath')];
+  try {
+    const goal = ['dependency:build-classpath', '-DincludeScope=runtime', `-Dmdep.outputFile=${output}`];
+    const env = { ...process.env, MAVEN_OPTS: `${process.env.MAVEN_OPTS ?? ''} -XX:TieredStopAtLevel=1` };
+    await runChild('mvn', ['-B', '-q', '-f', pom, ...goal], { env });
+    return (await readFile(output, 'utf8')).trim();
+  } catch (cause) {
+    throw new Error('Could not fetch the Pulsar broker. Install Maven and JDK 17, or set PULSAR_ADMIN_URL.', { cause });
+  } finally {
+    await scratch.remove();
+  }
+}
+
+function configuration(clusterName: string, secretKey: string, webPort: number, brokerPort: number) {
+  const settings = {
+    clusterName,
+    webServicePort: webPort,
+    brokerServicePort: brokerPort,
+    bindAddress: '127.0.0.1',
+    advertisedAddress: '127.0.0.1',
+    // The bookie reads the same file, and listens on every interface without these two.
+    listeningInterface: process.platform === 'darwin' ? 'lo0' : 'lo',
+    allowLoopback: true,
+    managedLedgerDefaultEnsembleSize: 1,
+    managedLedgerDefaultWriteQuorum: 1,
+    managedLedgerDefaultAckQuorum: 1,
+    diskUsageThreshold: 0.9999,
+    diskUsageWarnThreshold: 0.9999,
+    journalSyncData: false,
+    brokerDeleteInactiveTopicsEnabled: false,
+    loadBalancerEnabled: false,
+    authenticationEnabled: true,
+    authorizationEnabled: true,
+    authenticationProviders: 'org.apache.pulsar.broker.authentication.AuthenticationProviderToken',
+    tokenSecretKey: `data:;base64,${secretKey}`,
+    superUserRoles: 'admin',
+    brokerClientAuthenticationPlugin: 'org.apache.pulsar.client.impl.auth.AuthenticationToken',
+    brokerClientAuthenticationParameters: `token:${signToken(secretKey, 'admin')}`,
+  };
+  return Object.entries(settings)
+    .map(([name, value]) => `${name}=${value}\n`)
+    .join('');
+}
+
+/** One broker and one bookie on loopback, with token authentication on and `admin` as the superuser. */
+export function startStandalone(classPath: string, clusterName: string): Promise<Standalone> {
+  return retryOnTakenPort(async () => {
+    const scratch = await createScratchFolder('pulsar');
+    const inScratch = (name: string) => join(scratch.path, name);
+    const [webPort, brokerPort, bookiePort] = [await freePort(), await freePort(), await freePort()];
+    const secretKey = randomBytes(32).toString('base64');
+    const url = `http://127.0.0.1:${webPort}`;
+    const args = [
+      QUICK_START,
+      ['-Xmx1g', '-XX:MaxDirectMemorySize=1g', `-Djava.io.tmpdir=${scratch.path}`],
+      ['-Djava.net.preferIPv4Stack=true', '-Dio.netty.tryReflectionSetAccessible=true'],
+      OPENS.map((name) => `--add-opens=${name}=ALL-UNNAMED`),
+      ['-cp', classPath, 'org.apache.pulsar.PulsarStandaloneStarter', '--config', inScratch('standalone.conf')],
+      ['--no-functions-worker', '--no-stream-storage', '--bookkeeper-port', String(bookiePort)],
+      ['--metadata-dir', inScratch('metadata'), '--bookkeeper-dir', inScratch('bookie')],
+    ].flat();
+    // The port opens before the cluster record, the tenant `public` and its namespace exist.
+    const isReady = async () => {
+      const headers = { authorization: `Bearer ${signToken(secretKey, 'admin')}` };
+      const reply = await fetch(`${url}/admin/v2/namespaces/public/default`, {
+        headers,
+        signal: AbortSignal.timeout(10_000),
+      });
+      await reply.body?.cancel();
+      return reply.ok;
+    };
+    try {
+      await writeFile(inScratch('standalone.conf'), configuration(clusterName, secretKey, webPort, brokerPort));
+      const java = await launch('java', args, { cwd: scratch.path, isReady, timeoutMs: 300_000 });
+      const stop = () => java.kill().then(() => scratch.remove());
+      return { url, brokerUrl: `pulsar://127.0.0.1:${brokerPort}`, clusterName, secretKey, pid: java.pid, stop };
+    } catch (error) {
+      await scratch.remove();
+      throw error;
+    }
+  });
+}
