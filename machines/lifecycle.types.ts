@@ -22,6 +22,8 @@ export interface Cause {
   readonly ownReason?: string | undefined;
   readonly condition?: string | undefined;
   readonly failed?: Step | undefined;
+  /** The `Conflict` is with a resource that exists already, and that may not be adopted. */
+  readonly adoptionRefused?: boolean | undefined;
 }
 
 /** What a failed step rejects with. */
@@ -65,11 +67,11 @@ export interface Finding {
   readonly differs?: boolean | undefined;
   /** Updates were accepted, and it still differs. */
   readonly unyielding?: Cause | undefined;
-  /** A resource that it held under an earlier identity is still to be deleted. */
-  readonly predecessors?: boolean | undefined;
 }
 
 export interface Published {
+  /** A resource that it held under an earlier identity is still to be deleted. */
+  readonly predecessors?: boolean | undefined;
   readonly unsupported?: Cause | undefined;
 }
 
@@ -103,17 +105,17 @@ export interface Remains {
 export type Fate = 'kept' | 'handedOver' | 'gone';
 
 export interface LifecycleInput {
-  /** Its status says that it was Ready before this actor started, so its first look can wait its turn. */
-  readonly settled: boolean;
+  /** How long its first look waits. 0 unless its status says that it was Ready before this actor started. */
+  readonly turnMs: number;
 }
 
 export interface LifecycleContext {
-  readonly settled: boolean;
+  readonly turnMs: number;
   /** Something changed since this pass read the object. */
   readonly dirty: boolean;
   /** The object no longer exists. */
   readonly gone: boolean;
-  /** Failures, and polls, since the last success. They set the backoff. */
+  /** Failures and fruitless waits since it last came to rest. They set the backoff. */
   readonly attempts: number;
   readonly cause: Cause | undefined;
   readonly fault: Fault | undefined;

@@ -29,3 +29,6 @@ export {
   type Reference,
   type ReferenceKind,
 } from './runtime/kind.ts';
+export type { Activity, ObjectName, ObjectView, Operator } from './runtime/activity.ts';
+export { createOperator } from './runtime/operator.ts';
+export type { OperatorOptions, Timing } from './runtime/options.ts';

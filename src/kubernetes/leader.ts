@@ -28,6 +28,8 @@ export interface LeaderElection {
   readonly isLeader: () => boolean;
   /** Leaves the election and frees the Lease. Call it once nothing is writing any more. Never rejects. */
   readonly release: () => Promise<void>;
+  /** Stops at once and writes nothing, as a crash would. The Lease runs out by itself. */
+  readonly halt: () => void;
 }
 
 const specSchema = z
@@ -171,6 +173,11 @@ export function startLeaderElection(options: LeaderElectionOptions): LeaderElect
 
   return {
     isLeader: () => isLeading && now() < deadline(),
+    halt() {
+      isLeading = false;
+      informer.stop();
+      actor.stop();
+    },
     async release() {
       informer.stop();
       if (actor.getSnapshot().status === 'active') actor.send({ type: 'RELEASE' });

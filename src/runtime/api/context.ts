@@ -38,7 +38,7 @@ export interface Lookups {
   readonly find: <Spec>(kind: Readable<Spec>, key: ObjectKey) => Referent<Spec> | undefined;
   /** Like `find`, but waits while the object is missing or invalid. */
   readonly get: <Spec>(kind: Readable<Spec>, key: ObjectKey) => Referent<Spec> & { readonly spec: Spec };
-  /** Every object of a kind, in all namespaces. */
+  /** Every object of a kind, in all namespaces. It is the same array until one of them changes. */
   readonly list: <Spec>(kind: Readable<Spec>) => readonly Referent<Spec>[];
 }
 
@@ -64,6 +64,8 @@ export interface BaseContext<Target, Session> extends Lookups {
   readonly secret: (key: ObjectKey) => Promise<Secret>;
   /** Absent before the first claim. */
   readonly held: Held | undefined;
+  /** The resource in `held` is about to be deleted, so `connect` should lead to it. */
+  readonly deleting: boolean;
   readonly log: Logger;
   readonly signal: AbortSignal;
 }

@@ -29,6 +29,8 @@ export interface Report {
   readonly condition?: string | undefined;
   /** What failed. Absent when nothing did. */
   readonly failed?: Step | undefined;
+  /** The `Conflict` is with a resource that exists already, and that may not be adopted. */
+  readonly adoptionRefused?: boolean | undefined;
   readonly deleting: boolean;
 }
 

@@ -38,7 +38,7 @@ export function storedDefault<Schema extends z.ZodType>(schema: Schema): Schema 
   return mark(schema, { storedDefault: true });
 }
 
-function asksForSomething(value: unknown): boolean {
+export function asksForSomething(value: unknown): boolean {
   if (value === undefined || value === null || value === '' || value === false) return false;
   return typeof value !== 'object' || Object.keys(value).length > 0;
 }

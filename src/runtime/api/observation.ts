@@ -25,6 +25,7 @@ export interface Present<State> {
 /** Only for the provider's own not-found answer. A failed read throws. */
 export interface Absent {
   readonly exists: false;
+  readonly state?: undefined;
   /** It ended as the spec asked, by expiry say: it is not made again, and outputs and the finalizer are removed. */
   readonly lapsed?: { readonly reason: string; readonly message: string } | undefined;
 }

@@ -1,0 +1,146 @@
+import type { KubeObject, ObjectMeta } from '../../kubernetes/types.ts';
+import type { Referent } from '../api/context.ts';
+import { fieldsOf, type Fields, isList } from '../json.ts';
+import type { Kind } from '../kind.ts';
+import { asHeld, type Holding, type Ledger, type Place, readRecord, RECORD } from '../record.ts';
+import { parse, type Parsed, survey, type Survey } from '../schema.ts';
+import { topic } from './topics.ts';
+
+/** A parsed target, and the name that the kind works out from it. */
+export interface Aim {
+  readonly target: unknown;
+  readonly name: string;
+}
+
+export function conditionsOf(object: KubeObject): readonly Fields[] {
+  const { conditions } = fieldsOf(object.status);
+  return isList(conditions) ? conditions.map(fieldsOf) : [];
+}
+
+export function isReady(kind: Kind, object: KubeObject): boolean {
+  if (kind.conventions?.isReady) return kind.conventions.isReady(object);
+  const ready = conditionsOf(object).find(({ type }) => type === 'Ready');
+  return ready?.['status'] === 'True' || ready?.['reason'] === 'UnsupportedFields';
+}
+
+export const finalizerOf = (kind: Kind): string => kind.conventions?.finalizer ?? 'stateward.dev/finalizer';
+
+/** One object in the cache, with what is parsed from it. */
+export class Entry {
+  readonly kind: Kind;
+  readonly uid: string;
+  /** `Kind/namespace/name`. */
+  readonly key: string;
+  object: KubeObject;
+  /** Absent when there is none that this object could have written. */
+  record: Ledger | undefined;
+  recordIsNewer = false;
+  /** Counts the edits that others made. */
+  revision = 0;
+  gone = false;
+  /** This operator runs an actor for it. */
+  managed = false;
+  /** Where the current spec points: absent until its first pass has tried, `unknown` if that failed. */
+  place: Place | 'unknown' | undefined;
+  /** A record that is being written. Others must already respect it. */
+  intent: Ledger | undefined;
+  /** The version that the watch last showed. Our own writes put `object` ahead of it. */
+  watchedVersion = 0;
+  /** While we write, the watch's news waits here, so that our echo is not taken for an edit. */
+  deferred: KubeObject[] | undefined;
+  /** The index keys that it is filed under. */
+  filed: readonly string[] = [];
+  #spec: Parsed<unknown> | undefined;
+  #aim: Parsed<Aim> | undefined;
+  #survey: Survey | undefined;
+
+  constructor(kind: Kind, object: KubeObject) {
+    this.kind = kind;
+    this.object = object;
+    this.uid = object.metadata.uid;
+    this.key = topic.object(kind.type.kind, object.metadata.namespace, object.metadata.name);
+    this.#readRecord();
+  }
+
+  get metadata(): ObjectMeta & { readonly namespace: string } {
+    const { metadata } = this.object;
+    return isNamespaced(metadata) ? metadata : { ...metadata, namespace: '' };
+  }
+
+  get deleting(): boolean {
+    return this.gone || this.object.metadata.deletionTimestamp !== undefined;
+  }
+
+  get hasFinalizer(): boolean {
+    return !this.gone && this.object.metadata.finalizers?.includes(finalizerOf(this.kind)) === true;
+  }
+
+  /** The finalizer is there and our record is not: another operator ran before, or the manifest is a copy. */
+  get inherited(): boolean {
+    return this.hasFinalizer && this.record === undefined;
+  }
+
+  get spec(): Parsed<unknown> {
+    return (this.#spec ??= parse(this.kind.spec, this.object.spec ?? {}, 'spec'));
+  }
+
+  get aim(): Parsed<Aim> {
+    return (this.#aim ??= this.aimAt(this.object.spec ?? {}));
+  }
+
+  get survey(): Survey {
+    return (this.#survey ??= survey(this.kind.spec, this.object.spec));
+  }
+
+  /** Its status says Ready, about this generation. */
+  get settled(): boolean {
+    const { object } = this;
+    const observed =
+      fieldsOf(object.status)['observedGeneration'] ??
+      conditionsOf(object).find(({ type }) => type === 'Ready')?.['observedGeneration'];
+    return !this.deleting && observed === object.metadata.generation && isReady(this.kind, object);
+  }
+
+  get referent(): Referent {
+    const { object, spec, record, deleting } = this;
+    const ready = isReady(this.kind, object);
+    const held = record && asHeld(record);
+    return { object, metadata: object.metadata, spec: spec.valid ? spec.value : undefined, ready, deleting, held };
+  }
+
+  aimAt(input: unknown): Parsed<Aim> {
+    const target = parse(this.kind.target, input, 'spec');
+    if (!target.valid) return target;
+    try {
+      const name = this.kind.identity({ target: target.value, metadata: this.metadata });
+      return { valid: true, value: { target: target.value, name } };
+    } catch (error) {
+      return { valid: false, problem: error instanceof Error ? error.message : String(error) };
+    }
+  }
+
+  replace(object: KubeObject): void {
+    const before = this.object.metadata;
+    this.object = object;
+    if (object.metadata.generation !== before.generation) {
+      this.#spec = this.#aim = this.#survey = this.place = undefined;
+    }
+    if (object.metadata.annotations?.[RECORD] !== before.annotations?.[RECORD]) this.#readRecord();
+  }
+
+  /** Users can edit the record, so it counts only where the kind arrives at the same name from the recorded target. */
+  #readRecord(): void {
+    const record = this.kind.referenceOnly ? undefined : readRecord(this.object);
+    const isGenuine = ({ target, name }: Holding): boolean => {
+      const aim = this.aimAt(target);
+      return aim.valid && aim.value.name === name;
+    };
+    this.recordIsNewer = record === 'newer';
+    if (record === undefined || record === 'newer' || !isGenuine(record)) this.record = undefined;
+    else this.record = record.former ? { ...record, former: record.former.filter(isGenuine) } : record;
+  }
+}
+
+function isNamespaced(metadata: ObjectMeta): metadata is ObjectMeta & { readonly namespace: string } {
+  return metadata.namespace !== undefined;
+}

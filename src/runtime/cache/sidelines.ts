@@ -1,0 +1,147 @@
+import type { KubeClient, KubeObject, ResourceType } from '../../kubernetes/types.ts';
+import { Failure } from '../api/failure.ts';
+import { Coverage, type CoverageOptions } from './coverage.ts';
+import { Multimap } from './multimap.ts';
+import { type Readers, topic } from './topics.ts';
+
+/** On an output: its owner in the same namespace, as `Kind/name`. A name survives a restore, where a uid would not. */
+export const OWNER = 'stateward.dev/owner';
+
+const SWEEP_MS = 60_000;
+
+export type WatchSettings = Pick<CoverageOptions, 'log' | 'namespaces' | 'confined' | 'watchTimeoutSeconds'> & {
+  readonly client: KubeClient;
+  readonly onRestart: (type: ResourceType) => void;
+};
+
+/**
+ * Objects of a type that is not one of our kinds: Secrets, and outputs. Only their metadata is watched. A whole
+ * object is fetched when it is asked for, and kept only while some object's latest pass has read it.
+ */
+export class Sideline {
+  readonly #type: ResourceType;
+  readonly #client: KubeClient;
+  readonly #readers: Readers;
+  readonly #signal: AbortSignal;
+  readonly #coverage: Coverage;
+  readonly #fetched = new Map<string, { readonly object: Promise<KubeObject | undefined>; version?: number }>();
+  readonly #ownerOf = new Map<string, string>();
+  readonly #owned = new Multimap<string>();
+  /** Keys that we are writing, each with the latest version that the watch has shown meanwhile. */
+  readonly #writing = new Map<string, number | undefined>();
+  #waiting: (() => void)[] = [];
+
+  constructor(type: ResourceType, settings: WatchSettings, readers: Readers, signal: AbortSignal) {
+    this.#type = type;
+    this.#client = settings.client;
+    this.#readers = readers;
+    this.#signal = signal;
+    const resume = (): void => this.#waiting.splice(0).forEach((each) => each());
+    this.#coverage = new Coverage({
+      ...settings,
+      type,
+      metadataOnly: true,
+      onObject: ({ metadata: { namespace = '', name, annotations, resourceVersion } }) => {
+        this.#file(namespace, name, annotations?.[OWNER]);
+        this.#changed(this.#keyOf(namespace, name), Number(resourceVersion));
+      },
+      onGone: ({ namespace = '', name }) => {
+        this.#file(namespace, name, undefined);
+        this.#changed(this.#keyOf(namespace, name), Infinity);
+      },
+      onChange: resume,
+      onRestart: () => settings.onRestart(type),
+    });
+    this.#coverage.start();
+    const sweeper = setInterval(() => {
+      for (const key of this.#fetched.keys()) if (!readers.has(key)) this.#fetched.delete(key);
+    }, SWEEP_MS).unref();
+    signal.addEventListener('abort', () => {
+      clearInterval(sweeper);
+      this.#coverage.stop();
+      resume();
+    });
+  }
+
+  /** Resolves to false when the type has no CRD. */
+  async synced(namespace: string): Promise<boolean> {
+    for (;;) {
+      this.#signal.throwIfAborted();
+      const sight = this.#coverage.sightOf(namespace);
+      if (typeof sight === 'object') throw Failure.wait(sight.denied, { reason: 'Forbidden' });
+      if (sight !== 'listing') return sight === 'synced';
+      await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    }
+  }
+
+  /** A later change wakes the reader. */
+  async read(namespace: string, name: string, reader: string): Promise<KubeObject | undefined> {
+    if (!(await this.synced(namespace))) return undefined;
+    const key = this.#keyOf(namespace, name);
+    this.#readers.add(key, reader);
+    const known = this.#fetched.get(key);
+    if (known) return known.object;
+    const fetching: { readonly object: Promise<KubeObject | undefined>; version?: number } = {
+      object: this.#client.get(this.#type, { namespace, name }, { signal: this.#signal }),
+    };
+    this.#fetched.set(key, fetching);
+    try {
+      const object = await fetching.object;
+      if (object) fetching.version = Number(object.metadata.resourceVersion);
+      return object;
+    } catch (error) {
+      if (this.#fetched.get(key) === fetching) this.#fetched.delete(key);
+      throw error;
+    }
+  }
+
+  /** The names of the outputs that carry this owner's mark. */
+  ownedBy(namespace: string, owner: string): readonly string[] {
+    return [...this.#owned.get(`${namespace}/${owner}`)];
+  }
+
+  /** Runs a write, which returns what it left. Its echo wakes nobody but other readers. */
+  async write(
+    namespace: string,
+    name: string,
+    writer: string,
+    call: () => Promise<KubeObject | undefined>,
+  ): Promise<void> {
+    const key = this.#keyOf(namespace, name);
+    this.#writing.set(key, undefined);
+    this.#fetched.delete(key);
+    let version = -1;
+    try {
+      const object = await call();
+      version = object ? Number(object.metadata.resourceVersion) : Infinity;
+      if (object) this.#fetched.set(key, { object: Promise.resolve(object), version });
+      this.#file(namespace, name, object?.metadata.annotations?.[OWNER]);
+      this.#readers.wake(key, writer);
+    } finally {
+      const watched = this.#writing.get(key);
+      this.#writing.delete(key);
+      if (watched !== undefined && watched > version) this.#changed(key, watched);
+    }
+  }
+
+  #keyOf(namespace: string, name: string): string {
+    return topic.object(this.#type.kind, namespace, name);
+  }
+
+  #changed(key: string, version: number): void {
+    if (this.#writing.has(key)) return void this.#writing.set(key, version);
+    if (version <= (this.#fetched.get(key)?.version ?? -1)) return;
+    this.#fetched.delete(key);
+    this.#readers.wake(key);
+  }
+
+  #file(namespace: string, name: string, owner: string | undefined): void {
+    const key = `${namespace}/${name}`;
+    const before = this.#ownerOf.get(key);
+    if (before === owner) return;
+    if (before !== undefined) this.#owned.delete(`${namespace}/${before}`, name);
+    if (owner === undefined) return void this.#ownerOf.delete(key);
+    this.#ownerOf.set(key, owner);
+    this.#owned.add(`${namespace}/${owner}`, name);
+  }
+}

@@ -1,0 +1,54 @@
+import { createHash } from 'node:crypto';
+
+export type Fields = Readonly<Record<string, unknown>>;
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isList(value: unknown): value is readonly unknown[] {
+  return Array.isArray(value);
+}
+
+export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
+
+/** Equal as JSON: the order of keys does not count, and neither does a key whose value is `undefined`. */
+export function sameJson(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (isList(a)) return isList(b) && a.length === b.length && a.every((item, index) => sameJson(item, b[index]));
+  if (!isFields(a) || !isFields(b)) return false;
+  for (const key in a) if (!sameJson(a[key], b[key])) return false;
+  for (const key in b) if (a[key] === undefined && b[key] !== undefined) return false;
+  return true;
+}
+
+/** A short hash that is equal for equal JSON. */
+export function digest(value: unknown): string {
+  const sorted = (_key: string, item: unknown): unknown =>
+    isFields(item) ? Object.fromEntries(Object.entries(item).toSorted(([a], [b]) => (a < b ? -1 : 1))) : item;
+  return createHash('sha256')
+    .update(JSON.stringify(value, sorted) ?? '')
+    .digest('hex')
+    .slice(0, 20);
+}
+
+/** The merge patch (RFC 7386) that turns one object into another. */
+export function mergePatch(from: Fields, to: Fields): Record<string, unknown> {
+  const patch: Record<string, unknown> = {};
+  for (const key in from) if (to[key] === undefined && from[key] !== undefined) patch[key] = null;
+  for (const key in to) {
+    const [before, after] = [from[key], to[key]];
+    if (after === undefined || sameJson(before, after)) continue;
+    patch[key] = isFields(before) && isFields(after) ? mergePatch(before, after) : after;
+  }
+  return patch;
+}
+
+/** The paths at which two values differ. */
+export function differingPaths(a: unknown, b: unknown, path = ''): string[] {
+  if (sameJson(a, b)) return [];
+  if (!isFields(a) || !isFields(b)) return [path];
+  return [...new Set([...Object.keys(a), ...Object.keys(b)])].flatMap((key) =>
+    differingPaths(a[key], b[key], path === '' ? key : `${path}.${key}`),
+  );
+}

@@ -1,0 +1,143 @@
+import type { Cause, LifecycleContext, Phase } from '../../../machines/lifecycle.types.ts';
+import { messageOf } from '../../kubernetes/errors.ts';
+import type { Report, StatusPart } from '../api/conventions.ts';
+import { isReady } from '../cache/entry.ts';
+import { type Fields, fieldsOf, mergePatch, sameJson } from '../json.ts';
+import { backoffMs } from './delays.ts';
+import { WAY_OUT } from './policy.ts';
+import { pruned, wantedStatus, withoutLikelyPruned } from './status.ts';
+import type { Subject } from './subject.ts';
+import { patchObject } from './writer.ts';
+
+const usualCauses: Partial<Record<Phase, Cause>> = {
+  Idle: { reason: 'Ready', message: 'The resource equals the spec.' },
+  Creating: { reason: 'Creating', message: 'The resource is being created.' },
+  Updating: { reason: 'Updating', message: 'The resource is being updated.' },
+  Deleting: { reason: 'Deleting', message: 'The resource is being deleted.' },
+};
+
+/** Turns the states that a chart reports into the object's status. Only the latest report is ever written. */
+export class Reporter {
+  /** Settles when the latest write has ended. Never rejects. */
+  written: Promise<void> | undefined;
+  readonly #subject: Subject;
+  #latest: { readonly report: Report; readonly generation: number | undefined; told: boolean } | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #failures = 0;
+  /** When a generation that is not Ready yet was first reported on. */
+  #unreadySince: number | undefined;
+  /** What was last sent and what the server made of it, where the two differ. */
+  #altered: { readonly sent: Fields; readonly stored: unknown } | undefined;
+
+  constructor(subject: Subject) {
+    this.#subject = subject;
+    this.noteEdit();
+  }
+
+  noteEdit(): void {
+    if (!this.#subject.entry.settled) this.#unreadySince ??= performance.now();
+  }
+
+  report(phase: Phase, { cause }: LifecycleContext): void {
+    this.stop();
+    if (cause?.reason === 'Skipped') return;
+    this.#note(phase, cause);
+    this.flush();
+  }
+
+  /** A state that lasts only a moment is not worth a write. Nor does trying again replace the failure on show. */
+  reportIfLingering(phase: Phase, { cause, fault }: LifecycleContext): void {
+    if (fault && !cause) return;
+    this.#note(phase, cause);
+    this.#timer ??= setTimeout(() => this.flush(), this.#subject.world.timing.lingerMs);
+  }
+
+  /** Someone else changed the status. */
+  repair(): void {
+    if (this.#timer === undefined && this.#latest?.generation === this.#subject.entry.metadata.generation) this.flush();
+  }
+
+  flush(): void {
+    const subject = this.#subject;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    if (!this.#latest) return;
+    let sent: Fields | undefined;
+    const build = (): Fields | undefined => {
+      sent = this.#timer === undefined ? this.#toSend() : undefined;
+      return sent && { status: mergePatch(fieldsOf(subject.entry.object.status), sent) };
+    };
+    const written = patchObject(subject.world, subject.entry, subject.signal, build, 'status').then(
+      () => {
+        const stored = subject.entry.object.status;
+        if (sent) this.#altered = sameJson(sent, stored) ? undefined : { sent, stored };
+        this.#failures = 0;
+        if (this.written === written) this.written = undefined;
+      },
+      (error: unknown) => {
+        if (subject.signal.aborted) return;
+        subject.say('warn', messageOf(error), 'StatusNotWritten');
+        this.#timer ??= setTimeout(() => this.flush(), backoffMs(subject.world.timing, (this.#failures += 1)));
+      },
+    );
+    this.written = written;
+  }
+
+  /** Drops whatever is not written yet. */
+  stop(): void {
+    clearTimeout(this.#timer);
+    this.#timer = this.#latest = undefined;
+  }
+
+  #note(phase: Phase, given: Cause | undefined): void {
+    const subject = this.#subject;
+    const { deleting } = subject.entry;
+    const cause = given ?? usualCauses[phase] ?? { reason: phase, message: '' };
+    const { reason, ownReason, condition, failed, adoptionRefused } = cause;
+    const isStuck = deleting && (failed !== undefined || reason === 'DeletionProtected');
+    const message = isStuck ? `${cause.message.replace(/\.?$/, '.')} ${WAY_OUT}` : cause.message;
+    const ready = phase === 'Idle';
+    const report = { phase, ready, reason, message, ownReason, condition, failed, adoptionRefused, deleting };
+    this.#latest = { report, generation: subject.generation, told: false };
+    if (!ready || this.#unreadySince === undefined || subject.generation !== subject.entry.metadata.generation) return;
+    subject.world.tell({ type: 'ready', object: subject.name, afterMs: performance.now() - this.#unreadySince });
+    this.#unreadySince = undefined;
+  }
+
+  /** The status to store, unless it is stored already. */
+  #toSend(): Fields | undefined {
+    const { entry, kind, served, published } = this.#subject;
+    const { object } = entry;
+    const latest = this.#latest;
+    if (!latest || entry.gone) return undefined;
+    const parts = [published && this.#cleaned(published), kind.conventions?.status?.(latest.report, object)];
+    const now = new Date().toISOString().replace(/\.\d+Z$/, 'Z');
+    const whole = wantedStatus({ object, report: latest.report, generation: latest.generation, parts, now });
+    const schema = served.definition?.statusSchema;
+    const wanted = fieldsOf(pruned(whole, schema));
+    if (sameJson(schema ? wanted : withoutLikelyPruned(wanted, object), object.status ?? {})) return undefined;
+    if (this.#altered && sameJson(this.#altered, { sent: wanted, stored: object.status })) return undefined;
+    if (!latest.told) this.#tell(latest.report);
+    latest.told = true;
+    return wanted;
+  }
+
+  #cleaned({ fields, conditions = {} }: StatusPart): StatusPart {
+    const entries = Object.entries(conditions).map(([type, state]) => {
+      return [type, state?.message ? { ...state, message: this.#subject.clean(state.message) } : state] as const;
+    });
+    return { fields, conditions: Object.fromEntries(entries) };
+  }
+
+  /** A changed status is logged, and may be an Event. It comes ahead of the write, which may be what is failing. */
+  #tell(report: Report): void {
+    const subject = this.#subject;
+    const { phase, message } = report;
+    const failed =
+      phase === 'Retrying' || phase === 'Stalled' || (phase === 'Deleting' && report.reason !== 'Deleting');
+    subject.say(failed ? 'warn' : 'info', message, report.ownReason ?? report.reason);
+    if (failed) subject.announce('failed', message, report);
+    else if (phase === 'Pending') subject.announce('waiting', message, report);
+    else if (report.ready && !isReady(subject.kind, subject.entry.object)) subject.announce('ready', message, report);
+  }
+}

@@ -1,0 +1,215 @@
+import { setMaxListeners } from 'node:events';
+import type { Logger } from 'pino';
+import type { ObjectName } from '../activity.ts';
+import type { Connection } from '../api/context.ts';
+import type { Moment, Report, StatusPart } from '../api/conventions.ts';
+import type { Http } from '../api/http.ts';
+import type { Change, Receipt } from '../api/observation.ts';
+import type { Entry } from '../cache/entry.ts';
+import type { Ticket } from '../calls/gate.ts';
+import type { Caller } from '../calls/line.ts';
+import { conceal } from '../conceal.ts';
+import type { Kind } from '../kind.ts';
+import type { Served, World } from '../world.ts';
+import type { Pass } from './pass.ts';
+import { assertLeading, type Books, booksPatch, patchObject, Superseded } from './writer.ts';
+
+const DEFAULT_SETTLE_MS = 10_000;
+const MAX_MESSAGE_LENGTH = 2000;
+const MAX_CREDENTIAL_SOURCES = 64;
+
+const usualEvents: Partial<Record<Moment, string>> = {
+  created: 'Created',
+  adopted: 'Adopted',
+  updated: 'Updated',
+  drifted: 'DriftDetected',
+  vanished: 'ResourceVanished',
+  deleted: 'Deleted',
+  kept: 'ResourceKept',
+};
+
+/** The mutating requests of the step that is running. */
+export interface Mutations {
+  /** Those that the provider may have acted on, or is acting on. */
+  effective?: number;
+  lastWasEffective?: boolean;
+  /** Throws to call the step off, until it has had an effect. */
+  readonly stillWanted?: () => void;
+}
+
+/** An update that the provider accepted, and that has not been seen to take effect. */
+export interface SentUpdate {
+  readonly digests: readonly string[];
+  readonly generation: number | undefined;
+  readonly partial: boolean;
+  /** Absent once the provider has been seen working on it. */
+  at: number | undefined;
+  /** How often in a row these same changes were sent. */
+  readonly times: number;
+}
+
+/**
+ * What one actor knows beyond its chart. Specs, clients and credentials live here and never in the actor's context,
+ * which inspectors can see. All of it may be lost at any moment: the object and the provider say where we are.
+ */
+export class Subject implements Caller {
+  readonly world: World;
+  readonly entry: Entry;
+  readonly kind: Kind;
+  readonly served: Served;
+  readonly startedAt = performance.now();
+  readonly http: Http;
+  /** The chart's state, such as `Creating.Calling`. */
+  state = 'Pending';
+  urgent = true;
+  tickets: Set<Ticket> | undefined;
+  pass: Pass | undefined;
+  /** The revision and generation that the latest pass read. */
+  revision = 0;
+  generation: number | undefined;
+  /** Present only while the chart is in a state that may mutate. */
+  mutations: Mutations | undefined;
+  /** Whether the kind calls through `http`, so that the runtime sees what it sends. */
+  usesHttp = false;
+  /** Its actor is about to be stopped. */
+  leaving = false;
+  /** For deletion only: a namespace that is being deleted may lose its Secrets first. */
+  lastClient: Connection | undefined;
+  /** When the latest create that may have had an effect ended. */
+  createEndedAt: number | undefined;
+  /** The provider confirmed that create, and the resource has not been seen to equal the spec since. */
+  justCreated = false;
+  /** The resource has been seen, or its create confirmed. */
+  confirmed = false;
+  /** What the provider answered and the record does not hold yet. */
+  receipt: Receipt | undefined;
+  sentUpdate: SentUpdate | undefined;
+  deleteEndedAt: number | undefined;
+  /** When this actor first saw that its object is being deleted. */
+  deletionSeenAt: number | undefined;
+  published: StatusPart | undefined;
+  recheckMs: number | undefined;
+  changes: readonly Change[] = [];
+  references: readonly string[] = [];
+  procedure: { readonly chart: string; readonly state: string } | undefined;
+  #life: AbortController | undefined;
+  #credentials: Map<string, readonly string[]> | undefined;
+  #log: Logger | undefined;
+
+  constructor(world: World, entry: Entry) {
+    this.world = world;
+    this.entry = entry;
+    this.kind = entry.kind;
+    this.served = world.servedOf(entry.kind);
+    this.http = (request) => {
+      this.usesHttp = true;
+      this.tickets ??= new Set();
+      return this.served.session.line.call(this, request);
+    };
+  }
+
+  /** Aborts when the actor stops or crashes. XState's own signal does not abort on a crash. */
+  get signal(): AbortSignal {
+    if (!this.#life) setMaxListeners(0, (this.#life = new AbortController()).signal);
+    return this.#life.signal;
+  }
+
+  get name(): ObjectName {
+    const { namespace, name, uid } = this.entry.metadata;
+    return { kind: this.kind.type.kind, namespace, name, uid };
+  }
+
+  /** For the kind's own lines. The runtime's go through `say`. */
+  get log(): Logger {
+    return (this.#log ??= this.world.log.child(this.name));
+  }
+
+  get settleMs(): number {
+    return this.world.timing.settleMs ?? this.kind.settleMs ?? DEFAULT_SETTLE_MS;
+  }
+
+  stop(): void {
+    (this.#life ??= new AbortController()).abort(stopped);
+    this.world.readers.forget(this.entry.uid);
+  }
+
+  /** Lets go of what only a pass needs. */
+  rest(): void {
+    this.urgent = false;
+    this.pass = this.procedure = this.tickets = undefined;
+  }
+
+  /** Moves its calls ahead of routine work. */
+  hurry(): void {
+    this.urgent = true;
+    for (const ticket of this.tickets ?? []) ticket.promote();
+  }
+
+  assertCurrent(): void {
+    if (this.entry.revision !== this.revision) throw new Superseded('The object changed during the pass.');
+    if (this.world.draining || this.leaving) throw new Superseded('Its actor is stopping.');
+  }
+
+  permit(mutating: boolean): void {
+    if (!mutating) return;
+    if (!this.mutations) throw new TypeError(`${this.kind.type.kind} made a mutating call while ${this.state}.`);
+    assertLeading(this.world);
+    // The call may have waited at the gate. Once a step has had an effect, though, it is never abandoned.
+    const { effective = 0, stillWanted } = this.mutations;
+    if (effective === 0) {
+      this.assertCurrent();
+      stillWanted?.();
+    }
+    this.mutations.effective = effective + 1;
+  }
+
+  mutated(mayHaveActed: boolean): void {
+    if (!this.mutations) return;
+    if (!mayHaveActed) this.mutations.effective = (this.mutations.effective ?? 1) - 1;
+    this.mutations.lastWasEffective = mayHaveActed;
+  }
+
+  /** Writes the record and the finalizer. `books` is asked again after a conflict, and may throw to give up. */
+  save(books: () => Books): Promise<void> {
+    return patchObject(this.world, this.entry, this.signal, () => booksPatch(this.entry, books()));
+  }
+
+  /** Keeps credentials out of this object's messages. `source` names one version of what holds them. */
+  hide(source: string, credentials: readonly string[]): void {
+    if (credentials.length === 0) return;
+    const sources = (this.#credentials ??= new Map());
+    sources.delete(source);
+    sources.set(source, credentials);
+    const [oldest = ''] = sources.keys();
+    if (sources.size > MAX_CREDENTIAL_SOURCES) sources.delete(oldest);
+  }
+
+  /** Makes a text fit to show: without credentials, and bounded. */
+  clean(text: string): string {
+    const read = [...(this.#credentials?.values() ?? [])].flat();
+    const safe = conceal(text, [...this.served.session.credentials, ...this.entry.survey.credentials, ...read]);
+    return safe.length > MAX_MESSAGE_LENGTH ? `${safe.slice(0, MAX_MESSAGE_LENGTH - 3)}...` : safe;
+  }
+
+  say(level: 'debug' | 'info' | 'warn' | 'error', message: string, reason?: string): void {
+    const { log } = this.world;
+    if (log.isLevelEnabled(level)) log[level]({ ...this.name, state: this.state, reason }, this.clean(message));
+  }
+
+  event(type: 'Normal' | 'Warning', reason: string, message: string): void {
+    if (this.signal.aborted) return;
+    const source = this.kind.conventions?.eventSource ?? 'stateward';
+    this.world.events.record(this.entry.object, { type, reason, message: this.clean(message), source });
+  }
+
+  /** Records the Event that the kind's conventions give a moment, if any. */
+  announce(moment: Moment, message: string, report?: Report): void {
+    const usual = moment === 'failed' ? (report?.ownReason ?? report?.reason) : usualEvents[moment];
+    const reason = this.kind.conventions?.event?.(moment, report) ?? usual;
+    const isWarning = ['failed', 'drifted', 'vanished'].includes(moment) || report?.failed !== undefined;
+    if (!report && usual) this.say(isWarning ? 'warn' : 'info', message, usual);
+    if (reason) this.event(isWarning ? 'Warning' : 'Normal', reason, message);
+  }
+}
+
+const stopped = new Error('The actor stopped');

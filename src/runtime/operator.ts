@@ -1,0 +1,140 @@
+import { createActor, fromPromise, toPromise, waitFor } from 'xstate';
+import { type SupervisorEvent, supervisorMachine } from '../../machines/supervisor.ts';
+import { type LeaderElection, startLeaderElection } from '../kubernetes/leader.ts';
+import type { Operator } from './activity.ts';
+import { Actors } from './actors.ts';
+import { defaultInstallation } from './installation.ts';
+import type { OperatorOptions } from './options.ts';
+import { reportOrphans } from './orphans.ts';
+import { World } from './world.ts';
+
+/** Makes an operator for the given kinds. It throws when an option is invalid, and does nothing until `start`. */
+export function createOperator(options: OperatorOptions): Operator {
+  let election: LeaderElection | undefined;
+  let failure: unknown;
+  const send = (event: SupervisorEvent): void => {
+    if (supervisor.getSnapshot().status === 'active') supervisor.send(event);
+  };
+  const checkSynced = (): void => {
+    if (world.installation !== undefined && world.synced) send({ type: 'SYNCED' });
+  };
+  const world: World = new World(options, {
+    edited: ({ uid }) => send({ type: 'OBJECT_SEEN', uid }),
+    gone: ({ uid }) => send({ type: 'OBJECT_GONE', uid }),
+    touched: ({ uid }) => actors.get(uid)?.reporter.repair(),
+    wake: (uids) => send({ type: 'WAKE', uids }),
+    sightChanged: (kind) => {
+      checkSynced();
+      // A CRD that was replaced may now store more of the status.
+      for (const { subject, reporter } of actors.all()) if (subject.kind === kind) reporter.repair();
+    },
+  });
+  const actors: Actors = new Actors(world, {
+    done: (uid) => send({ type: 'ACTOR_DONE', uid }),
+    crashed: (uid) => send({ type: 'ACTOR_CRASHED', uid }),
+    restartDue: (uid) => send({ type: 'RESTART_DUE', uid }),
+  });
+  world.isLeader = () => !world.signal.aborted && (election?.isLeader() ?? options.leaderElection === undefined);
+
+  function startInformers(): void {
+    world.watch();
+    Promise.resolve(world.installation ?? defaultInstallation(world)).then(
+      (installation) => {
+        world.installation = installation;
+        checkSynced();
+      },
+      (error: unknown) => {
+        if (!world.signal.aborted) failure = error;
+        send({ type: 'START_FAILED' });
+      },
+    );
+  }
+
+  function standForElection(): void {
+    if (!options.leaderElection) return send({ type: 'LEADING' });
+    election = startLeaderElection({
+      ...options.leaderElection,
+      client: world.kube,
+      log: world.log,
+      onLeading: () => send({ type: 'LEADING' }),
+      onFollowing: () => send({ type: 'FOLLOWING' }),
+    });
+  }
+
+  function closeDown(): void {
+    world.close();
+    actors.stopAll();
+    election?.halt();
+  }
+
+  function halt(): void {
+    closeDown();
+    supervisor.stop();
+  }
+
+  const supervisor = createActor(
+    supervisorMachine.provide({
+      actors: {
+        drain: fromPromise(() => actors.drain()),
+        releaseLease: fromPromise(async () => election?.release()),
+      },
+      actions: {
+        startInformers,
+        standForElection,
+        startActors: () => actors.startAll(),
+        reportOrphans: () => {
+          for (const served of world.served.values()) if (served.kind.orphans) void reportOrphans(world, served);
+        },
+        stopActors: () => actors.stopAll(),
+        startOrTellActor: (_, { uid }) => actors.startOrTell(uid),
+        tellActorGone: (_, { uid }) => actors.tellGone(uid),
+        wakeActors: (_, { uids }) => actors.wake(uids),
+        forgetActor: (_, { uid }) => actors.forget(uid),
+        scheduleRestart: (_, { uid }) => actors.scheduleRestart(uid),
+        closeDown,
+      },
+      delays: { drainDeadline: world.timing.drainMs },
+    }),
+  );
+  let state: string | undefined;
+  supervisor.subscribe({
+    next: ({ value }) => {
+      if (value !== state) world.tell({ type: 'supervisor', state: (state = value) });
+    },
+    error: closeDown,
+  });
+  const done = toPromise(supervisor).then(() => {
+    if (failure !== undefined) throw failure;
+  });
+  // Whoever starts or stops the operator is told of a failure there, and need not also await `done`.
+  done.catch(() => {});
+
+  return {
+    done,
+    async start() {
+      supervisor.start();
+      const started = waitFor(supervisor, (snapshot) => !snapshot.matches('Syncing')).catch(() => undefined);
+      if ((await started)?.status !== 'active') await done;
+    },
+    async stop() {
+      if (state === undefined) return halt();
+      send({ type: 'SHUTDOWN' });
+      await done;
+    },
+    halt,
+    health: () => ({
+      synced: state !== undefined && state !== 'Syncing',
+      leading: state === 'Running' && world.isLeader(),
+      stopping: world.draining || state === 'Resigning' || world.signal.aborted,
+    }),
+    subscribe(listener) {
+      world.listeners.add(listener);
+      return () => void world.listeners.delete(listener);
+    },
+    *objects() {
+      for (const actor of actors.all()) yield actor.view;
+    },
+    object: (uid) => actors.get(uid)?.view,
+    gateDepths: () => Object.fromEntries([...world.sessions].map(([{ name }, { line }]) => [name, line.depth])),
+  };
+}

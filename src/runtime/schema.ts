@@ -1,0 +1,112 @@
+import { z } from 'zod';
+import { asksForSomething, type FieldMarks, marksOf } from './api/fields.ts';
+import { isFields, isList } from './json.ts';
+
+type Schema = z.core.$ZodType;
+
+interface Bare {
+  readonly schema: Schema;
+  readonly marks: FieldMarks;
+}
+
+const bareSchemas = new WeakMap<Schema, Bare>();
+
+/** A schema without its optional, default and transform wrappers, and with the marks of them all. */
+function bare(schema: Schema): Bare {
+  let found = bareSchemas.get(schema);
+  if (found) return found;
+  const { def } = schema._zod;
+  let inner: unknown = 'innerType' in def ? def.innerType : undefined;
+  if (schema instanceof z.ZodPipe) inner = schema.in instanceof z.ZodTransform ? schema.out : schema.in;
+  if (schema instanceof z.ZodLazy) inner = schema.unwrap();
+  const within = inner instanceof z.core.$ZodType ? bare(inner) : { schema, marks: {} };
+  found = { schema: within.schema, marks: { ...within.marks, ...marksOf(schema) } };
+  bareSchemas.set(schema, found);
+  return found;
+}
+
+function childOf(schema: Schema, key: string): Schema | undefined {
+  if (schema instanceof z.ZodObject) return Object.hasOwn(schema.shape, key) ? schema.shape[key] : schema.def.catchall;
+  if (schema instanceof z.ZodArray) return schema.element;
+  if (schema instanceof z.ZodRecord) return schema.valueType;
+  if (schema instanceof z.ZodUnion) return schema.options.map((it) => childOf(bare(it).schema, key)).find(Boolean);
+  return undefined;
+}
+
+/** The marks on a field, and on every field above it. */
+export function marksAt(root: Schema, field: string): FieldMarks {
+  let { schema, marks } = bare(root);
+  for (const key of field.replace(/^spec\./, '').match(/[^.[\]]+/g) ?? []) {
+    const child = childOf(schema, key);
+    if (!child) break;
+    marks = { ...marks, ...bare(child).marks };
+    schema = bare(child).schema;
+  }
+  return marks;
+}
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
+
+export interface Survey {
+  /** The paths of fields that are set, and are unimplemented or unknown. */
+  readonly unsupported: readonly string[];
+  /** The text in sensitive fields. */
+  readonly credentials: readonly string[];
+}
+
+const NOTHING: Survey = { unsupported: [], credentials: [] };
+
+/** Walks an unparsed value beside its schema. The value may be invalid. */
+export function survey(root: Schema, input: unknown): Survey {
+  const unsupported = new Set<string>();
+  const credentials: string[] = [];
+  const visit = (wrapped: Schema, value: unknown, path: string): void => {
+    const { schema, marks } = bare(wrapped);
+    if (marks.sensitive) credentials.push(...textsIn(value));
+    if (marks.unsupported?.(value)) unsupported.add(path);
+    if (typeof value !== 'object' || value === null) return;
+    if (schema instanceof z.ZodUnion) {
+      const fitting = schema.options.find((option) => z.safeParse(option, value).success);
+      for (const option of fitting ? [fitting] : schema.options) visit(option, value, path);
+    } else if (isList(value)) {
+      if (schema instanceof z.ZodArray) for (const item of value) visit(schema.element, item, path);
+    } else if (isFields(value)) {
+      for (const [key, item] of Object.entries(value)) {
+        const child = childOf(schema, key);
+        const below = path === '' ? key : `${path}.${key}`;
+        if (child) visit(child, item, below);
+        else if (schema instanceof z.ZodObject && asksForSomething(item)) unsupported.add(below);
+      }
+    }
+  };
+  visit(root, input, '');
+  return unsupported.size + credentials.length === 0 ? NOTHING : { unsupported: [...unsupported], credentials };
+}
+
+const MAX_ISSUES = 5;
+
+export type Parsed<Value> =
+  | { readonly valid: true; readonly value: Value }
+  | { readonly valid: false; readonly problem: string };
+
+/** Parses a value, or says what is wrong with it, field by field. A schema that throws is a problem too. */
+export function parse<Value>(schema: z.ZodType<Value>, input: unknown, root: string): Parsed<Value> {
+  let result;
+  try {
+    result = schema.safeParse(input, {
+      error: (issue) => (issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined),
+    });
+  } catch (error) {
+    return { valid: false, problem: `${root}: ${error instanceof Error ? error.message : String(error)}` };
+  }
+  if (result.success) return { valid: true, value: result.data };
+  const { issues } = result.error;
+  const lines = issues.slice(0, MAX_ISSUES).map(({ path, message }) => {
+    return `${z.core.toDotPath([root, ...path])}: ${message}`;
+  });
+  if (issues.length > MAX_ISSUES) lines.push(`and ${issues.length - MAX_ISSUES} more`);
+  return { valid: false, problem: lines.join('; ') };
+}

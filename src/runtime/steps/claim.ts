@@ -1,0 +1,110 @@
+import type { Receipt } from '../api/observation.ts';
+import { digest } from '../json.ts';
+import { type LivePass, livePass } from '../object/pass.ts';
+import type { Subject } from '../object/subject.ts';
+import { Superseded } from '../object/writer.ts';
+import type { Ledger } from '../record.ts';
+import { holdingFor, needsHeld, recordFor, recordOf } from './holding.ts';
+import { assertUnrivalled, sameIdentity } from './rivals.ts';
+
+/** Saves the finalizer and the record in one patch, unless the object, a rival or a parent has changed meanwhile. */
+async function saveClaim(subject: Subject, pass: LivePass, record: Ledger | undefined): Promise<void> {
+  const { entry, world, kind } = subject;
+  const hadFinalizer = entry.hasFinalizer;
+  const isNewParent = (key: string): boolean => !entry.inherited && entry.record?.parents?.includes(key) !== true;
+  if (pass.parents.some((key) => isNewParent(key) && world.cache.withKey(key)?.deleting) && !pass.blocked) {
+    throw new Superseded('An object that it refers to is being deleted.');
+  }
+  if (record) assertUnrivalled(subject, record);
+  entry.intent = record;
+  world.cache.refile(entry);
+  try {
+    await subject.save(() => {
+      subject.assertCurrent();
+      return {
+        record,
+        finalizer: true,
+        annotations: kind.conventions?.annotations?.(entry.object, { converged: false }),
+      };
+    });
+  } finally {
+    entry.intent = undefined;
+    world.cache.refile(entry);
+  }
+  subject.receipt = undefined;
+  if (!hadFinalizer) subject.announce('claimed', 'The finalizer is attached.');
+}
+
+/** Ahead of a create. */
+export async function claim(subject: Subject): Promise<void> {
+  const { entry, kind } = subject;
+  const pass = livePass(subject);
+  const context = pass.context();
+  const holding = holdingFor(subject, context.name, context.client);
+  const hasVanished = holding && (holding.state === 'held' || subject.confirmed || entry.settled);
+  pass.beforeClaim = { record: recordOf(subject), finalizer: entry.hasFinalizer };
+  const record = recordFor(subject, pass, {
+    state: 'creating',
+    at: new Date().toISOString(),
+    id: undefined,
+    notes: undefined,
+    sent: kind.signature && digest(kind.signature.sent(context)),
+    applied: [...context.applied, ...(kind.entries?.(context, undefined) ?? [])],
+  });
+  await saveClaim(subject, pass, record);
+  subject.confirmed = false;
+  if (!hasVanished) return;
+  subject.world.tell({ type: 'drift', object: subject.name });
+  subject.announce('vanished', `${JSON.stringify(context.name)} has vanished from the provider, and is made again.`);
+}
+
+/** After a refused create. The finalizer goes too, because alone it would read as another operator's claim. */
+export async function retract(subject: Subject): Promise<void> {
+  const { beforeClaim } = livePass(subject);
+  if (!beforeClaim) throw new TypeError('There is no claim to retract');
+  await subject.save(() => beforeClaim);
+}
+
+/** For a resource that is ours, or may be taken, where the books do not say so yet. */
+export async function adopt(subject: Subject): Promise<void> {
+  const pass = livePass(subject);
+  if (subject.kind.referenceOnly) return saveClaim(subject, pass, undefined);
+  const { found, wanted } = pass;
+  const isNew = found && !sameIdentity(subject.entry.record, wanted);
+  const record = recordFor(subject, pass, { state: 'held', sent: undefined });
+  await saveClaim(subject, pass, {
+    ...record,
+    id: found?.id ?? record.id,
+    notes: { ...record.notes, ...found?.notes },
+  });
+  if (isNew)
+    subject.announce('adopted', `${JSON.stringify(wanted.name)} exists already, and is now managed by this object.`);
+}
+
+/** Ahead of an update. Writes nothing unless the update adds entries or parents. */
+export async function claimEntries(subject: Subject): Promise<void> {
+  const pass = livePass(subject);
+  const context = pass.context();
+  const entries = subject.kind.entries?.(context, pass.found?.state) ?? [];
+  await saveClaim(subject, pass, recordFor(subject, pass, { applied: [...context.applied, ...entries] }));
+}
+
+export function keepReceipt(subject: Subject, { id, notes }: Receipt): void {
+  if (id === undefined && notes === undefined) return;
+  subject.receipt = { id: id ?? subject.receipt?.id, notes: { ...subject.receipt?.notes, ...notes } };
+}
+
+/** After a call that the provider confirmed. It goes through whatever has happened to the object meanwhile. */
+export async function recordReceipt(subject: Subject): Promise<void> {
+  const { entry } = subject;
+  const pass = livePass(subject);
+  await subject.save(() => {
+    const record = recordOf(subject);
+    const becomesHeld = record?.state === 'creating' && (needsHeld(subject, pass.controls) || subject.receipt);
+    return {
+      record: becomesHeld ? { ...record, state: 'held', at: new Date().toISOString(), sent: undefined } : record,
+      finalizer: entry.hasFinalizer,
+    };
+  });
+  if (entry.record && !entry.gone) subject.receipt = undefined;
+}

@@ -1,0 +1,132 @@
+import type { Cause } from '../../../machines/lifecycle.types.ts';
+import type { Connection } from '../api/context.ts';
+import type { Change, Present } from '../api/observation.ts';
+import type { Adoption } from '../api/provider.ts';
+import { digest } from '../json.ts';
+import type { LivePass } from '../object/pass.ts';
+import type { Controls } from '../object/policy.ts';
+import type { Subject } from '../object/subject.ts';
+import { type Holding, type Ledger, RECORD, samePlace } from '../record.ts';
+
+/** The record, with what the provider has answered since it was written. */
+export function recordOf({ entry: { record }, receipt }: Subject): Ledger | undefined {
+  if (!record || !receipt) return record;
+  return { ...record, id: receipt.id ?? record.id, notes: { ...record.notes, ...receipt.notes } };
+}
+
+/**
+ * How a record stands to where the spec points now.
+ * - `displaced`: an edit names another resource, of a kind that may be replaced
+ * - `renamed`: the same, of a kind that may not
+ * - `moved`: the name is the same, and the endpoint or scope is not
+ * - `uprooted`: its scope is gone, and the resource with it
+ */
+export function relationOf(
+  { kind }: Subject,
+  record: Holding,
+  name: string,
+  client: Connection,
+): 'same' | 'displaced' | 'renamed' | 'moved' | 'uprooted' {
+  if (record.name !== name) return kind.replaceable ? 'displaced' : 'renamed';
+  if (samePlace(record, client)) return 'same';
+  if (record.endpoint !== client.endpoint) return 'moved';
+  if (client.formerScopeGone) return 'uprooted';
+  return kind.replaceable ? 'displaced' : 'moved';
+}
+
+/** The part of the record that is about the resource which the spec names. */
+export function holdingFor(subject: Subject, name: string, client: Connection): Holding | undefined {
+  const record = recordOf(subject);
+  if (!record) return undefined;
+  const relation = relationOf(subject, record, name, client);
+  if (relation === 'uprooted') return { ...record, id: undefined, applied: undefined, notes: undefined };
+  if (relation !== 'displaced') return record;
+  return record.former?.find((former) => former.name === name && samePlace(former, client));
+}
+
+export function adoptionOf({ world, kind }: Subject): Adoption {
+  return world.options.adoption ?? kind.provider.adoption ?? 'existing';
+}
+
+/**
+ * Where anything found under the name would be adopted, and a lost resource made again, `creating` and `held` lead
+ * to the same decisions. The record then stays `creating`, which saves a write for each object.
+ */
+export function needsHeld(subject: Subject, controls: Controls): boolean {
+  return adoptionOf(subject) !== 'existing' || !controls.recreate;
+}
+
+/** Whether the operator that ran before managed this object's resource. A copy carries another object's record. */
+export function wasManagedBefore({ entry, kind }: Subject): boolean {
+  if (!entry.inherited || entry.metadata.annotations?.[RECORD] !== undefined) return false;
+  return kind.conventions?.managedBefore?.(entry.object) ?? true;
+}
+
+/** Whether a create may still be hidden by lagging reads. A dead process's call ended before this actor started. */
+export function mayNotShowYet(subject: Subject, holding: Holding | undefined): boolean {
+  if (!holding) return false;
+  const now = performance.now();
+  const recordedAt = holding.state === 'held' ? now - (Date.now() - Date.parse(holding.at)) : Infinity;
+  return now < (subject.createEndedAt ?? Math.min(recordedAt, subject.startedAt)) + subject.settleMs;
+}
+
+export type Ownership = 'ours' | 'adoptable' | { readonly foreign: Cause };
+
+/** Whose a resource is. `changes` is absent during deletion, when there is no spec to compare it with. */
+export function ownershipOf(
+  subject: Subject,
+  controls: Controls,
+  holding: Holding | undefined,
+  found: Present<unknown>,
+  changes: readonly Change[] | undefined,
+): Ownership {
+  const { owner, id, state } = found;
+  if (owner === 'us') return 'ours';
+  if (owner) {
+    if (controls.seize && !owner.final && changes) return 'adoptable';
+    const remedy = owner.final ? '' : ' To take it over, annotate this object with stateward.dev/adopt=true.';
+    return { foreign: { reason: 'Conflict', message: `${owner.other.replace(/\.?$/, '.')}${remedy}` } };
+  }
+  const isAnother = holding?.id !== undefined && id !== undefined && holding.id !== id;
+  if (holding && !isAnother) {
+    const { signature } = subject.kind;
+    if (holding.state === 'held' || holding.id !== undefined || subject.confirmed) return 'ours';
+    if (signature ? holding.sent === digest(signature.found(state)) : !changes?.some(({ refused }) => refused))
+      return 'ours';
+  }
+  if (!holding && wasManagedBefore(subject)) return 'adoptable';
+  const adoption = adoptionOf(subject);
+  // What replaced our resource was never ours, so deletion does not adopt it.
+  if ((controls.adopt || adoption === 'existing') && (changes || !isAnother)) return 'adoptable';
+  if (adoption === 'matching' && changes?.length === 0) return 'adoptable';
+  const fields = adoption === 'matching' && changes ? ` It differs in ${fieldsIn(changes)}.` : '';
+  const message =
+    `A resource of this name exists already, and this object did not create it.${fields} ` +
+    'To take it over, annotate the object with stateward.dev/adopt=true.';
+  return { foreign: { reason: 'Conflict', message, adoptionRefused: true } };
+}
+
+export const fieldsIn = (changes: readonly Change[]): string =>
+  [...new Set(changes.map(({ field }) => field))].join(', ');
+
+/** The record for what the pass wants, keeping what is known about it and whatever it displaces. */
+export function recordFor(subject: Subject, pass: LivePass, changes: Partial<Ledger>): Ledger {
+  const record = recordOf(subject);
+  const { name, client, applied } = pass.context();
+  const holding = holdingFor(subject, name, client);
+  let former = record?.former?.filter((each) => each !== holding);
+  if (record && relationOf(subject, record, name, client) === 'displaced') {
+    const { parents: _parents, former: _former, ...displaced } = record;
+    former = [...(former ?? []), displaced];
+  }
+  return {
+    state: 'held',
+    at: new Date().toISOString(),
+    applied: [...applied],
+    ...holding,
+    ...pass.wanted,
+    parents: [...(record?.parents ?? []), ...pass.parents],
+    former,
+    ...changes,
+  };
+}

@@ -1,0 +1,175 @@
+import type { Cause, Finding } from '../../../machines/lifecycle.types.ts';
+import type { Busy, Change, Present } from '../api/observation.ts';
+import { isReady } from '../cache/entry.ts';
+import { HIDDEN } from '../conceal.ts';
+import { digest, sameJson } from '../json.ts';
+import { type AnySpecContext, type LivePass, livePass } from '../object/pass.ts';
+import type { Subject } from '../object/subject.ts';
+import { describePlace, type Holding, RECORD } from '../record.ts';
+import { marksAt } from '../schema.ts';
+import {
+  adoptionOf,
+  fieldsIn,
+  holdingFor,
+  mayNotShowYet,
+  needsHeld,
+  ownershipOf,
+  relationOf,
+  wasManagedBefore,
+} from './holding.ts';
+import { sameIdentity } from './rivals.ts';
+
+/** The same changes are sent this often in a row before the object backs off. */
+const MAX_SAME_UPDATES = 2;
+
+/** Reads the resource, and tells the chart what it found. */
+export async function observe(subject: Subject): Promise<Finding> {
+  const pass = livePass(subject);
+  const context = pass.context();
+  const observation = await subject.kind.observe(context);
+  const holding = holdingFor(subject, context.name, context.client);
+  const moved = holding && relationOf(subject, holding, context.name, context.client) === 'moved' ? holding : undefined;
+  pass.found = observation.exists ? observation : undefined;
+  pass.changes = observation.exists ? diffOf(subject, context, observation.state) : [];
+  subject.changes = pass.changes.map((change) => fitToShow(subject, change));
+  if (observation.exists) return whenPresent(subject, pass, context, observation, holding, moved);
+
+  subject.sentUpdate = undefined;
+  if (pass.controls.watchOnly) return { exists: false, watchedDrift: watched('The resource does not exist') };
+  if (moved) return { exists: false, foreign: movedAway(moved, pass) };
+  const wasThere = wasManagedBefore(subject) && isReady(subject.kind, subject.entry.object);
+  const isLost = !pass.controls.recreate && (holding?.state === 'held' || wasThere);
+  return {
+    exists: false,
+    unrecorded: isLost && !holding,
+    settling: mayNotShowYet(subject, holding),
+    lapsed: observation.lapsed && {
+      reason: 'Lapsed',
+      ownReason: observation.lapsed.reason,
+      message: observation.lapsed.message,
+    },
+    lost: isLost ? lost : undefined,
+    blocked: pass.blocked,
+  };
+}
+
+function whenPresent(
+  subject: Subject,
+  pass: LivePass,
+  context: AnySpecContext,
+  found: Present<unknown>,
+  holding: Holding | undefined,
+  moved: Holding | undefined,
+): Finding {
+  const { kind, entry } = subject;
+  const { controls, changes = [] } = pass;
+  const publish = (): void => {
+    subject.published = kind.status?.(context, found.state, changes);
+    subject.recheckMs = found.recheckMs;
+  };
+  if (controls.watchOnly) {
+    publish();
+    const drift = changes.length > 0 ? watched(`The resource differs in ${fieldsIn(changes)}`) : undefined;
+    return { exists: true, watchOnly: true, watchedDrift: drift };
+  }
+  const isProvedOurs = found.owner === 'us' || controls.seize;
+  if (moved && !isProvedOurs && (changes.length > 0 || adoptionOf(subject) === 'explicit')) {
+    return { exists: true, foreign: movedAway(moved, pass) };
+  }
+  const ownership = ownershipOf(subject, controls, holding, found, changes);
+  if (typeof ownership === 'object') return { exists: true, foreign: ownership.foreign };
+  const refused = refusalIn(changes);
+  if (refused && ownership === 'adoptable') return { exists: true, refused };
+
+  publish();
+  if (holding) subject.confirmed = true;
+  const { record } = entry;
+  const isRecorded =
+    kind.referenceOnly ||
+    (record !== undefined &&
+      sameIdentity(record, pass.wanted) &&
+      (record.state === 'held' || !needsHeld(subject, controls)) &&
+      (found.id === undefined || found.id === record.id));
+  const { busy } = found;
+  if (busy && subject.sentUpdate) subject.sentUpdate.at = undefined;
+  return {
+    exists: true,
+    unrecorded: !isRecorded || !entry.hasFinalizer,
+    provisioning: busy?.activity === 'creating' ? busyCause('Creating', busy) : undefined,
+    busy: busy && busyCause('Updating', busy),
+    refused,
+    differs: changes.length > 0,
+    ...(changes.length > 0 && !busy && !refused && afterUpdate(subject, changes)),
+  };
+}
+
+/** Whether these changes were sent already: too recently to show, or too often to be worth sending again now. */
+function afterUpdate(subject: Subject, changes: readonly Change[]): Pick<Finding, 'settling' | 'unyielding'> {
+  const sent = subject.sentUpdate;
+  if (!sent) return {};
+  const digests = changes.map(digestOfChange);
+  const isSame = sameJson(digests, sent.digests);
+  const wasSent = sent.partial ? isSame : digests.every((each) => sent.digests.includes(each));
+  if (wasSent && sent.at !== undefined && performance.now() < sent.at + subject.settleMs) return { settling: true };
+  if (!isSame || sent.times < MAX_SAME_UPDATES) return {};
+  subject.sentUpdate = undefined;
+  const message = `The provider accepts the update, and the resource still differs in ${fieldsIn(changes)}.`;
+  return { unyielding: { reason: 'NotConverging', message, failed: 'update' } };
+}
+
+export const digestOfChange = ({ field, to }: Change): string => digest([field, to]);
+
+/** The kind's diff, with changes to immutable fields refused. */
+function diffOf({ kind }: Subject, context: AnySpecContext, state: unknown): Change[] {
+  return kind.diff(context, state).map((change) => {
+    const { immutable, sensitive = change.sensitive } = marksAt(kind.spec, change.field);
+    const values = sensitive ? '' : ` from ${JSON.stringify(change.from)} to ${JSON.stringify(change.to)}`;
+    const refusal = immutable && `It cannot change${values} without destroying the resource`;
+    return { ...change, sensitive, refused: change.refused ?? refusal };
+  });
+}
+
+function fitToShow(subject: Subject, { field, from, to, refused, sensitive }: Change): Change {
+  const shown = (value: unknown): unknown => {
+    if (sensitive) return HIDDEN;
+    if (value === undefined) return undefined;
+    return JSON.parse(JSON.stringify(value), (_key, item: unknown) =>
+      typeof item === 'string' ? subject.clean(item) : item,
+    );
+  };
+  return { field, from: shown(from), to: shown(to), refused: refused && subject.clean(refused) };
+}
+
+function refusalIn(changes: readonly Change[]): Cause | undefined {
+  const reasons = changes.flatMap(({ field, refused }) =>
+    refused ? [`spec.${field.replace(/^spec\./, '')}: ${refused.replace(/\.?$/, '.')}`] : [],
+  );
+  if (reasons.length === 0) return undefined;
+  return { reason: 'ImmutableField', message: `${reasons.join(' ')} Nothing was changed; revert the edit to go on.` };
+}
+
+export const busyCause = (reason: string, busy: Busy): Cause => ({
+  reason,
+  ownReason: busy.reason,
+  message: busy.message,
+});
+
+const watched = (finding: string): Cause => ({
+  reason: 'Drifted',
+  message: `${finding}. Nothing is changed while stateward.dev/management is observe.`,
+});
+
+const lost: Cause = {
+  reason: 'ResourceLost',
+  message:
+    'The resource has vanished from the provider, and making a new one would hide the loss. Restore it, or annotate ' +
+    'this object with stateward.dev/on-missing=recreate.',
+};
+
+function movedAway(record: Holding, { wanted }: LivePass): Cause {
+  const where = `, and its connection now leads to ${describePlace(wanted)}`;
+  const message =
+    `This object holds a resource at ${describePlace(record)}${where}. Restore the address. If the resource has moved ` +
+    `with it, annotate the object with stateward.dev/adopt=true; to start afresh there, remove the annotation ${RECORD}.`;
+  return { reason: 'EndpointChanged', message };
+}

@@ -1,0 +1,151 @@
+import { isKubeError, messageOf } from '../../kubernetes/errors.ts';
+import type { JsonPatchOperation, KubeObject } from '../../kubernetes/types.ts';
+import { finalizerOf } from '../cache/entry.ts';
+import { OWNER, type Sideline } from '../cache/sidelines.ts';
+import { topic } from '../cache/topics.ts';
+import { sameJson } from '../json.ts';
+import type { Kind, Output } from '../kind.ts';
+import { Problem } from '../object/faults.ts';
+import type { Subject } from '../object/subject.ts';
+import { assertLeading } from '../object/writer.ts';
+
+type Declared = NonNullable<Kind['outputs']>;
+
+/** The outputs of one object. Each carries its owner's name, so none has to be listed in the record. */
+class OutputSet {
+  readonly #subject: Subject;
+  readonly #declared: Declared;
+  readonly #sideline: Sideline;
+  readonly #namespace: string;
+  readonly #owner: string;
+  readonly #inherited: readonly string[];
+
+  constructor(subject: Subject, declared: Declared) {
+    const { entry } = subject;
+    this.#subject = subject;
+    this.#declared = declared;
+    this.#sideline = subject.world.sideline(declared.type);
+    this.#namespace = entry.metadata.namespace;
+    this.#owner = `${entry.kind.type.kind}/${entry.metadata.name}`;
+    this.#inherited = declared.inherited?.(entry.object) ?? [];
+  }
+
+  /** One output that fails holds up no other. Returns the names of those that were written. */
+  async keep(wanted: readonly Output[]): Promise<string[]> {
+    const failures: unknown[] = [];
+    const written: string[] = [];
+    const served = await this.#sideline.synced(this.#namespace);
+    if (!served && wanted.length > 0) {
+      throw new Problem('wait', `The CRD of ${this.#declared.type.kind} is not installed.`);
+    }
+    for (const output of wanted) {
+      await this.#apply(output).then(
+        (wrote) => wrote && written.push(output.name),
+        (error: unknown) => failures.push(error),
+      );
+    }
+    const names = new Set(wanted.map(({ name }) => name));
+    for (const name of new Set([...this.#sideline.ownedBy(this.#namespace, this.#owner), ...this.#inherited])) {
+      if (!names.has(name)) await this.#remove(name).catch((error: unknown) => failures.push(error));
+    }
+    if (failures.length > 0) throw failures[0];
+    return written;
+  }
+
+  #isOurs(existing: KubeObject, output?: Output): boolean {
+    const { annotations, name } = existing.metadata;
+    const owner = annotations?.[OWNER];
+    if (owner === this.#owner) return true;
+    const [kind = '', ownerName = ''] = owner?.split('/') ?? [];
+    if (this.#subject.world.cache.withKey(topic.object(kind, this.#namespace, ownerName))) return false;
+    return this.#inherited.includes(name) || output?.replaces?.(existing) === true;
+  }
+
+  async #apply(output: Output): Promise<boolean> {
+    const { world, entry, signal, kind } = this.#subject;
+    const { type, ownerReference } = this.#declared;
+    const { name, labels, body } = output;
+    const { apiVersion, metadata } = entry.object;
+    const references = ownerReference
+      ? [{ apiVersion, kind: kind.type.kind, name: metadata.name, uid: entry.uid, controller: true }]
+      : [];
+    const existing = await this.#sideline.read(this.#namespace, name, entry.uid);
+    if (!existing) {
+      const object = {
+        ...body,
+        metadata: { name, labels, annotations: { [OWNER]: this.#owner }, ownerReferences: references },
+      };
+      await this.#write(name, () => world.kube.create(type, this.#namespace, object, { signal }));
+      return true;
+    }
+    if (!this.#isOurs(existing, output)) {
+      const message = `${type.kind} ${this.#namespace}/${name} exists and is not this object's, so it is left alone. Delete it, or change the names that lead to it.`;
+      throw new Problem('stall', message, { reason: 'Conflict' });
+    }
+    const old = existing.metadata;
+    const others = (old.ownerReferences ?? []).filter((it) => !(ownerReference && it.kind === kind.type.kind));
+    const fields = {
+      ...body,
+      'metadata/labels': { ...old.labels, ...labels },
+      'metadata/annotations': { ...old.annotations, [OWNER]: this.#owner },
+      'metadata/ownerReferences': [...others, ...references],
+      'metadata/finalizers': (old.finalizers ?? []).filter((each) => each !== finalizerOf(kind)),
+    };
+    const present: Readonly<Record<string, unknown>> = {
+      ...existing,
+      'metadata/labels': old.labels ?? {},
+      'metadata/annotations': old.annotations,
+      'metadata/ownerReferences': old.ownerReferences ?? [],
+      'metadata/finalizers': old.finalizers ?? [],
+    };
+    const changed = Object.entries(fields).filter(([path, value]) => !sameJson(value, present[path]));
+    if (changed.length > 0) await this.#patch(existing, changed);
+    return changed.length > 0;
+  }
+
+  async #remove(name: string): Promise<void> {
+    const { world, entry, signal, kind } = this.#subject;
+    const existing = await this.#sideline.read(this.#namespace, name, entry.uid);
+    if (!existing || !this.#isOurs(existing)) return;
+    const { uid, finalizers = [] } = existing.metadata;
+    const left = finalizers.filter((each) => each !== finalizerOf(kind));
+    if (left.length < finalizers.length) await this.#patch(existing, [['metadata/finalizers', left]]);
+    await this.#write(name, async () => {
+      await world.kube.delete(this.#declared.type, existing.metadata, { uid, signal });
+      return undefined;
+    });
+  }
+
+  #patch({ metadata }: KubeObject, fields: readonly (readonly [string, unknown])[]): Promise<void> {
+    const { world, signal } = this.#subject;
+    const patch: JsonPatchOperation[] = [
+      { op: 'replace', path: '/metadata/resourceVersion', value: metadata.resourceVersion },
+      ...fields.map(([path, value]) => ({ op: 'add' as const, path: `/${path}`, value })),
+    ];
+    return this.#write(metadata.name, () => world.kube.patch(this.#declared.type, metadata, patch, { signal }));
+  }
+
+  #write(name: string, call: () => Promise<KubeObject | undefined>): Promise<void> {
+    assertLeading(this.#subject.world);
+    return this.#sideline.write(this.#namespace, name, this.#subject.entry.uid, call);
+  }
+}
+
+/** Makes the object's outputs exactly those that `wanted` gives. */
+export async function keepOutputs(
+  subject: Subject,
+  wanted: (declared: Declared) => ReturnType<Declared['wanted']>,
+  bestEffort: boolean | undefined = subject.kind.outputs?.bestEffort,
+): Promise<void> {
+  const declared = subject.kind.outputs;
+  if (!declared) return;
+  try {
+    const written = await new OutputSet(subject, declared).keep(await wanted(declared));
+    if (written.length > 0) subject.announce('published', `${declared.type.kind} written: ${written.join(', ')}.`);
+  } catch (error) {
+    if (isKubeError(error, 'NamespaceTerminating')) return;
+    if (!bestEffort) throw error;
+    subject.say('warn', messageOf(error), 'OutputNotWritten');
+    subject.recheckMs = Math.min(subject.recheckMs ?? Infinity, subject.world.timing.maxBackoffMs);
+  }
+}

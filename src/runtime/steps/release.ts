@@ -1,0 +1,49 @@
+import type { Cause, Fate } from '../../../machines/lifecycle.types.ts';
+import { deletionPass } from '../object/pass.ts';
+import type { Subject } from '../object/subject.ts';
+import { booksPatch, patchObject } from '../object/writer.ts';
+import { keepOutputs } from './outputs.ts';
+
+/** Ends the object's claim: hands the record to a successor, removes the outputs, and releases the finalizer. */
+export async function release(subject: Subject, fate: Fate, cause: Cause | undefined): Promise<void> {
+  const { entry, kind, world } = subject;
+  const { abandoned, keepsOutputs, controls } = deletionPass(subject);
+  const held = entry.record?.name;
+  const name = held === undefined ? 'The resource' : JSON.stringify(held);
+  if (fate === 'handedOver') await handOver(subject);
+  if (!keepsOutputs) await keepOutputs(subject, () => [], controls.letGo || kind.outputs?.bestEffort);
+  await subject.save(() => {
+    // A policy that changed meanwhile still counts, unless the resource is gone.
+    if (fate !== 'gone' && !entry.gone) subject.assertCurrent();
+    return { record: undefined, finalizer: false };
+  });
+
+  if (fate === 'gone') {
+    if (subject.deleteEndedAt !== undefined || held !== undefined) subject.announce('deleted', `${name} was deleted.`);
+  } else if (abandoned && held !== undefined && fate === 'kept' && !controls.letGo && !controls.keep) {
+    const why = cause ? ` ${cause.message}` : '';
+    const message = subject.clean(
+      `${name} is left at the provider, since ${entry.key} was removed without being finalized.${why}`,
+    );
+    subject.say('warn', message, 'Orphaned');
+    subject.event('Warning', 'Orphaned', message);
+    world.tell({ type: 'orphan', kind: kind.type.kind, message });
+  } else if (cause) {
+    subject.say('warn', cause.message, cause.ownReason ?? cause.reason);
+    subject.event('Warning', cause.ownReason ?? cause.reason, cause.message);
+  } else if (held !== undefined) {
+    subject.announce('kept', fate === 'kept' ? `${name} was kept.` : `${name} was handed over to another object.`);
+  }
+}
+
+/** The successor gets the record, so that it needs no adoption and knows which entries are its own. */
+async function handOver(subject: Subject): Promise<void> {
+  const { successor } = deletionPass(subject);
+  if (!successor?.record) return;
+  const { entry: heir, record } = successor;
+  await patchObject(subject.world, heir, subject.signal, () => {
+    if (heir.deleting) throw new Error(`${heir.key}, which was to take the resource over, is being deleted.`);
+    if (heir.record || !heir.aim.valid || heir.aim.value.name !== record.name) return undefined;
+    return booksPatch(heir, { record: { ...record, target: heir.aim.value.target }, finalizer: true });
+  });
+}

@@ -1,0 +1,147 @@
+import type { Remains } from '../../../machines/lifecycle.types.ts';
+import type { Connection } from '../api/context.ts';
+import type { Aim } from '../cache/entry.ts';
+import { sameJson } from '../json.ts';
+import { baseContext, fullContext } from '../object/context.ts';
+import { invalidSpec, Problem } from '../object/faults.ts';
+import { type AnyContext, deletionPass } from '../object/pass.ts';
+import { annotationOf } from '../object/policy.ts';
+import type { Subject } from '../object/subject.ts';
+import { Superseded } from '../object/writer.ts';
+import { describePlace, type Holding, samePlace } from '../record.ts';
+import { mayNotShowYet, ownershipOf, recordOf } from './holding.ts';
+import { mutating } from './mutate.ts';
+import { busyCause } from './observe.ts';
+import { successionOf } from './rivals.ts';
+
+/**
+ * Connects to where a resource is: by the spec as it is now, which may name better credentials, by the recorded
+ * target, or with the client last used. Credentials go only where `connect` sends them, never where the record says.
+ */
+async function reach(subject: Subject, holding: Holding | undefined): Promise<AnyContext> {
+  const { entry, kind, lastClient } = subject;
+  const aims: Aim[] = [];
+  for (const aim of [entry.aim, holding && entry.aimAt(holding.target)]) {
+    const fits = aim?.valid && (!holding || aim.value.name === holding.name);
+    if (fits && !aims.some((other) => sameJson(other, aim.value))) aims.push(aim.value);
+  }
+  const [first] = aims;
+  if (!first) throw invalidSpec(entry.aim.valid ? 'It does not say which resource this is' : entry.aim.problem);
+  const contextOf = (aim: Aim, client: Connection): AnyContext =>
+    fullContext(subject, { aim, client, holding, spec: undefined });
+  const leadsThere = (client: Connection): boolean => !holding || samePlace(client, holding);
+  let elsewhere: AnyContext | undefined;
+  let failure: unknown;
+  for (const aim of aims) {
+    try {
+      const client = await kind.connect(baseContext(subject, aim.target, holding, true));
+      if (leadsThere(client)) return contextOf(aim, (subject.lastClient = client));
+      elsewhere = contextOf(aim, client);
+    } catch (error) {
+      failure ??= error;
+    }
+  }
+  if (elsewhere) return elsewhere;
+  if (lastClient && leadsThere(lastClient)) return contextOf(first, lastClient);
+  throw failure;
+}
+
+const isUprooted = (holding: Holding | undefined, { client }: AnyContext): boolean =>
+  holding?.endpoint === client.endpoint && holding.scope !== client.scope && client.formerScopeGone === true;
+
+function unreachable(holding: Holding, { client }: AnyContext): Problem {
+  const message = `This object holds a resource at ${describePlace(holding)}, and its connection now leads to ${describePlace(client)}. Restore the address.`;
+  return new Problem('wait', message, { reason: 'EndpointChanged' });
+}
+
+/** Reads what is left of the resource. An object with no record adopts it first, without writing one. */
+export async function locate(subject: Subject): Promise<Remains> {
+  const { kind } = subject;
+  const pass = deletionPass(subject);
+  const { controls, abandoned = false } = pass;
+  const record = recordOf(subject);
+  const context = await reach(subject, record);
+  if (isUprooted(record, context)) return { exists: false };
+  if (!record) {
+    const { successor, unsure } = successionOf(subject, identityIn(context));
+    if (successor) return { exists: true, keep: { reason: 'HandedOver', message: `It stays for ${successor.key}.` } };
+    if (unsure) return { exists: true, held: unsure };
+  }
+  const found = await kind.observe(context);
+  if (record && !samePlace(record, context.client) && !(found.exists && (found.owner === 'us' || controls.seize))) {
+    throw unreachable(record, context);
+  }
+  const settling = subject.deleteEndedAt === undefined && mayNotShowYet(subject, record);
+  if (!found.exists) return { exists: false, settling };
+  if (
+    typeof ownershipOf(subject, controls, record, found, undefined) === 'object' ||
+    (abandoned && found.owner !== 'us')
+  ) {
+    if (settling && !found.owner) return { exists: false, settling };
+    const message = `${JSON.stringify(context.name)} is not this object's, so it was left alone.`;
+    return { exists: true, keep: { reason: 'NotOurs', message } };
+  }
+  if (found.busy?.activity === 'deleting') return { exists: true, busy: busyCause('Deleting', found.busy) };
+
+  const objection = await kind.objection?.(context, found.state, { forced: controls.forced, abandoned });
+  if (objection) {
+    const cause = { reason: 'DeletionRefused', ownReason: objection.reason, message: objection.message };
+    return objection.verdict === 'hold' ? { exists: true, held: cause } : { exists: true, keep: cause };
+  }
+  pass.located = { context, state: found.state };
+  if (subject.deleteEndedAt === undefined) return { exists: true };
+  if (performance.now() < subject.deleteEndedAt + subject.settleMs) return { exists: true, settling: true };
+  subject.deleteEndedAt = undefined;
+  const message = 'The provider accepted the deletion, and the resource is still there.';
+  return { exists: true, unyielding: { reason: 'NotConverging', message, failed: 'delete' } };
+}
+
+const identityIn = ({ client: { endpoint, scope }, name, target }: AnyContext): Parameters<typeof successionOf>[1] => ({
+  endpoint,
+  scope,
+  name,
+  target,
+});
+
+export async function remove(subject: Subject): Promise<void> {
+  const { located } = deletionPass(subject);
+  if (!located) throw new TypeError('There is no resource to delete');
+  // The call may wait at the gate, and a successor that appears meanwhile still gets the resource.
+  const stillWanted = (): void => {
+    const { successor, unsure } = successionOf(subject, identityIn(located.context));
+    if (successor || unsure) throw new Superseded('Another object may claim the resource.');
+  };
+  await mutating(subject, () => subject.kind.delete(located.context, located.state), { stillWanted });
+  subject.deleteEndedAt = performance.now();
+}
+
+/** Deletes what the object held before a rename, and strikes each from the record once it is gone. */
+export async function retire(subject: Subject): Promise<void> {
+  const { entry } = subject;
+  for (const former of entry.record?.former ?? []) {
+    const isKept = annotationOf(entry.object, 'deletion-policy') === 'keep' || successionOf(subject, former).successor;
+    if (!isKept) await retireOne(subject, former);
+    await subject.save(() => {
+      const record = recordOf(subject);
+      const left = record?.former?.filter((each) => !sameJson(each, former));
+      return { record: record && { ...record, former: left }, finalizer: entry.hasFinalizer };
+    });
+  }
+}
+
+async function retireOne(subject: Subject, former: Holding): Promise<void> {
+  const { kind, lastClient, pass } = subject;
+  const context = await reach(subject, former).finally(() => (subject.lastClient = lastClient));
+  if (!pass || isUprooted(former, context)) return;
+  if (!samePlace(former, context.client)) throw unreachable(former, context);
+  const pending = (what: string): Problem =>
+    new Problem('wait', `${JSON.stringify(former.name)}, which this object held before, ${what}.`, {
+      reason: 'Retiring',
+    });
+  const found = await kind.observe(context);
+  if (!found.exists && Date.now() < Date.parse(former.at) + subject.settleMs) throw pending('may not show yet');
+  if (!found.exists || typeof ownershipOf(subject, pass.controls, former, found, undefined) === 'object') return;
+  if (found.busy?.activity !== 'deleting') await mutating(subject, () => kind.delete(context, found.state));
+  if ((await kind.observe(context)).exists) throw pending('is being deleted');
+  subject.announce('deleted', `${JSON.stringify(former.name)}, which this object held before, was deleted.`);
+}

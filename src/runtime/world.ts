@@ -1,0 +1,184 @@
+import { setMaxListeners } from 'node:events';
+import { type Logger, pino } from 'pino';
+import { isKubeError, messageOf } from '../kubernetes/errors.ts';
+import { createEventRecorder, type EventRecorder } from '../kubernetes/events.ts';
+import { qualifiedName } from '../kubernetes/resources.ts';
+import type { KubeClient, KubeObject, ResourceType } from '../kubernetes/types.ts';
+import type { Activity } from './activity.ts';
+import type { Provider } from './api/provider.ts';
+import { Cache, type CacheListener } from './cache/cache.ts';
+import { Coverage } from './cache/coverage.ts';
+import { InstalledDefinition } from './cache/definition.ts';
+import { Sideline, type WatchSettings } from './cache/sidelines.ts';
+import { Readers, topic } from './cache/topics.ts';
+import { Exchange } from './calls/exchange.ts';
+import { Locks } from './calls/locks.ts';
+import { ProviderSession } from './calls/session.ts';
+import type { Kind } from './kind.ts';
+import { defaultTiming, type OperatorOptions, type Timing } from './options.ts';
+import { parseSelector } from './selector.ts';
+
+/** What the operator keeps for one kind. */
+export interface Served {
+  readonly kind: Kind;
+  readonly session: ProviderSession;
+  readonly coverage: Coverage;
+  definition: InstalledDefinition | undefined;
+}
+
+export interface WorldListener extends Pick<CacheListener, 'edited' | 'touched' | 'gone'> {
+  readonly wake: (uids: readonly string[]) => void;
+  /** More, or less, is known about a kind's objects or its CRD. */
+  readonly sightChanged: (kind: Kind) => void;
+}
+
+/** Everything that the actors of one operator share: caches, provider sessions, and the way to the API server. */
+export class World {
+  readonly options: OperatorOptions;
+  readonly timing: Timing;
+  readonly kube: KubeClient;
+  readonly log: Logger;
+  readonly events: EventRecorder;
+  readonly readers: Readers;
+  readonly cache: Cache;
+  readonly locks = new Locks();
+  readonly sessions = new Map<Provider, ProviderSession>();
+  /** By the kind's name. */
+  readonly served = new Map<string, Served>();
+  readonly listeners = new Set<(activity: Activity) => void>();
+  readonly signal: AbortSignal;
+  installation: string | undefined;
+  /** Asked before every write. It checks the lease deadline each time. */
+  isLeader: () => boolean = () => false;
+  draining = false;
+  readonly #life = new AbortController();
+  readonly #exchange: Exchange;
+  readonly #watching: WatchSettings;
+  readonly #sidelines = new Map<string, Sideline>();
+  readonly #listener: WorldListener;
+
+  /** Throws when the options are invalid. Calls nothing yet. */
+  constructor(options: OperatorOptions, listener: WorldListener) {
+    this.options = options;
+    const given = Object.entries(options.timing ?? {}).filter(([, value]) => value !== undefined);
+    this.timing = { ...defaultTiming, ...Object.fromEntries(given) };
+    this.kube = options.kube;
+    this.log = options.log ?? pino({ enabled: false });
+    this.installation = options.installation;
+    this.signal = this.#life.signal;
+    setMaxListeners(0, this.signal);
+    this.#listener = listener;
+    this.#exchange = new Exchange(options.fetch, this.timing.requestTimeoutMs);
+    this.events = createEventRecorder({ client: this.kube, log: this.log });
+    this.readers = new Readers(listener.wake);
+    const namespaces = options.namespaces?.length ? options.namespaces : undefined;
+    const selects = parseSelector(options.selector ?? '');
+    this.cache = new Cache(this.readers, {
+      ...listener,
+      manages: (kind, object) =>
+        (namespaces?.includes(object.metadata.namespace ?? '') ?? true) &&
+        selects(object.metadata.labels) &&
+        (kind.conventions?.handles?.(object, this.servedOf(kind).session.settings) ?? true),
+      doubt: (kind, object) => {
+        this.refresh(kind, object).catch((error: unknown) => this.log.debug(messageOf(error)));
+      },
+    });
+    this.#watching = {
+      client: this.kube,
+      log: this.log,
+      namespaces,
+      confined: options.confined === true,
+      watchTimeoutSeconds: this.timing.watchTimeoutSeconds,
+      onRestart: ({ kind }) => this.tell({ type: 'watchRestart', kind }),
+    };
+    for (const kind of options.kinds) this.#serve(kind);
+  }
+
+  /** Every kind has been listed, or cannot be. */
+  get synced(): boolean {
+    return [...this.served.values()].every((each) => each.definition?.known && each.coverage.sight !== 'listing');
+  }
+
+  watch(): void {
+    for (const served of this.served.values()) {
+      served.coverage.start();
+      const changed = (): void => this.#listener.sightChanged(served.kind);
+      served.definition = new InstalledDefinition(served.kind.type, this.#watching, this.signal, changed);
+    }
+  }
+
+  close(): void {
+    this.#life.abort(new Error('The operator stopped'));
+    for (const { coverage } of this.served.values()) coverage.stop();
+    this.events.stop();
+    this.#exchange.close();
+  }
+
+  tell(activity: Activity): void {
+    for (const listener of this.listeners) {
+      try {
+        listener(activity);
+      } catch (error) {
+        this.log.error(`A listener failed: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  servedOf({ type }: { readonly type: ResourceType }): Served {
+    const served = this.served.get(type.kind);
+    if (!served) throw new Error(`${type.kind} is not among the kinds that this operator was given`);
+    return served;
+  }
+
+  /** Starts watching the type when it is first asked for, so that rights are needed only for what is used. */
+  sideline(type: ResourceType): Sideline {
+    const name = qualifiedName(type);
+    const sideline = this.#sidelines.get(name) ?? new Sideline(type, this.#watching, this.readers, this.signal);
+    this.#sidelines.set(name, sideline);
+    return sideline;
+  }
+
+  /** Asks the API server about an object, and tells the cache. Resolves to whether it still exists. */
+  async refresh(kind: Kind, { metadata }: KubeObject): Promise<boolean> {
+    const before = this.cache.withUid(metadata.uid)?.object;
+    const object = await this.kube.get(kind.type, metadata, { signal: this.signal }).catch((error: unknown) => {
+      if (isKubeError(error, 'MissingResourceType')) return undefined;
+      throw error;
+    });
+    if (object?.metadata.uid !== metadata.uid) {
+      this.cache.remove(metadata.uid);
+      return false;
+    }
+    const now = this.cache.withUid(metadata.uid)?.object;
+    const isNewer = now && Number(object.metadata.resourceVersion) > Number(now.metadata.resourceVersion);
+    if (now === before || isNewer) this.cache.fetched(kind, object);
+    return true;
+  }
+
+  #serve(kind: Kind): void {
+    const { provider, type } = kind;
+    if (this.served.has(type.kind)) throw new Error(`Two of the operator's kinds are named ${type.kind}`);
+    const session =
+      this.sessions.get(provider) ??
+      new ProviderSession(provider, this.options.settings?.[provider.name], {
+        exchange: this.#exchange,
+        tell: (activity) => this.tell(activity),
+        log: this.log,
+        signal: this.signal,
+        installation: () => this.installation ?? '',
+      });
+    this.sessions.set(provider, session);
+    const coverage = new Coverage({
+      ...this.#watching,
+      type,
+      onObject: (object) => this.cache.watched(kind, object),
+      onGone: ({ uid }) => this.cache.remove(uid),
+      onChange: () => {
+        this.#listener.sightChanged(kind);
+        this.readers.wake(topic.kind(type.kind));
+      },
+      onRestart: () => this.#watching.onRestart(type),
+    });
+    this.served.set(type.kind, { kind, session, coverage, definition: undefined });
+  }
+}
