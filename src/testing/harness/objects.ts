@@ -38,7 +38,7 @@ const conditionSchema = z.looseObject({
 const statusSchema = z.looseObject({
   phase: z.string().optional(),
   observedGeneration: z.number().optional(),
-  conditions: z.array(conditionSchema).optional(),
+  conditions: z.array(conditionSchema).nullish(),
 });
 
 export type Condition = z.infer<typeof conditionSchema>;
