@@ -12,6 +12,7 @@ const settingsSchema = z.object({
   password: sensitive(z.string().default('')),
   insecure: z.union([z.boolean(), z.stringbool()]).default(false),
   vpcId: z.coerce.number().int().positive().default(defaultVpcId),
+  requeueSeconds: z.coerce.number().positive().optional(),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 
@@ -19,6 +20,8 @@ export type Settings = z.infer<typeof settingsSchema>;
 export interface Netris {
   readonly url: string;
   readonly vpcId: number;
+  /** How often to look for drift, if that is to be sooner than the operator's resync. */
+  readonly recheckMs: number | undefined;
   readonly login: Login;
   readonly catalog: Catalog;
   readonly conceal: (credential: string) => void;
@@ -40,6 +43,7 @@ function problemWith({ host, login, password }: Settings): string | undefined {
 
 function open(host: Host<Settings>): Session {
   const { settings, conceal } = host;
+  const { vpcId, requeueSeconds } = settings;
   const problem = problemWith(settings);
   if (problem !== undefined) {
     return () => {
@@ -49,7 +53,8 @@ function open(host: Host<Settings>): Session {
   const { origin, pathname } = new URL(settings.host);
   const url = origin + pathname.replace(/\/+$/, '');
   const login = new Login({ ...settings, url }, host);
-  const netris = { url, vpcId: settings.vpcId, login, catalog: new Catalog(login, settings.vpcId, host), conceal };
+  const recheckMs = requeueSeconds && requeueSeconds * 1000;
+  const netris = { url, vpcId, recheckMs, login, catalog: new Catalog(login, vpcId, host), conceal };
   return () => netris;
 }
 
@@ -70,6 +75,11 @@ export const netrisProvider = defineProvider({
       flag: 'netris-vpc-id',
       env: ['NOPERATOR_VPC_ID'],
       description: 'id of the Netris VPC that allocations and subnets are in (default: 1)',
+    },
+    requeueSeconds: {
+      flag: 'netris-requeue-interval',
+      env: ['NOPERATOR_REQUEUE_INTERVAL'],
+      description: 'seconds between looks at a Netris object at rest, if fewer than --resync-interval',
     },
   },
   adoption: 'explicit',
