@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { basename } from 'node:path';
+import { createInterface } from 'node:readline';
 
 /**
  * The program replaces a shell that has left a watcher in the same process group. The watcher reads a pipe whose other
@@ -9,11 +10,15 @@ const TETHER = '(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-
 const KEPT_OUTPUT = 64 * 1024;
 
 export interface ChildOptions {
+  /** What messages call it. The program's file name when absent. */
+  readonly name?: string | undefined;
   /** The whole environment. Ours when absent. */
   readonly env?: NodeJS.ProcessEnv | undefined;
   readonly cwd?: string | undefined;
   /** Receives standard output and standard error as they arrive. */
   readonly onOutput?: ((text: string) => void) | undefined;
+  /** Receives the same, a whole line at a time. */
+  readonly onLine?: ((line: string) => void) | undefined;
 }
 
 /** How a process ended: with a code, or by a signal. */
@@ -38,7 +43,7 @@ export interface Child {
 }
 
 export function startChild(program: string, args: readonly string[], options: ChildOptions = {}): Child {
-  const name = basename(program);
+  const { name = basename(program), onLine } = options;
   const child = spawn('/bin/sh', ['-c', TETHER, name, program, ...args], {
     env: options.env,
     cwd: options.cwd,
@@ -51,8 +56,10 @@ export function startChild(program: string, args: readonly string[], options: Ch
     output = (output + text).slice(-KEPT_OUTPUT);
     options.onOutput?.(text);
   };
-  child.stdout?.setEncoding('utf8').on('data', keep);
-  child.stderr?.setEncoding('utf8').on('data', keep);
+  for (const input of [child.stdout, child.stderr]) {
+    input?.setEncoding('utf8').on('data', keep);
+    if (input && onLine) createInterface({ input }).on('line', onLine);
+  }
   child.on('error', (error) => keep(`${error.message}\n`));
   child.on('exit', () => child.stdio[3]?.destroy());
   const exited = new Promise<Exit>((resolve) => {

@@ -35,7 +35,7 @@ export async function launch(program: string, args: readonly string[], options: 
     await child.kill();
     throw error;
   }
-  const message = `${program} ${describeExit(await child.exited)} before it was ready:\n${lastLines(child)}`;
+  const message = `${options.name ?? program} ${describeExit(await child.exited)} before it was ready:\n${lastLines(child)}`;
   throw /address already in use/i.test(child.output()) ? new PortTakenError(message) : new Error(message);
 }
 

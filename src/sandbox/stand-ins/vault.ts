@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { findProgram, type FindOptions, type LocalVault, startVault } from '../../testing/servers/index.ts';
+import { probe } from '../../testing/servers/probe.ts';
+import type { Inventory, StandIn } from './stand-in.ts';
+
+const reply = z.object({ data: z.record(z.string(), z.unknown()) });
+const names = z.array(z.string()).default([]);
+const mount = z.object({ type: z.string(), description: z.string() });
+
+const encodePath = (path: string): string => path.split('/').map(encodeURIComponent).join('/');
+
+export async function startRealVault(options: FindOptions): Promise<StandIn> {
+  const program = await findProgram('vault', options);
+  const vault = await startVault(options);
+  return {
+    address: vault.address,
+    simulated: false,
+    env: { VAULT_ADDR: vault.address, VAULT_TOKEN: vault.rootToken },
+    supplies: [],
+    programs: { vault: program },
+    crashed: vault.crashed,
+    inventory: () => inventoryOf(vault),
+    stop: () => vault.stop(),
+  };
+}
+
+/** Every mount, transit key and policy. */
+async function inventoryOf({ address, rootToken }: LocalVault): Promise<Inventory> {
+  const read = async (path: string, query = ''): Promise<Record<string, unknown> | undefined> => {
+    const url = `${address}/v1/${encodePath(path)}${query}`;
+    const { status, body } = await probe(url, { headers: { 'x-vault-token': rootToken } });
+    if (status === 404) return undefined;
+    if (status !== 200) throw new Error(`Vault answers ${status} for ${path}: ${body.trim()}`);
+    return reply.parse(JSON.parse(body)).data;
+  };
+  const inventory: Inventory = {};
+  const addAll = async (folder: string, prefix: string): Promise<void> => {
+    for (const name of names.parse((await read(folder, '?list=true'))?.['keys'])) {
+      inventory[`${prefix}/${name}`] = await read(`${folder}/${name}`);
+    }
+  };
+
+  for (const [path, entry] of Object.entries((await read('sys/mounts')) ?? {})) {
+    const summary = mount.parse(entry);
+    inventory[`mount/${path.slice(0, -1)}`] = summary;
+    if (summary.type === 'transit') await addAll(`${path}keys`, `mount/${path}key`);
+  }
+  await addAll('sys/policies/acl', 'policy');
+  return inventory;
+}
