@@ -120,7 +120,15 @@ export class Actors {
   #start(entry: Entry): void {
     const { uid, key, kind } = entry;
     const isFinalized = entry.deleting && !entry.hasFinalizer && !entry.record;
-    if (!entry.managed || entry.gone || isFinalized || this.#uidAt.has(key) || this.#crashes.get(uid)?.timer) return;
+    if (
+      this.#world.draining ||
+      !entry.managed ||
+      entry.gone ||
+      isFinalized ||
+      this.#uidAt.has(key) ||
+      this.#crashes.get(uid)?.timer
+    )
+      return;
     // A kind whose CRD has just been installed is still being listed, and its rivals are not all known.
     if (!this.#world.servedOf(kind).coverage.covers(entry.metadata.namespace)) return;
     const actor = new ObjectActor(this.#world, entry, this.#listener);

@@ -12,9 +12,12 @@ import { World } from './world.ts';
 export function createOperator(options: OperatorOptions): Operator {
   let election: LeaderElection | undefined;
   let failure: unknown;
-  const send = (event: SupervisorEvent): void => {
-    if (supervisor.getSnapshot().status === 'active') supervisor.send(event);
-  };
+  // One chart's action never runs another chart's transition on its own stack. The order of events is kept.
+  const next = (work: () => void): void =>
+    queueMicrotask(() => {
+      if (!world.signal.aborted) work();
+    });
+  const send = (event: SupervisorEvent): void => next(() => supervisor.send(event));
   const checkSynced = (): void => {
     if (world.installation !== undefined && world.synced) send({ type: 'SYNCED' });
   };
@@ -79,18 +82,18 @@ export function createOperator(options: OperatorOptions): Operator {
         releaseLease: fromPromise(async () => election?.release()),
       },
       actions: {
-        startInformers,
-        standForElection,
-        startActors: () => actors.startAll(),
+        startInformers: () => next(startInformers),
+        standForElection: () => next(standForElection),
+        startActors: () => next(() => actors.startAll()),
         reportOrphans: () => {
           for (const served of world.served.values()) if (served.kind.orphans) void reportOrphans(world, served);
         },
-        stopActors: () => actors.stopAll(),
-        startOrTellActor: (_, { uid }) => actors.startOrTell(uid),
-        tellActorGone: (_, { uid }) => actors.tellGone(uid),
-        wakeActors: (_, { uids }) => actors.wake(uids),
-        forgetActor: (_, { uid }) => actors.forget(uid),
-        scheduleRestart: (_, { uid }) => actors.scheduleRestart(uid),
+        stopActors: () => next(() => actors.stopAll()),
+        startOrTellActor: (_, { uid }) => next(() => actors.startOrTell(uid)),
+        tellActorGone: (_, { uid }) => next(() => actors.tellGone(uid)),
+        wakeActors: (_, { uids }) => next(() => actors.wake(uids)),
+        forgetActor: (_, { uid }) => next(() => actors.forget(uid)),
+        scheduleRestart: (_, { uid }) => next(() => actors.scheduleRestart(uid)),
         closeDown,
       },
       delays: { drainDeadline: world.timing.drainMs },
