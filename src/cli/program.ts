@@ -51,7 +51,8 @@ export async function execute(
   } catch (error) {
     // Commander has printed its own message.
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    const message = env['STATEWARD_DEBUG'] && error instanceof Error ? error.stack : messageOf(error);
+    const showsStack = env['STATEWARD_DEBUG'] && error instanceof Error && !(error instanceof Exit);
+    const message = showsStack ? error.stack : messageOf(error);
     if (message) stderr.write(`error: ${message}\n`);
     return error instanceof Exit ? error.code : 1;
   }

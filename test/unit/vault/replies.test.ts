@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest';
+import { readPolicy } from '../../../src/providers/vault/api/acl.ts';
+import { readMount } from '../../../src/providers/vault/api/mounts.ts';
+import { answerOf } from '../../../src/providers/vault/api/reply.ts';
+import { deleteKey, listKeys, readCacheSize, readKey } from '../../../src/providers/vault/api/transit.ts';
+
+const engine = { namespace: 'shop', name: 'pay' };
+const key = { engine, name: 'cards' };
+
+const answering = (status: number, json: unknown) => ({
+  endpoint: '',
+  send: async (method, path) => answerOf({ method, path }, { status, ok: status < 300, json }),
+});
+
+const calls = {
+  readMount: (vault) => readMount(vault, engine),
+  readCacheSize: (vault) => readCacheSize(vault, engine),
+  listKeys: (vault) => listKeys(vault, engine),
+  readKey: (vault) => readKey(vault, key),
+  readPolicy: (vault) => readPolicy(vault, 'p'),
+  deleteKey: (vault) => deleteKey(vault, key),
+};
+
+const failures = [
+  ["a proxy's 404 page", 404, undefined, /HTTP 404. Check that --vault-address/],
+  ["a gateway's JSON 404", 404, { message: 'no route' }, /HTTP 404/],
+  ['a storage failure', 400, { errors: ['storage: connection reset'] }, /HTTP 400: storage: connection reset/],
+  [
+    'a missing right',
+    403,
+    { errors: ['1 error occurred:\n\t* permission denied\n\n'] },
+    /403: permission denied\. .*policy/,
+  ],
+  ['a seal', 503, { errors: ['Vault is sealed'] }, /^Vault is sealed/],
+  ['a standby', 307, undefined, /active node/],
+  ['an endless complaint', 500, { errors: ['x'.repeat(100_000)] }, /^.{400,600}$/],
+];
+
+test.for(Object.keys(calls).flatMap((call) => failures.map((failure) => [call, ...failure])))(
+  '%s does not take %s for absence',
+  async ([call, , status, json, message]) => {
+    await expect(calls[call](answering(status, json))).rejects.toMatchObject({
+      remedy: 'retry',
+      message: expect.stringMatching(message),
+    });
+  },
+);
+
+test('a successful reply of the wrong shape names what it lacks, and quotes nothing', async () => {
+  await expect(readKey(answering(200, { data: { password: 'hunter2' } }), key)).rejects.toThrow(
+    /^The reply to GET managed\/transit_engine\/shop\/pay\/keys\/cards has no valid data\.type\. Check[^:]*$/,
+  );
+});
