@@ -139,8 +139,8 @@ describe('flags', () => {
     ['our variable', '', { STATEWARD_VAULT_ADDRESS: 'http://b', VAULT_ADDR: 'http://c' }, 'http://b'],
     ["Vault's variable", '', { VAULT_ADDR: 'http://c', VAULT_ADDRESS: 'http://d' }, 'http://c'],
     ["heist's variable, past an empty one", '', { VAULT_ADDR: '', VAULT_ADDRESS: 'http://d' }, 'http://d'],
-  ])('the address comes from %s', async ([, flags, env, address]) => {
-    expect((await call(['show', flags].join(' '), env)).parsed.settings.vault).toEqual({ address });
+  ] as const)('the address comes from %s', async ([, flags, env, address]) => {
+    expect((await call(`show ${flags}`, env)).parsed.settings.vault).toEqual({ address });
   });
 
   test('connection flags become options of the operator', async () => {
@@ -175,8 +175,8 @@ describe('flags', () => {
     ['--health-probe-bind-address=:8081', {}, { healthAddress: { port: 8081 } }],
     ['--metrics-addr=0', { OPERATOR_METRICS_BIND_ADDRESS: ':8080' }, { metricsAddress: false }],
     ['', { WATCH_NAMESPACE: 'a,b', OPERATOR_LEADER_ELECT: 'true' }, { namespace: ['a', 'b'], leaderElect: true }],
-  ])('run "%s" with %j', async ([flags, env, parsed]) => {
-    expect(await call(['run-flags', flags].join(' '), env)).toMatchObject({ code: 0, parsed });
+  ] as const)('run "%s" with %j', async ([flags, env, parsed]) => {
+    expect(await call(`run-flags ${flags}`, env)).toMatchObject({ code: 0, parsed });
   });
 });
 
