@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import type { BuildOptions, Metafile, Plugin } from 'esbuild';
 import { build } from 'esbuild';
 import manifest from '../../package.json' with { type: 'json' };
@@ -18,6 +19,22 @@ const credentialsOnly: Plugin = {
       importer.replaceAll('\\', '/').endsWith(`${CLIENT_NODE}/dist/config.js`) ? { path, namespace: 'unused' } : null,
     );
     bundler.onLoad({ filter: /./, namespace: 'unused' }, ({ path }) => ({ contents: UNUSED_BY_US[path] }));
+  },
+};
+
+/** In a split bundle, `import()` of a CommonJS package gives `default` alone. This adds the names that Node gives. */
+const namedLazyImports: Plugin = {
+  name: 'named-lazy-imports',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[@\w][^:]*$/ }, ({ kind, path, importer }) =>
+      kind === 'dynamic-import' && !relative(packageFile('.'), importer).includes('node_modules')
+        ? { path, namespace: 'lazy' }
+        : null,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, async ({ path }) => {
+      const names = Object.keys(await import(path)).filter((name) => /^[\w$]+$/.test(name));
+      return { contents: `export { ${names.join(', ')} } from '${path}';`, resolveDir: packageFile('.') };
+    });
   },
 };
 
@@ -43,6 +60,7 @@ export async function bundleCommand(folder: string): Promise<Metafile> {
     ...common,
     entryPoints: { stateward: 'src/cli/main.ts' },
     outdir: folder,
+    plugins: [credentialsOnly, namedLazyImports],
     // Node keeps the source text in memory. Names stay, for stack traces.
     minifyWhitespace: true,
     minifySyntax: true,
