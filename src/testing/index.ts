@@ -7,3 +7,6 @@ export { type TestOperator, type TestOperatorOptions, testTiming } from './harne
 export { until } from './harness/until.ts';
 export type { Fixture, Sighting, Stage, Subject, Variant } from './lifecycle/fixture.ts';
 export * from './servers/index.ts';
+export { type ChartReport, checkChart } from './charts/check-chart.ts';
+export { type ChartProfile, type ChartRule, chartRule, type ChartStep } from './charts/profile.ts';
+export { describeLifecycle } from './lifecycle/describe-lifecycle.ts';

@@ -1,4 +1,5 @@
-import { pino } from 'pino';
+import { levels, pino } from 'pino';
+import { z } from 'zod';
 import type { KubeClient } from '../../kubernetes/types.ts';
 import type { Activity, Operator } from '../../runtime/activity.ts';
 import { createOperator } from '../../runtime/operator.ts';
@@ -31,6 +32,17 @@ export interface TestOperatorOptions extends Partial<Omit<OperatorOptions, 'log'
 type Complete = TestOperatorOptions & { readonly kinds: OperatorOptions['kinds']; readonly kube: KubeClient };
 
 const SHOWN_LINES = 12;
+/** The states in which a pass has ended. */
+const AT_REST = new Set(['Idle', 'Stalled', 'Retrying', 'Suspended', 'Pending.Waiting', 'Deleting.Held']);
+
+const logLine = z.looseObject({ msg: z.string().default('') });
+
+/** A line of the log without what is the same in all. Debug lines are left out. */
+function briefly(line: string): string[] {
+  const { msg, level, time: _time, namespace: _namespace, uid: _uid, ...fields } = logLine.parse(JSON.parse(line));
+  const values = Object.values(fields).map((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
+  return level === levels.values['debug'] ? [] : [`${values.join(' ')}: ${msg}`];
+}
 
 /** An operator in this process. Its calls are logged and open to faults, and both outlast a restart. */
 export class TestOperator {
@@ -118,6 +130,27 @@ export class TestOperator {
     return { ...injection, hit };
   }
 
+  /** The states that an object's actors have been in, in order. `(stopped)` marks the end of one. */
+  statesOf(kind: string, name: string): string[] {
+    return this.activity.flatMap((activity) =>
+      activity.type === 'transition' && activity.object.kind === kind && activity.object.name === name
+        ? [activity.to ?? '(stopped)']
+        : [],
+    );
+  }
+
+  /** Whether the object's last pass has ended. */
+  isAtRest(kind: string, name: string): boolean {
+    return AT_REST.has(this.statesOf(kind, name).at(-1) ?? '');
+  }
+
+  /** Waits until this many more passes over an object have ended. One that is under way counts. */
+  async untilLooked(kind: string, name: string, times = 1): Promise<void> {
+    const passes = (): number => this.statesOf(kind, name).filter((state) => AT_REST.has(state)).length;
+    const goal = passes() + times;
+    await until(`${times} pass(es) over ${kind} ${name}`, () => passes() >= goal, { explain: () => this.explain() });
+  }
+
   /** A place in `calls`, for `since`. */
   mark(): number {
     return this.calls.length;
@@ -148,7 +181,7 @@ export class TestOperator {
     const writes = this.writes().filter((call) => !isEvent(call));
     return [
       section(`Last writes of the ${this.#run ? 'running' : 'stopped'} operator`, writes.map(describeCall)),
-      section('Last log lines', this.logs),
+      section('Last log lines', this.logs.slice(-SHOWN_LINES * 20).flatMap(briefly)),
     ].join('\n');
   }
 }

@@ -7,13 +7,15 @@ export interface StoredReply {
 
 /** Makes a provider eventually consistent: for a while after a write, a read gets the reply that it got before. */
 export class ReadLag {
-  readonly #replies = new Map<string, StoredReply>();
+  /** What was read since the last write, and what was read before the hidden ones. */
+  #recent = new Map<string, StoredReply>();
+  #past = new Map<string, StoredReply>();
   #lagMs = 0;
   #staleUntil = 0;
   /** How many reads were answered from the past. */
   served = 0;
 
-  /** From now on, reads lag by up to this long. 0 ends it. A URL that was never read has no past, and is passed on. */
+  /** From now on, reads lag by up to this long. 0 ends it. A URL not read since the last write is passed on. */
   set(lagMs: number): void {
     this.#lagMs = lagMs;
     if (lagMs === 0) this.#staleUntil = 0;
@@ -26,17 +28,21 @@ export class ReadLag {
 
   /** For the transport. Further writes do not prolong a lag, which would hide the first for longer than promised. */
   noteWrite(): void {
-    if (!this.isBehind) this.#staleUntil = performance.now() + this.#lagMs;
+    if (!this.isBehind) {
+      this.#staleUntil = performance.now() + this.#lagMs;
+      this.#past = this.#recent;
+    }
+    this.#recent = new Map();
   }
 
   /** For the transport. Challenges, throttling and server errors say nothing about the resource. */
   remember(url: string, reply: StoredReply): void {
-    if (reply.status < 500 && ![401, 403, 429].includes(reply.status)) this.#replies.set(url, reply);
+    if (reply.status < 500 && ![401, 403, 429].includes(reply.status)) this.#recent.set(url, reply);
   }
 
   /** For the transport. */
   recall(url: string): StoredReply | undefined {
-    const reply = this.isBehind ? this.#replies.get(url) : undefined;
+    const reply = this.isBehind ? this.#past.get(url) : undefined;
     if (reply) this.served += 1;
     return reply;
   }

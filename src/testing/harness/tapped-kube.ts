@@ -43,7 +43,11 @@ export function tapKube(kube: KubeClient, wire: Wire, watches: Watches): KubeCli
   return {
     get: (type, key, options) =>
       carry('get', type, { ...options, name: key.name }, (signal) => kube.get(type, key, { signal })),
-    list: (type, options) => carry('list', type, { ...options }, (signal) => kube.list(type, { ...options, signal })),
+    async list(type, options) {
+      const page = await carry('list', type, { ...options }, (signal) => kube.list(type, { ...options, signal }));
+      watches.noteVersion(type.kind, page.resourceVersion);
+      return page;
+    },
     create: (type, namespace, body, options) =>
       carry('create', type, { ...options, body, name: named.safeParse(body).data?.metadata.name }, (signal, call) =>
         kube.create(type, namespace, body, { signal }).then(keep(call)),
@@ -68,6 +72,7 @@ export function tapKube(kube: KubeClient, wire: Wire, watches: Watches): KubeCli
         try {
           await kube.watch(type, { ...options, signal: AbortSignal.any([signal, ended.signal]) }, (event) => {
             for (const each of event.type === 'BOOKMARK' ? [event] : watches.apply(event)) deliver(each);
+            watches.noteVersion(type.kind, event.object.metadata.resourceVersion);
           });
         } catch (error) {
           throw ended.signal.aborted ? ended.signal.reason : error;

@@ -14,6 +14,7 @@ export interface OpenWatch {
 export class Watches {
   readonly #open = new Set<OpenWatch>();
   readonly #tampers = new Set<Tamper>();
+  readonly #versions = new Map<string, number>();
 
   /** Breaks the connections. The operator resumes where it was. */
   cut(kind?: string): void {
@@ -38,6 +39,16 @@ export class Watches {
 
   isOpen(kind: string): boolean {
     return this.#of(kind).length > 0;
+  }
+
+  /** The newest resource version that a list or a watch has brought. It is a number on a server backed by etcd. */
+  versionOf(kind: string): number {
+    return this.#versions.get(kind) ?? 0;
+  }
+
+  /** For the transport. */
+  noteVersion(kind: string, resourceVersion: string): void {
+    this.#versions.set(kind, Math.max(this.versionOf(kind), Number(resourceVersion)));
   }
 
   /** For the transport. Returns the function that forgets the watch. */

@@ -37,6 +37,8 @@ export interface Subject {
   readonly remove?: (() => unknown) | undefined;
   /** Makes a resource of this name that is not ours: another installation's, or one that differs from `original`. */
   readonly plant?: (() => unknown) | undefined;
+  /** Marks the resource as another installation's, where resources carry such a mark. */
+  readonly usurp?: (() => unknown) | undefined;
   /** The names of the outputs that must exist while the object is Ready, and be gone after it. */
   readonly outputs?: readonly string[] | undefined;
 }
@@ -53,8 +55,10 @@ export interface Stage extends Subject {
   readonly bystanders?: (() => unknown) | undefined;
   /** Credentials that must show in no log, status, annotation or Event. Name those in `given` Secrets too. */
   readonly credentials?: readonly string[] | undefined;
-  /** A further object that can live beside this one, with the same `given` and `dependency`. For random runs. */
+  /** A further object that can live beside this one, with the same `given` and `dependency`. */
   readonly sibling?: ((index: number) => Subject) | undefined;
+  /** Siblings write one at a time, as to a shared list, so one that hangs may hold up the others. */
+  readonly serial?: boolean | undefined;
   readonly close?: (() => unknown) | undefined;
 }
 

@@ -1,0 +1,55 @@
+import type { AnyEventObject, AnyStateMachine } from 'xstate';
+import { type Edge, tours } from '../tours.ts';
+import { type ChartGraph, explore } from './explore.ts';
+import type { ChartProfile } from './profile.ts';
+import { type Coverage, replay } from './replay.ts';
+import { describeEvent, describeTransition, statesOf, transitionsOf } from './structure.ts';
+
+const PATH_LENGTH = 40;
+
+export interface ChartReport {
+  readonly states: number;
+  readonly transitions: number;
+  /** Combinations of a state, a context and what the rules remember. The rules hold in each. */
+  readonly situations: number;
+  /** Those replayed on a real actor. */
+  readonly paths: number;
+  readonly steps: number;
+}
+
+/** Edges that differ only in what the rules remember, or in context that changes nothing here, are one move. */
+function moveOf({ situations }: ChartGraph, { from, label, to }: Edge<AnyEventObject>): string {
+  const arrival = situations.get(to);
+  return JSON.stringify([situations.get(from)?.snapshot.value, describeEvent(label), arrival?.snapshot.value]);
+}
+
+/**
+ * Checks the profile's rules on every path through a chart, and replays paths that take every event in every
+ * state. Rejects if a rule is broken, a state is a trap or cannot be reached, or a transition is never taken.
+ */
+export async function checkChart(machine: AnyStateMachine, profile: ChartProfile = {}): Promise<ChartReport> {
+  const coverage: Coverage = { states: new Set(), transitions: new Set(), paths: 0, steps: 0 };
+  const chosen = new Set<string>();
+  let situations = 0;
+  for (const input of profile.inputs ?? [undefined]) {
+    const graph = explore(machine, profile, input);
+    const wanted = new Set(graph.edges.filter((edge) => chosen.size < chosen.add(moveOf(graph, edge)).size));
+    const ways = tours(graph.start.key, graph.edges, { length: PATH_LENGTH, wanted: (edge) => wanted.has(edge) });
+    await replay(machine, graph, ways.length > 0 ? ways : [[]], coverage);
+    situations += graph.situations.size;
+  }
+
+  const states = statesOf(machine);
+  const transitions = states.flatMap(transitionsOf).map(describeTransition);
+  const isReached = (id: string): boolean => [...coverage.states].some((seen) => `${seen}.`.startsWith(`${id}.`));
+  const gaps = [
+    ...states.filter(({ id }) => !isReached(id)).map(({ id }) => `never reached: ${id}`),
+    ...transitions.filter((name) => !coverage.transitions.has(name)).map((name) => `never taken: ${name}`),
+  ];
+  if (gaps.length > 0) {
+    const advice = 'Remove what is dead, or give its profile the inputs, events and outputs that lead there.';
+    throw new Error(`${machine.id} is not covered. ${advice}\n  ${gaps.join('\n  ')}`);
+  }
+  const { paths, steps } = coverage;
+  return { states: states.length - 1, transitions: transitions.length, situations, paths, steps };
+}

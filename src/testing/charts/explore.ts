@@ -1,0 +1,133 @@
+import type {
+  AnyActorScope,
+  AnyEventObject,
+  AnyMachineSnapshot,
+  AnyStateMachine,
+  ExecutableActionObject,
+} from 'xstate';
+import { fromTransition, initialTransition } from 'xstate';
+import { adjacencyMapToArray, getAdjacencyMap } from 'xstate/graph';
+import { z } from 'zod';
+import { messageOf } from '../../kubernetes/errors.ts';
+import { type Edge, shortestWays } from '../tours.ts';
+import type { ChartProfile, ChartStep } from './profile.ts';
+import { delayOf, describeEvent, eventsIn, invokesOf } from './structure.ts';
+
+const MOST_STEPS = 500_000;
+
+/** A state of the chart, with what the rules remember of the way there. */
+export interface Situation {
+  readonly key: string;
+  readonly snapshot: AnyMachineSnapshot;
+  readonly memories: readonly unknown[];
+  /** What the step that led here broke. */
+  readonly broken?: string | undefined;
+}
+
+/** Every situation that one input can lead to. */
+export interface ChartGraph {
+  readonly input: unknown;
+  readonly start: Situation;
+  readonly situations: ReadonlyMap<string, Situation>;
+  readonly edges: readonly Edge<AnyEventObject>[];
+}
+
+const spawned = z.object({ id: z.string() });
+
+function stepOf(
+  before: AnyMachineSnapshot | undefined,
+  event: AnyEventObject,
+  [snapshot, actions]: readonly [AnyMachineSnapshot, readonly ExecutableActionObject[]],
+): ChartStep {
+  const [, ending, endedId = ''] = /^xstate\.(done|error)\.actor\.(.+)$/.exec(event.type) ?? [];
+  const wereRunning = before ? invokesOf(before) : new Map<string, string>();
+  const running = invokesOf(snapshot);
+  const startedIds = actions.flatMap(({ type, params }) =>
+    type === 'xstate.spawnChild' ? [spawned.parse(params).id] : [],
+  );
+  const actor = wereRunning.get(endedId) ?? endedId;
+  return {
+    event,
+    snapshot,
+    done: ending === 'done' ? { actor, output: event['output'] } : undefined,
+    failed: ending === 'error' ? { actor, error: event['error'] } : undefined,
+    waited: delayOf(event.type),
+    started: startedIds.flatMap((id) => running.get(id) ?? []),
+    abandoned: [...wereRunning].flatMap(([id, name]) =>
+      id !== endedId && (!running.has(id) || startedIds.includes(id)) ? [name] : [],
+    ),
+    actions: actions.map(({ type }) => type).filter((type) => !type.startsWith('xstate.')),
+  };
+}
+
+function situationAfter(step: ChartStep, remembered: readonly unknown[], profile: ChartProfile): Situation {
+  const { snapshot } = step;
+  const isRethrown = profile.rethrows && step.failed;
+  let broken = snapshot.status === 'error' && !isRethrown ? `The chart fails: ${messageOf(snapshot.error)}` : undefined;
+  const memories = (profile.rules ?? []).map((rule, index) => {
+    try {
+      return rule.next(remembered[index], step);
+    } catch (error) {
+      broken ??= `Broken: ${rule.name}. ${messageOf(error)}`;
+      return remembered[index];
+    }
+  });
+  const context: unknown = profile.distinguish && !broken ? profile.distinguish(snapshot.context) : snapshot.context;
+  return {
+    snapshot,
+    memories,
+    broken,
+    key: JSON.stringify([snapshot.value, snapshot.status, context, memories, broken]),
+  };
+}
+
+export function describeWay(graph: ChartGraph, way: readonly Edge<AnyEventObject>[]): string {
+  const stateAt = (key: string): string => JSON.stringify(graph.situations.get(key)?.snapshot.value);
+  const steps = way.map(({ label, to }) => `  ${describeEvent(label)} -> ${stateAt(to)}`);
+  return [`  input ${JSON.stringify(graph.input)} -> ${stateAt(graph.start.key)}`, ...steps].join('\n');
+}
+
+/** Follows every event in every situation, with the chart's own guards. Throws with a shortest path that breaks a rule. */
+export function explore(machine: AnyStateMachine, profile: ChartProfile, input: unknown): ChartGraph {
+  const first = stepOf(undefined, { type: 'xstate.init', input }, initialTransition(machine, input));
+  const start = situationAfter(first, profile.rules?.map((rule) => rule.initial) ?? [], profile);
+  const watched = fromTransition(({ snapshot, memories }: Situation, event: AnyEventObject, scope) => {
+    // XState's own `transition` makes a new actor system at each call, which is most of its cost.
+    const actions: ExecutableActionObject[] = [];
+    const noting: AnyActorScope = { ...scope, actionExecutor: (action) => void actions.push(action) };
+    const next: AnyMachineSnapshot = machine.transition(snapshot, event, noting);
+    return situationAfter(stepOf(snapshot, event, [next, actions]), memories, profile);
+  }, start);
+  const adjacency = getAdjacencyMap(watched, {
+    events: ({ context }) => (context.broken ? [] : eventsIn(context.snapshot, profile)),
+    serializeState: ({ context }) => context.key,
+    serializeEvent: describeEvent,
+    limit: MOST_STEPS,
+  });
+
+  const situations = new Map(Object.values(adjacency).map(({ state: { context } }) => [context.key, context]));
+  const edges = adjacencyMapToArray(adjacency).map(({ state, event, nextState }) => ({
+    from: state.context.key,
+    label: event,
+    to: nextState.context.key,
+  }));
+  const graph = { input, start, situations, edges };
+  const bad = [...situations.values()].find(({ broken }) => broken) ?? findTrap(graph, profile);
+  if (!bad) return graph;
+  const way = describeWay(graph, shortestWays(start.key, edges)(bad.key));
+  throw new Error(`${machine.id}: ${bad.broken ?? 'No way leads from here to rest or to an end.'}\n${way}`);
+}
+
+function findTrap({ situations, edges }: ChartGraph, { restsIn = [] }: ChartProfile): Situation | undefined {
+  const isRest = ({ snapshot }: Situation): boolean =>
+    snapshot.status !== 'active' || restsIn.some((state) => snapshot.matches(state));
+  const sources = new Map<string, string[]>([...situations.keys()].map((key) => [key, []]));
+  for (const { from, to, label } of edges) {
+    // Failing is no way out.
+    if (situations.get(to)?.snapshot.status !== 'error' || !label.type.startsWith('xstate.error'))
+      sources.get(to)?.push(from);
+  }
+  const canRest = new Set([...situations.values()].filter(isRest).map(({ key }) => key));
+  for (const key of canRest) for (const source of sources.get(key) ?? []) canRest.add(source);
+  return [...situations.values()].find(({ key }) => !canRest.has(key));
+}

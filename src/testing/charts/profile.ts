@@ -1,0 +1,53 @@
+import type { AnyEventObject, AnyMachineSnapshot } from 'xstate';
+
+/** What one event did to a chart. */
+export interface ChartStep {
+  /** `xstate.init`, an event of the profile, a delay, or an invoke's `xstate.done.actor.ID` or `xstate.error.actor.ID`. */
+  readonly event: AnyEventObject;
+  /** The name of the actor whose result this is, and the result. */
+  readonly done: { readonly actor: string; readonly output: unknown } | undefined;
+  readonly failed: { readonly actor: string; readonly error: unknown } | undefined;
+  /** The name of the delay that ran out. */
+  readonly waited: string | undefined;
+  /** The actors that it started, by name. */
+  readonly started: readonly string[];
+  /** The actors that it stopped before they had a result. */
+  readonly abandoned: readonly string[];
+  /** The named actions that it ran, in order, without `assign`s. */
+  readonly actions: readonly string[];
+  readonly snapshot: AnyMachineSnapshot;
+}
+
+/** A promise about every path. It follows a path step by step, and remembers what it needs as a little JSON. */
+export interface ChartRule<Memory = unknown> {
+  readonly name: string;
+  readonly initial: Memory;
+  /** Throws if the step breaks the promise. */
+  next(memory: Memory, step: ChartStep): Memory;
+}
+
+/** What a chart's surroundings can do, and what is promised of it. */
+export interface ChartProfile {
+  /** `undefined` alone by default. */
+  readonly inputs?: readonly unknown[];
+  /** Samples of the events that carry data. Others are sent bare. */
+  readonly events?: readonly AnyEventObject[];
+  /** What each actor can resolve with, by its name. `undefined` by default. */
+  readonly outputs?: Readonly<Record<string, readonly unknown[]>>;
+  /** What any actor can reject with. An `Error` by default. */
+  readonly errors?: readonly unknown[];
+  /** As much of the context as decides anything, with counters capped. All of it by default. */
+  distinguish?(context: unknown): unknown;
+  /** Leaves out events that the surroundings cannot send in that state. */
+  isPossible?(event: AnyEventObject, snapshot: AnyMachineSnapshot): boolean;
+  /** From every state, one of these or a final state can be reached. */
+  readonly restsIn?: readonly string[];
+  /** A failed actor may end the chart with its error, for the caller to handle. */
+  readonly rethrows?: boolean;
+  readonly rules?: readonly ChartRule[];
+}
+
+/** Infers the type of a rule's memory from `initial`. */
+export function chartRule<Memory>(name: string, initial: Memory, next: ChartRule<Memory>['next']): ChartRule<Memory> {
+  return { name, initial, next };
+}

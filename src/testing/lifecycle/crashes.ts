@@ -1,0 +1,84 @@
+import type { Call } from '../harness/calls.ts';
+import { expectEnd, prepare, type Recording, trigger } from './operations.ts';
+import { type Bench, perform } from './play.ts';
+import type { Scenario } from './scenario.ts';
+
+/** How often a run is repeated when it ends without the write that it was to crash at. */
+const ATTEMPTS = 3;
+
+/** What arrives while no operator runs. */
+type Gap = 'nothing' | 'an edit' | 'a delete';
+
+interface Crash {
+  readonly recording: Recording;
+  readonly lane: string;
+  /** How many writes of that lane come first. */
+  readonly skip: number;
+  readonly when: 'before' | 'after';
+  readonly gap: Gap;
+  readonly name: string;
+  /** The outline of the object after a fault-free run of the same operation and gap. */
+  readonly outline: string;
+}
+
+/** Writes keep their order within a lane. Names and ids differ from run to run, and lanes may overtake one another. */
+function laneOf(call: Call): string {
+  return call.to === 'provider' ? 'provider' : `${call.verb} ${call.kind}${call.subresource ? '/status' : ''}`;
+}
+
+/** Resolves with whether the operator got as far as the write. */
+function attempt(bench: Bench, crash: Crash): Promise<boolean> {
+  const { recording, lane, skip, when, gap } = crash;
+  return perform(bench, {}, async (play) => {
+    const { operator } = play;
+    const part = await prepare(play, recording.operation);
+    const point = operator.crashAt((call) => call.write && part.concerns(call) && laneOf(call) === lane, when, {
+      skip,
+    });
+    await trigger(part, recording.operation);
+    const isOver = (): Promise<boolean> => (recording.outline === 'gone' ? part.isReleased() : part.isConverged());
+    await play.untilSeen('G8', 'the operation to go as recorded', async () => point.hits.length > 0 || isOver());
+    if (point.hits.length === 0) return false;
+    await point.hit();
+    play.story.push(crash.name);
+
+    if (gap === 'an edit') await part.edit();
+    if (gap === 'a delete') await part.delete();
+    await operator.start();
+    await expectEnd(play, part, crash);
+    return true;
+  });
+}
+
+async function run(bench: Bench, crash: Crash): Promise<void> {
+  for (let tries = 0; tries < ATTEMPTS; tries++) if (await attempt(bench, crash)) return;
+  throw new Error(`In ${ATTEMPTS} runs, ${crash.recording.operation} never came to the write for: ${crash.name}`);
+}
+
+/** For each write of the recording: a crash before and after it, each with every gap. `all` are the kind's recordings. */
+export function crashScenarios(bench: Bench, recording: Recording, all: readonly Recording[]): Scenario[] {
+  const { operation, writes } = recording;
+  const outlineAfter = (wanted: string): string | undefined => all.find((each) => each.operation === wanted)?.outline;
+  const edited = outlineAfter('update');
+  // A second edit goes back to the original spec.
+  const afterEdit =
+    edited && { create: edited, repair: edited, update: outlineAfter('create'), delete: 'gone' }[operation];
+  const gaps: (readonly [Gap, string | undefined])[] = [
+    ['nothing', recording.outline],
+    ['an edit', afterEdit],
+    ['a delete', operation === 'delete' ? undefined : 'gone'],
+  ];
+
+  return writes.flatMap((write, index) => {
+    const lane = laneOf(write);
+    const skip = writes.slice(0, index).filter((earlier) => laneOf(earlier) === lane).length;
+    return (['before', 'after'] as const).flatMap((when) =>
+      gaps.flatMap(([gap, outline]) => {
+        if (outline === undefined) return [];
+        const name = `crash ${when} write ${index + 1} of ${writes.length} (${write.label}), ${gap} in the gap`;
+        const crash = { recording, lane, skip, when, gap, name, outline };
+        return [{ name: `${operation}: ${name}`, run: () => run(bench, crash) }];
+      }),
+    );
+  });
+}

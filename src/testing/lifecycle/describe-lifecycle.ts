@@ -1,0 +1,59 @@
+import { afterAll, beforeAll, describe, test } from 'vitest';
+import { messageOf } from '../../kubernetes/errors.ts';
+import type { Kind } from '../../runtime/kind.ts';
+import { openCluster, type TestCluster } from '../harness/cluster.ts';
+import type { Fixture } from './fixture.ts';
+import { FAMILIES, type Family, planLifecycle } from './plan.ts';
+import { kindsOf } from './play.ts';
+import { runScenarios } from './pool.ts';
+import { depthAsked, picked, sample, seed } from './selection.ts';
+import { Violation } from './violation.ts';
+
+const TIMEOUT_MS = 30 * 60_000;
+
+const TITLES: Readonly<Record<Family, string>> = {
+  world: 'keeps the guarantees along paths through a model of the world',
+  company: 'keeps them beside its dependency and its siblings',
+  crash: 'ends the same after a crash at a write',
+  watch: 'ends the same when a watch event is dropped, repeated or stale',
+};
+
+const SAMPLE_SIZES: Readonly<Record<Family, number>> = { world: 4, company: 1, crash: 6, watch: 2 };
+
+/** The name of the suite that `describeLifecycle` declares. */
+export const suiteNameOf = (kind: Kind): string => `lifecycle of ${kind.type.kind}`;
+
+/** Declares a Vitest suite that tests a kind against the guarantees, on a real API server and the fixture's provider. */
+export function describeLifecycle(kind: Kind, fixture: Fixture): void {
+  describe.concurrent(suiteNameOf(kind), () => {
+    let cluster: TestCluster | undefined;
+    let plan: ReturnType<typeof planLifecycle> | undefined;
+    beforeAll(async () => {
+      cluster = await openCluster({ kinds: kindsOf({ kind, fixture }) });
+      plan = planLifecycle({ cluster, kind, fixture });
+    }, TIMEOUT_MS);
+    afterAll(() => cluster?.close());
+
+    for (const family of FAMILIES) {
+      test(TITLES[family], { timeout: TIMEOUT_MS }, async ({ task }) => {
+        if (!plan) throw new Error('The cluster did not open');
+        const all = await plan[family]();
+        // Only company depends on what a fixture offers.
+        if (all.length === 0 && family !== 'company') throw new Error(`No ${family} scenario was generated`);
+        const isFull = (depthAsked() ?? fixture.depth) === 'full';
+        const chosen = picked(all) ?? (isFull ? all : sample(all, SAMPLE_SIZES[family], kind.type.kind));
+        const steps = all.reduce((sum, scenario) => sum + (scenario.steps ?? 0), 0);
+        Object.assign(task.meta, {
+          lifecycle: { kind: kind.type.kind, family, all: all.length, run: chosen.length, steps },
+        });
+
+        const failures = await runScenarios(chosen);
+        if (failures.length === 0) return;
+        const reports = failures.map(({ scenario, error }) => `* ${scenario.name}\n${messageOf(error)}`);
+        const advice = `Seed ${seed()}. To run one scenario alone, set STATEWARD_TEST_ONLY to a part of its name.`;
+        const cause = failures.map(({ error }) => error).find((error) => !(error instanceof Violation));
+        throw new Error([...reports, advice].join('\n\n'), cause === undefined ? {} : { cause });
+      });
+    }
+  });
+}

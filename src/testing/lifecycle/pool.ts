@@ -1,0 +1,37 @@
+import type { Scenario } from './scenario.ts';
+
+const AT_ONCE = 8;
+/** Further failures mostly repeat the first, and each may take a whole timeout. */
+const MOST_FAILURES = 3;
+
+let running = 0;
+const waiting: (() => void)[] = [];
+
+/** One limit for the whole process, however many suites it runs. */
+async function inTurn(work: () => Promise<void>): Promise<void> {
+  if (running >= AT_ONCE) await new Promise<void>((resolve) => waiting.push(resolve));
+  else running += 1;
+  try {
+    await work();
+  } finally {
+    const next = waiting.shift();
+    if (next) next();
+    else running -= 1;
+  }
+}
+
+export interface Failed {
+  readonly scenario: Scenario;
+  readonly error: unknown;
+}
+
+/** Runs scenarios side by side, and starts no more once a few have failed. Resolves with the failures. */
+export async function runScenarios(scenarios: readonly Scenario[], mostFailures = MOST_FAILURES): Promise<Failed[]> {
+  const failures: Failed[] = [];
+  const run = async (scenario: Scenario): Promise<void> => {
+    if (failures.length < mostFailures)
+      await scenario.run().catch((error: unknown) => failures.push({ scenario, error }));
+  };
+  await Promise.all(scenarios.map((scenario) => inTurn(() => run(scenario))));
+  return failures;
+}

@@ -1,0 +1,8 @@
+/** One run against the real servers, in a namespace of its own. */
+export interface Scenario {
+  readonly name: string;
+  /** For a world path, its length. */
+  readonly steps?: number;
+  /** Rejects with a `Violation` when a guarantee is broken. */
+  readonly run: () => Promise<void>;
+}

@@ -1,0 +1,26 @@
+import type { Sighting, Variant } from './fixture.ts';
+
+const isObject = (value: unknown): value is Readonly<Record<string, unknown>> =>
+  typeof value === 'object' && value !== null;
+
+/** Objects may have further fields. Arrays match item by item, and `undefined` asks for a field's absence. */
+export function contains(found: unknown, wanted: unknown): boolean {
+  if (!isObject(wanted) || !isObject(found)) return Object.is(found, wanted);
+  if (Array.isArray(wanted) && !(Array.isArray(found) && found.length === wanted.length)) return false;
+  return Object.entries(wanted).every(([field, value]) => contains(found[field], value));
+}
+
+/** Whether there is exactly one resource, and it is as the variant says. */
+export function shows(sightings: readonly Sighting[], { state }: Variant): boolean {
+  return sightings.length === 1 && contains(sightings[0]?.state, state);
+}
+
+export const describeSightings = (sightings: readonly Sighting[]): string =>
+  sightings.length === 0 ? 'nothing' : JSON.stringify(sightings).slice(0, 1500);
+
+/** A copy as plain JSON, since a simulator may hand out the very objects that it goes on to change. */
+export function frozen<Value>(value: Value): Value {
+  const plain = (_key: string, item: unknown): unknown =>
+    item instanceof Map ? Object.fromEntries(item) : item instanceof Set ? [...item] : item;
+  return value === undefined ? value : JSON.parse(JSON.stringify(value, plain));
+}

@@ -1,0 +1,25 @@
+export type Guarantee = 'G1' | 'G2' | 'G3' | 'G4' | 'G5' | 'G6' | 'G7' | 'G8' | 'G9' | 'G10';
+
+const TITLES: Readonly<Record<Guarantee, string>> = {
+  G1: 'No leak',
+  G2: 'No duplicate',
+  G3: 'No collateral damage',
+  G4: 'No edit destroys data',
+  G5: 'A failed read is not "absent", and a deleted object applies nothing',
+  G6: 'Quiet at rest',
+  G7: 'Honest status',
+  G8: 'It converges',
+  G9: 'Isolation',
+  G10: 'Secrets stay secret',
+};
+
+/** A guarantee was broken. Any other error in a scenario is a fault of the fixture or the surroundings. */
+export class Violation extends Error {
+  override readonly name = 'Violation';
+  readonly guarantee: Guarantee;
+
+  constructor(guarantee: Guarantee, evidence: string) {
+    super(`${guarantee} (${TITLES[guarantee]}): ${evidence}`);
+    this.guarantee = guarantee;
+  }
+}

@@ -1,0 +1,5 @@
+import { vaultTransitKey } from '../../../src/providers/vault/index.ts';
+import { describeLifecycle } from '../../../src/testing/index.ts';
+import { keyFixture } from './vault-fixtures.ts';
+
+describeLifecycle(vaultTransitKey, keyFixture);
