@@ -1,0 +1,99 @@
+import type { ConditionState, Conventions, KubeObject, Policy, Report, Step } from '../../index.ts';
+import { VERSION_CONDITION, versionFailure } from './admission.ts';
+import { lastAppliedAnnotation } from './last-applied.ts';
+import type { Settings } from './settings.ts';
+
+const RESOURCE_POLICY = 'mongodb.com/atlas-resource-policy';
+const RECONCILIATION_POLICY = 'mongodb.com/atlas-reconciliation-policy';
+
+/** The words that the Atlas operator uses for one kind. */
+export interface Vocabulary {
+  /** The kind's own condition, such as `DeploymentReady`. */
+  readonly condition: string;
+  /** Whether it has the condition `ValidationSucceeded`. */
+  readonly validated?: boolean;
+  /** The reason for a step that failed. */
+  readonly failed?: Partial<Record<Step, string>>;
+  /** The reason while a change is under way. */
+  readonly creating?: string;
+  readonly updating?: string;
+  /** Blocks of the spec that are stored and not applied. */
+  readonly unapplied?: readonly string[];
+}
+
+const FAILED: Partial<Record<Step, string>> = {
+  resolve: 'AtlasAPIAccessNotConfigured',
+  record: 'AtlasFinalizerNotSet',
+  release: 'AtlasFinalizerNotRemoved',
+};
+
+function isSkipped({ metadata }: KubeObject): boolean {
+  return metadata.annotations?.[RECONCILIATION_POLICY] === 'skip';
+}
+
+function deletionPolicy({ metadata }: KubeObject, settings: Settings): Policy['deletion'] {
+  const value = metadata.annotations?.[RESOURCE_POLICY];
+  if (value === undefined) return settings.objectDeletionProtection ? 'keep' : 'delete';
+  if (value === 'keep' || value === 'delete') return value;
+  return { unknown: `The annotation ${RESOURCE_POLICY} is ${JSON.stringify(value)}. Set it to keep or delete.` };
+}
+
+function reasonFor(report: Report, words: Vocabulary): string {
+  if (report.ownReason !== undefined) return report.ownReason;
+  if (report.adoptionRefused) return 'AtlasDeletionProtection';
+  if (report.reason === 'InvalidSpec') return 'InternalError';
+  if (report.failed !== undefined) return words.failed?.[report.failed] ?? FAILED[report.failed] ?? 'InternalError';
+  if (report.phase === 'Creating') return words.creating ?? report.reason;
+  if (report.phase === 'Updating') return words.updating ?? report.reason;
+  return report.reason;
+}
+
+function versionCondition(object: KubeObject): ConditionState {
+  const failure = versionFailure(object);
+  return { status: failure === undefined, reason: failure?.options.reason, message: failure?.message };
+}
+
+function conditionsFor(report: Report, object: KubeObject, words: Vocabulary): Record<string, ConditionState> {
+  const holds = { status: true };
+  const fails = { status: false, reason: reasonFor(report, words), message: report.message };
+  // A part with a condition of its own, such as the access list, fails without the resource as a whole failing.
+  const part = report.condition === VERSION_CONDITION ? undefined : report.condition;
+  const isFine = report.ready || report.reason === 'UnsupportedFields' || part !== undefined;
+  return {
+    [VERSION_CONDITION]: versionCondition(object),
+    ...(words.validated && { ValidationSucceeded: report.reason === 'InvalidSpec' ? fails : holds }),
+    [words.condition]: isFine ? holds : fails,
+    ...(part !== undefined && { [part]: fails }),
+  };
+}
+
+const SHARED = { finalizer: 'mongodbatlas/finalizer' };
+
+/** For a kind that stands for something in Atlas. */
+export function conventionsFor(words: Vocabulary): Conventions<Settings> {
+  return {
+    ...SHARED,
+    policy: (object, { settings }) => ({ deletion: deletionPolicy(object, settings), skip: isSkipped(object) }),
+    status: (report, object) => ({ conditions: conditionsFor(report, object, words) }),
+    annotations: (object, { converged }) => (converged ? lastAppliedAnnotation(object, words.unapplied ?? []) : {}),
+    event: (moment, report) => {
+      if (moment === 'published') return 'ConnectionSecretsEnsured';
+      return moment === 'failed' && report !== undefined ? reasonFor(report, words) : undefined;
+    },
+  };
+}
+
+/** For a kind that other objects only read. */
+export const referenceConventions: Conventions<Settings> = {
+  ...SHARED,
+  policy: (object) => ({ skip: isSkipped(object) }),
+  status: (_report, object) => ({ conditions: { [VERSION_CONDITION]: versionCondition(object) } }),
+};
+
+/** A condition that is there only while the spec has fields that Atlas no longer has a use for. */
+export function ignoredFieldsCondition(warnings: readonly string[]): Record<string, ConditionState | undefined> {
+  return {
+    FieldsIgnored:
+      warnings.length === 0 ? undefined : { status: true, reason: 'DeprecationWarning', message: warnings.join(' ') },
+  };
+}

@@ -1,0 +1,144 @@
+import { z } from 'zod';
+import { atlasClusterUpdate } from '../../../../machines/atlas-cluster-update.ts';
+import { defineKind, type Objection, type SpecContext } from '../../../index.ts';
+import { admit } from '../admission.ts';
+import { scheduleObjects } from '../backup/spec.ts';
+import { asSet } from '../changes.ts';
+import { unless } from '../client/errors.ts';
+import { connectToProject, observeInProject, projectReferences } from '../connect.ts';
+import { conventionsFor, ignoredFieldsCondition } from '../conventions.ts';
+import { lastApplied } from '../last-applied.ts';
+import { atlas } from '../provider.ts';
+import { isPermitted, keyOf } from '../references.ts';
+import { clusterRoute, NO_CLUSTER } from './api.ts';
+import { warningsIn } from './checks.ts';
+import { type DeploymentContext, observeDeployment } from './observe.ts';
+import { opinionsIn } from './opinions.ts';
+import { changesIn, creationBody, type DeploymentState, planUpdate } from './plan.ts';
+import { asksForProtection, deploymentName, deploymentObjects, type DeploymentSpec, deploymentTarget } from './spec.ts';
+import { updateCluster } from './update.ts';
+import { regionsIn, wantedOf } from './wanted.ts';
+
+function notInGovernment(spec: DeploymentSpec): string | undefined {
+  const { tier, searchNodes } = wantedOf(spec);
+  if (tier === 'flex') return 'Flex clusters';
+  return Array.isArray(searchNodes) && searchNodes.length > 0 ? 'searchNodes' : undefined;
+}
+
+function terminationObjection(
+  { object, name }: DeploymentContext,
+  { cluster }: DeploymentState,
+): Objection | undefined {
+  if (!cluster.terminationProtectionEnabled && !asksForProtection(object.spec)) return undefined;
+  return {
+    verdict: 'keep',
+    reason: 'AtlasDeploymentTermination',
+    message: `The cluster ${name} is kept, because it has termination protection.`,
+  };
+}
+
+function warn({ spec, event }: Pick<SpecContext<DeploymentSpec, unknown, unknown, unknown>, 'spec' | 'event'>): void {
+  const warnings = warningsIn(spec);
+  if (warnings.length > 0) event('Warning', 'DeprecationWarning', warnings.join(' '));
+}
+
+export const atlasDeployment = defineKind({
+  ...deploymentObjects,
+  provider: atlas,
+  description: 'A MongoDB Atlas cluster: free, Flex or dedicated.',
+  shortNames: ['ad'],
+  categories: ['atlas'],
+  columns: [
+    { name: 'Atlas State', type: 'string', jsonPath: '.status.stateName' },
+    { name: 'MongoDB Version', type: 'string', jsonPath: '.status.mongoDBVersion' },
+  ],
+  statusFields: z.object({
+    stateName: z.string().optional(),
+    mongoDBVersion: z.string().optional(),
+    connectionStrings: z.looseObject({ standard: z.string(), standardSrv: z.string() }).partial().optional(),
+    replicaSets: z.array(z.object({ id: z.string(), zoneName: z.string().optional() })).optional(),
+  }),
+  conventions: conventionsFor({
+    condition: 'DeploymentReady',
+    validated: true,
+    creating: 'DeploymentCreating',
+    updating: 'DeploymentUpdating',
+    failed: { create: 'DeploymentNotCreatedInAtlas', update: 'DeploymentNotUpdatedInAtlas' },
+  }),
+  readsSecrets: true,
+  charts: [atlasClusterUpdate],
+  target: deploymentTarget,
+  validate: (context) => admit(context, notInGovernment(context.spec)),
+  references: (context) => {
+    const schedule = keyOf(context.spec.backupRef, context.metadata);
+    const follows = schedule !== undefined && isPermitted(schedule, context.metadata, context.session.settings);
+    return [...projectReferences(context), ...(follows ? [{ kind: scheduleObjects, ...schedule }] : [])];
+  },
+  identity: ({ target }) => deploymentName(target),
+  connect: (context) => connectToProject(context),
+  observe: (context: DeploymentContext) => observeInProject(context, observeDeployment(context)),
+  diff: ({ spec, applied }, state) => changesIn(planUpdate(spec, state, applied)),
+  entries: ({ spec }) => opinionsIn(wantedOf(spec), spec.processArgs),
+  inheritedEntries: (object) => {
+    const spec = deploymentObjects.spec.safeParse(lastApplied(object)).data;
+    // The Atlas operator's CRD fills in termination protection, so finding it there shows no opinion.
+    const protects = asksForProtection(spec);
+    return spec
+      ? opinionsIn(wantedOf(spec), spec.processArgs).filter(
+          (setting) => protects || setting !== 'terminationProtectionEnabled',
+        )
+      : [];
+  },
+  signature: {
+    sent: ({ spec }) => {
+      const wanted = wantedOf(spec);
+      return [
+        wanted.tier,
+        asSet((wanted.tier === 'dedicated' ? regionsIn(wanted) : [wanted.home]).map(({ regionName }) => regionName)),
+      ];
+    },
+    found: ({ cluster }) => {
+      const regions =
+        cluster.tier === 'dedicated'
+          ? cluster.replicationSpecs.flatMap((shard) => shard.regionConfigs)
+          : [cluster.home];
+      return [cluster.tier, asSet(regions.map(({ regionName }) => regionName))];
+    },
+  },
+  create: async (context) => {
+    const { client, spec } = context;
+    await client.api.send('POST', clusterRoute('write', wantedOf(spec).tier, client.project.id), creationBody(spec));
+    warn(context);
+  },
+  update: async (context, state) => {
+    const receipt = await updateCluster(context, state);
+    warn(context);
+    if (context.spec.upgradeToDedicated && state.cluster.tier === 'dedicated') {
+      context.event(
+        'Warning',
+        'RecommendationWarning',
+        'The cluster is dedicated already: upgradeToDedicated can be removed.',
+      );
+    }
+    return receipt;
+  },
+  objection: terminationObjection,
+  delete: async ({ client, name }, { cluster }) => {
+    const route = clusterRoute('delete', cluster.tier, client.project.id, name);
+    await unless([NO_CLUSTER, 'CLUSTER_ALREADY_REQUESTED_DELETION'], client.api.send('DELETE', route));
+  },
+  status: ({ spec }, { cluster }) => {
+    const replicaSets = cluster.replicationSpecs.flatMap(({ id, zoneName }) =>
+      id === undefined ? [] : [{ id, zoneName }],
+    );
+    return {
+      fields: {
+        stateName: cluster.stateName,
+        mongoDBVersion: cluster.mongoDBVersion,
+        connectionStrings: cluster.connectionStrings,
+        replicaSets: replicaSets.length > 0 ? asSet(replicaSets) : undefined,
+      },
+      conditions: ignoredFieldsCondition(warningsIn(spec)),
+    };
+  },
+});

@@ -1,0 +1,129 @@
+import type { Change } from '../../../index.ts';
+import { changedFields } from '../changes.ts';
+import { toAutoScaling } from './autoscaling.ts';
+import type { LiveRegion, LiveShard } from './live.ts';
+import type { Governs } from './opinions.ts';
+import { baseAutoScaling, type Region, resolveRegions, ROLES, twinOf } from './regions.ts';
+import type { RegionSpec } from './shapes.ts';
+import { regionsIn, type Wanted } from './wanted.ts';
+
+/** One item of the API's `replicationSpecs`, which has one for each shard and no `numShards`. */
+export interface Shard {
+  readonly id?: string | undefined;
+  readonly zoneName: string;
+  readonly regionConfigs: readonly Region[];
+}
+
+interface ShardSpec {
+  readonly zoneName: string;
+  readonly regions: readonly RegionSpec[];
+}
+
+const SMALLEST_DISK_GB = 10;
+
+/** A zone without a name keeps the one that it has in Atlas. */
+function expand(wanted: Wanted, live: readonly LiveShard[]): ShardSpec[] {
+  const named = new Set(wanted.replicationSpecs.map((zone) => zone.zoneName));
+  const spare = [...new Set(live.flatMap(({ zoneName }) => (zoneName && !named.has(zoneName) ? [zoneName] : [])))];
+  const soleZone = wanted.replicationSpecs.find((zone) => zone.zoneName)?.zoneName ?? spare[0] ?? 'Zone 1';
+  return wanted.replicationSpecs.flatMap((zone, index) => {
+    const zoneName =
+      zone.zoneName || (wanted.clusterType === 'GEOSHARDED' ? (spare.shift() ?? `Zone ${index + 1}`) : soleZone);
+    return Array.from({ length: zone.numShards || 1 }, () => ({ zoneName, regions: zone.regionConfigs ?? [] }));
+  });
+}
+
+/** The disk is one size throughout a cluster. One that has grown by itself is never shrunk. */
+function diskSizeFor(wanted: Wanted, live: readonly LiveShard[], governs: Governs): number | undefined {
+  const regions = live.flatMap((shard) => shard.regionConfigs);
+  const current = regions.find((region) => region.electableSpecs?.nodeCount)?.electableSpecs?.diskSizeGB;
+  if (!wanted.diskSizeGB) return current;
+  const { diskGB } = baseAutoScaling(regionsIn(wanted)[0], { governs, model: regions });
+  return Math.max(wanted.diskSizeGB, SMALLEST_DISK_GB, diskGB.enabled ? (current ?? 0) : 0);
+}
+
+function regionChanges(at: string, region: Region, live: LiveRegion | undefined): Change[] {
+  if (live === undefined) return [{ field: at, from: undefined, to: region }];
+  const scaling = {
+    autoScaling: toAutoScaling(live.autoScaling),
+    analyticsAutoScaling: toAutoScaling(live.analyticsAutoScaling),
+  };
+  return [
+    ...changedFields<Partial<Region>>(
+      `${at}.`,
+      { priority: live.priority ?? 0, ...scaling },
+      {
+        priority: region.priority,
+        autoScaling: region.autoScaling,
+        analyticsAutoScaling: region.analyticsSpecs?.nodeCount ? region.analyticsAutoScaling : undefined,
+      },
+    ),
+    ...ROLES.flatMap((role) => changedFields<object>(`${at}.${role}.`, live[role] ?? {}, region[role] ?? {})),
+  ];
+}
+
+function shardChanges(at: string, shard: Shard, live: LiveShard | undefined): Change[] {
+  if (live === undefined) return [{ field: at, from: undefined, to: shard }];
+  const regionAt = ({ providerName, regionName }: Region | LiveRegion): string =>
+    `${at}.regionConfigs[${providerName}/${regionName}]`;
+  return [
+    ...changedFields(`${at}.`, { zoneName: live.zoneName ?? shard.zoneName }, { zoneName: shard.zoneName }),
+    ...shard.regionConfigs.flatMap((region) =>
+      regionChanges(regionAt(region), region, twinOf(region, live.regionConfigs)),
+    ),
+    ...live.regionConfigs
+      .filter((region) => twinOf(region, shard.regionConfigs) === undefined)
+      .map((region) => ({ field: regionAt(region), from: region, to: undefined })),
+  ];
+}
+
+type Fits = (spec: ShardSpec, live: LiveShard) => boolean;
+
+/** Gives each wanted shard the first free live one that fits, trying the rules in turn. */
+function pair(
+  specs: readonly ShardSpec[],
+  live: readonly LiveShard[],
+  rules: readonly Fits[],
+): (LiveShard | undefined)[] {
+  const partners = specs.map((): LiveShard | undefined => undefined);
+  for (const fits of rules) {
+    specs.forEach((spec, index) => {
+      partners[index] ??= live.find((shard) => !partners.includes(shard) && fits(spec, shard));
+    });
+  }
+  return partners;
+}
+
+/** The `replicationSpecs` to send, and how they differ from those in Atlas. */
+export function planShards(
+  wanted: Wanted,
+  live: readonly LiveShard[],
+  governs: Governs,
+): { shards: Shard[]; changes: Change[] } {
+  const specs = expand(wanted, live);
+  const diskSizeGB = diskSizeFor(wanted, live, governs);
+  const resolve = ({ zoneName, regions }: ShardSpec, partner: LiveShard | undefined): Shard => {
+    const model = partner ?? live.find((shard) => shard.zoneName === zoneName) ?? live[0];
+    const setting = { governs, diskSizeGB, live: partner?.regionConfigs ?? [], model: model?.regionConfigs ?? [] };
+    return { id: partner?.id, zoneName, regionConfigs: resolveRegions(regions, setting) };
+  };
+
+  const isEqual: Fits = (spec, shard) => shardChanges('', resolve(spec, shard), shard).length === 0;
+  const isInZone: Fits = (spec, shard) => spec.zoneName === shard.zoneName;
+  const isRenamed: Fits = (spec, shard) =>
+    !live.some((other) => isInZone(spec, other)) && !specs.some((other) => isInZone(other, shard));
+  // Atlas promises no order, so shards that all have an equal in it need no change. An edit goes by position.
+  const equals = pair(specs, live, [isEqual]);
+  const partners = equals.every(Boolean) ? equals : pair(specs, live, [isInZone, isRenamed]);
+
+  const at = (index: number): string => `${wanted.block}.replicationSpecs[${index}]`;
+  const shards = specs.map((spec, index) => resolve(spec, partners[index]));
+  const removed = live.filter((shard) => !partners.includes(shard));
+  return {
+    shards,
+    changes: [
+      ...shards.flatMap((shard, index) => shardChanges(at(index), shard, partners[index])),
+      ...removed.map((shard, index) => ({ field: at(shards.length + index), from: shard, to: undefined })),
+    ],
+  };
+}

@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import type { KubeObject } from '../../index.ts';
+import { canonical } from './changes.ts';
+
+const ANNOTATION = 'mongodb.com/last-applied-configuration';
+
+/** All annotations together may take 256 KiB, and kubectl keeps a copy of the spec there too. */
+const MAX_BYTES = 100 * 1024;
+
+const fields = z.record(z.string(), z.unknown());
+
+/** The spec that was last applied, by this operator or the Atlas operator. Empty when there is none to be read. */
+export function lastApplied({ metadata }: KubeObject): Readonly<Record<string, unknown>> {
+  try {
+    return fields.parse(JSON.parse(metadata.annotations?.[ANNOTATION] ?? '{}'));
+  } catch {
+    return {};
+  }
+}
+
+/**
+ * The Atlas operator removes what this annotation lists and the spec does not, so blocks that were not applied keep
+ * their earlier value. That also keeps their inline webhook URLs out of it.
+ */
+export function lastAppliedAnnotation(object: KubeObject, unapplied: readonly string[]): Record<string, string> {
+  const before = lastApplied(object);
+  const text = canonical({
+    ...fields.safeParse(object.spec).data,
+    ...Object.fromEntries(unapplied.map((block) => [block, before[block]])),
+  });
+  return { [ANNOTATION]: Buffer.byteLength(text) > MAX_BYTES ? '{}' : text };
+}

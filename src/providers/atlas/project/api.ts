@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import { path } from '../../../index.ts';
+import { type Api, maybe } from '../client/api.ts';
+import { unless } from '../client/errors.ts';
+
+export const liveProject = z.object({ id: z.string(), name: z.string(), regionUsageRestrictions: maybe(z.string()) });
+export type Project = z.output<typeof liveProject>;
+
+/** `NOT_IN_GROUP` also means "no access". A create then fails on the name, and a held project is checked by its id. */
+const NO_SUCH_NAME = ['GROUP_NOT_FOUND', 'GROUP_NAME_NOT_FOUND', 'NOT_IN_GROUP', 'RESOURCE_NOT_FOUND'];
+
+export function projectByName(api: Api, name: string): Promise<Project | undefined> {
+  return unless(NO_SUCH_NAME, api.get({ path: path`/groups/byName/${name}` }, liveProject));
+}
+
+export function projectById(api: Api, id: string): Promise<Project | undefined> {
+  return unless(['GROUP_NOT_FOUND'], api.get({ path: path`/groups/${id}` }, liveProject));
+}

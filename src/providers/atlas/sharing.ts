@@ -1,0 +1,33 @@
+import type { Context, Lookups, Readable, Referent } from '../../index.ts';
+import type { Project } from './project/api.ts';
+import { projectObjects } from './project/spec.ts';
+import { keyOf, type ProjectLink } from './references.ts';
+
+type Asker = Lookups & Pick<Context<unknown, unknown, unknown, unknown>, 'metadata'>;
+
+/**
+ * The other live objects of a kind in a project. Those that hold nothing yet count too, so that an entry that moves
+ * from one object to a new one in a single apply is never removed in between.
+ */
+export function othersInProject<Spec extends ProjectLink>(
+  context: Asker,
+  kind: Readable<Spec>,
+  project: Pick<Project, 'id' | 'name'>,
+): Referent<Spec>[] {
+  return context.list(kind).filter(({ metadata, deleting, held, spec }) => {
+    if (metadata.uid === context.metadata.uid || deleting) return false;
+    if (held !== undefined) return held.scope === project.id;
+    const key = keyOf(spec?.projectRef, metadata);
+    if (key === undefined) return spec?.externalProjectRef?.id === project.id;
+    const parent = context.find(projectObjects, key);
+    return parent !== undefined && standsFor(parent, project);
+  });
+}
+
+/** Whether an AtlasProject holds this project, or is about to. */
+export function standsFor(
+  { held, spec }: Referent<{ readonly name: string }>,
+  project: Pick<Project, 'id' | 'name'>,
+): boolean {
+  return held?.id === undefined ? spec?.name === project.name : held.id === project.id;
+}

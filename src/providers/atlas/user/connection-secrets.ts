@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import type { KubeObject, Output } from '../../../index.ts';
+import type { ConnectionStrings } from '../deployment/live.ts';
+import { secretName, toLabelValue } from './secret-names.ts';
+
+export interface Login {
+  readonly username: string;
+  /** Empty for a user who has none. */
+  readonly password: string;
+}
+
+/** A cluster or a federated instance. */
+export type Server =
+  | { readonly name: string; readonly connectionStrings: ConnectionStrings }
+  | { readonly name: string; readonly hostnames: readonly string[] };
+
+/** As Go escapes user information, which leaves other characters bare than `encodeURIComponent` does. */
+function escape(text: string): string {
+  return text.replace(/[^A-Za-z0-9\-_.~$&+,;=]/gu, (character) =>
+    Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&'),
+  );
+}
+
+/** A URI with several hosts is not a valid URL, so this works on the text. */
+function withLogin(uri: string | undefined, { username, password }: Login): string {
+  return (uri ?? '').replace(
+    /^(mongodb(?:\+srv)?:\/\/)(?:[^/?]*@)?/,
+    (_all, scheme: string) => `${scheme}${escape(username)}:${escape(password)}@`,
+  );
+}
+
+function urisOf(server: Server, login: Login): Record<string, string> {
+  if ('hostnames' in server) {
+    return {
+      connectionStringStandard: server.hostnames
+        .map((host) => withLogin(`mongodb://${host}?ssl=true`, login))
+        .join(','),
+    };
+  }
+  const strings = server.connectionStrings;
+  const routes: NonNullable<ConnectionStrings['privateEndpoint']> = [
+    ...(strings.private ? [{ connectionString: strings.private, srvConnectionString: strings.privateSrv }] : []),
+    ...(strings.privateEndpoint ?? []),
+  ];
+  const uris: [string, string | undefined][] = [
+    ['connectionStringStandard', strings.standard],
+    ['connectionStringStandardSrv', strings.standardSrv],
+  ];
+  routes.forEach((route, index) => {
+    const suffix = index === 0 ? '' : index;
+    uris.push(
+      [`connectionStringPrivate${suffix}`, route.connectionString],
+      [`connectionStringPrivateSrv${suffix}`, route.srvConnectionString],
+      [`connectionStringPrivateShard${suffix}`, route.srvShardOptimizedConnectionString],
+    );
+  });
+  return Object.fromEntries(uris.map(([key, uri]) => [key, withLogin(uri, login)]));
+}
+
+const base64 = (text: string): string => Buffer.from(text).toString('base64');
+const storedUsername = z.object({ username: z.string() });
+
+export function connectionSecret(
+  project: { readonly id: string; readonly name: string },
+  server: Server,
+  login: Login,
+): Output {
+  const labels = {
+    'atlas.mongodb.com/type': 'credentials',
+    'atlas.mongodb.com/project-id': project.id,
+    'atlas.mongodb.com/cluster-name': toLabelValue(server.name),
+  };
+  const data = {
+    username: login.username,
+    password: login.password,
+    connectionStringStandardSrv: '',
+    connectionStringPrivate: '',
+    connectionStringPrivateSrv: '',
+    ...urisOf(server, login),
+  };
+  return {
+    name: secretName(project.name, server.name, login.username),
+    labels,
+    body: {
+      type: 'Opaque',
+      data: Object.fromEntries(Object.entries(data).map(([key, value]) => [key, base64(value)])),
+    },
+    // Different names can come to one Secret name, so the labels and the user must match too.
+    replaces: (existing: KubeObject) =>
+      Object.entries(labels).every(([key, value]) => existing.metadata.labels?.[key] === value) &&
+      storedUsername.safeParse(existing['data']).data?.username === base64(login.username),
+  };
+}

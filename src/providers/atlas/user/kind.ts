@@ -1,0 +1,105 @@
+import { defineKind, Failure, type Output, type Receipt, secrets } from '../../../index.ts';
+import { admit } from '../admission.ts';
+import { touches } from '../changes.ts';
+import { unless } from '../client/errors.ts';
+import { connectToProject, observeInProject, projectReferences } from '../connect.ts';
+import { conventionsFor } from '../conventions.ts';
+import { atlas } from '../provider.ts';
+import { atlasType } from '../references.ts';
+import { comparable, NO_USER, userBody, userChanges, userRoute } from './account.ts';
+import { connectionSecret } from './connection-secrets.ts';
+import { APPLYING, observeUser, type Password, passwordDiffers, readPassword, type UserState } from './observe.ts';
+import { checkScopes, serversFor, type UserContext } from './servers.ts';
+import { type UserSpec, userSpec, userStatus, userTarget } from './spec.ts';
+
+const SECRETS_FAILED = 'DatabaseUserConnectionSecretsNotCreated';
+
+function receiptFor(password: Password | undefined): Receipt {
+  return { notes: { password: password?.version ?? '', rollout: 'pending' } };
+}
+
+async function wantedSecrets(
+  context: UserContext,
+  spec: UserSpec,
+  { password, clusters }: UserState,
+): Promise<Output[]> {
+  const login = { username: spec.username, password: password?.reveal() ?? '' };
+  const outputs = new Map<string, { server: string; output: Output }>();
+  for (const server of await serversFor(context, spec, clusters)) {
+    const output = connectionSecret(context.client.project, server, login);
+    const rival = outputs.get(output.name)?.server;
+    if (rival !== undefined) {
+      throw Failure.stall(
+        `${rival} and ${server.name} would share the Secret ${output.name}. Limit the user to one of them with spec.scopes.`,
+        { reason: SECRETS_FAILED },
+      );
+    }
+    outputs.set(output.name, { server: server.name, output });
+  }
+  return [...outputs.values()].map(({ output }) => output);
+}
+
+export const atlasDatabaseUser = defineKind({
+  type: atlasType('AtlasDatabaseUser', 'atlasdatabaseusers'),
+  spec: userSpec,
+  provider: atlas,
+  description:
+    'A database user in a MongoDB Atlas project, with a connection Secret for each cluster that it can reach.',
+  shortNames: ['adu'],
+  categories: ['atlas'],
+  columns: [{ name: 'Username', type: 'string', jsonPath: '.spec.username' }],
+  statusFields: userStatus,
+  conventions: conventionsFor({
+    condition: 'DatabaseUserReady',
+    validated: true,
+    creating: APPLYING,
+    updating: APPLYING,
+    failed: {
+      create: 'DatabaseUserNotCreatedInAtlas',
+      update: 'DatabaseUserNotUpdatedInAtlas',
+      delete: 'DatabaseUserNotDeletedInAtlas',
+      publish: SECRETS_FAILED,
+    },
+  }),
+  readsSecrets: true,
+  replaceable: true,
+  target: userTarget,
+  validate: (context) => admit(context),
+  references: (context) => projectReferences(context),
+  identity: ({ target }) => `${target.databaseName}/${target.username}`,
+  connect: (context) => connectToProject(context),
+  observe: (context: UserContext) => observeInProject(context, observeUser(context)),
+  diff: ({ spec }, state) => [
+    ...userChanges(spec, state.user),
+    ...(passwordDiffers(state)
+      ? [{ field: 'passwordSecretRef', from: state.sentVersion, to: state.password?.version, sensitive: true }]
+      : []),
+  ],
+  signature: { sent: ({ spec }) => comparable(spec), found: ({ user }) => comparable(user) },
+  create: async (context) => {
+    const { client, spec, session } = context;
+    const password = await readPassword(context, spec);
+    const body = userBody(spec, client.project.id, password?.reveal());
+    await session.reads.writing(context, client.api.send('POST', userRoute(client.project.id), body));
+    return receiptFor(password);
+  },
+  update: async (context, state, changes) => {
+    const { client, spec, session } = context;
+    if (touches(changes, 'scopes')) checkScopes(spec, state.clusters);
+    const body = userBody(
+      spec,
+      client.project.id,
+      passwordDiffers(state) ? state.password?.reveal() : undefined,
+      state.user,
+    );
+    await session.reads.writing(context, client.api.send('PATCH', userRoute(client.project.id, spec), body));
+    return receiptFor(state.password);
+  },
+  delete: async ({ client, target }) => {
+    await unless(NO_USER, client.api.send('DELETE', userRoute(client.project.id, target)));
+  },
+  status: (_context, { user, sentVersion }) => ({
+    fields: { name: user.username, passwordVersion: sentVersion || undefined },
+  }),
+  outputs: { type: secrets, wanted: (context, state) => wantedSecrets(context, context.spec, state) },
+});

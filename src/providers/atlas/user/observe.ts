@@ -1,0 +1,122 @@
+import { type Busy, Failure, type Observation } from '../../../index.ts';
+import { reportedAs, unless } from '../client/errors.ts';
+import { Topic } from '../client/shared-reads.ts';
+import type { LiveCluster } from '../deployment/live.ts';
+import { hasPassed, toInstant, untilNext } from '../expiry.ts';
+import { liveUser, NO_USER, type User, userChanges, userRoute } from './account.ts';
+import { checkScopes, clusterBehind, clustersInScope, shared, type UserContext } from './servers.ts';
+import { type UserSpec, userStatus } from './spec.ts';
+
+export interface Password {
+  /** The resourceVersion of its Secret. */
+  readonly version: string;
+  /** A function, so that printing the state cannot show it. */
+  readonly reveal: () => string;
+}
+
+export interface UserState {
+  readonly user: User;
+  readonly password?: Password | undefined;
+  /** The version of the password that Atlas has. Empty when that is not known. */
+  readonly sentVersion: string;
+  readonly clusters: readonly LiveCluster[];
+}
+
+export const APPLYING = 'DeploymentAppliedDatabaseUsersChanges';
+const EXPIRED = 'DatabaseUserExpired';
+
+/** Nothing wakes a user for a cluster that has no object, so it looks again while one is on its way. */
+const UNWATCHED_CLUSTER_MS = 60_000;
+
+const userLists = new Topic<User[]>();
+
+export async function readPassword({ secret }: UserContext, spec: UserSpec): Promise<Password | undefined> {
+  const name = spec.passwordSecretRef?.name;
+  if (!name) return undefined;
+  const { data, metadata } = await reportedAs({ reason: 'DatabaseUserInvalidSpec' }, secret({ name }));
+  const password = data['password'];
+  if (!password) {
+    throw Failure.wait(`Secret ${metadata.namespace}/${name} has no key "password", or it is empty.`, {
+      reason: 'DatabaseUserInvalidSpec',
+    });
+  }
+  return { version: metadata.resourceVersion, reveal: () => password };
+}
+
+/** A cluster's change wakes all of a project's users at once, so they share one listing. It never proves absence. */
+async function findUser(context: UserContext): Promise<User | undefined> {
+  const { client, target, held, spec } = context;
+  if (spec !== undefined && held !== undefined) {
+    const users = await shared(context, userLists, () => client.sharedApi.list(userRoute(client.project.id), liveUser));
+    const listed = users.find(
+      ({ username, databaseName }) => username === target.username && databaseName === target.databaseName,
+    );
+    if (listed !== undefined) return listed;
+  }
+  return unless(NO_USER, client.api.get(userRoute(client.project.id, target), liveUser));
+}
+
+/** The notes, if they are about this very user and not the one that it is being renamed from. */
+function notesOf({ held, name, client }: UserContext): Readonly<Record<string, string>> | undefined {
+  return held?.name === name && held.scope === client.scope ? held.notes : undefined;
+}
+
+function sentVersionOf(context: UserContext): string {
+  const status = userStatus.safeParse(context.object.status).data;
+  const isInherited = context.held === undefined && status?.name === context.target.username;
+  return (isInherited ? status.passwordVersion : notesOf(context)?.['password']) ?? '';
+}
+
+function observeExpired(user: User | undefined, expiry: string): Observation<UserState> {
+  const message = `The user expired at ${expiry}.`;
+  if (user === undefined) return { exists: false, lapsed: { reason: EXPIRED, message } };
+  if (!hasPassed(toInstant(user.deleteAfterDate), Date.now())) {
+    throw Failure.stall(
+      `deleteAfterDate is in the past, which Atlas does not accept. Set a later date, or delete the object.`,
+      { reason: EXPIRED },
+    );
+  }
+  const busy: Busy = { activity: 'deleting', reason: EXPIRED, message: `${message} Atlas is removing it.` };
+  return { exists: true, state: { user, sentVersion: '', clusters: [] }, busy };
+}
+
+export function passwordDiffers({ password, sentVersion }: UserState): boolean {
+  return password !== undefined && password.version !== sentVersion;
+}
+
+export async function observeUser(context: UserContext): Promise<Observation<UserState>> {
+  const { spec } = context;
+  const user = await findUser(context);
+  if (spec === undefined)
+    return user ? { exists: true, state: { user, sentVersion: '', clusters: [] } } : { exists: false };
+  const expiry = toInstant(spec.deleteAfterDate);
+  if (expiry !== undefined && hasPassed(expiry, Date.now())) return observeExpired(user, expiry);
+
+  const password = await readPassword(context, spec);
+  if (user === undefined) {
+    if (spec.scopes.length > 0) checkScopes(spec, await clustersInScope(context, spec));
+    return { exists: false };
+  }
+
+  const clusters = await clustersInScope(context, spec);
+  const state = { user, password, sentVersion: sentVersionOf(context), clusters };
+  // Asking each cluster is needed only after a change of ours, and waiting must not hold up the next change.
+  const isApplied = userChanges(spec, user).length === 0 && !passwordDiffers(state);
+  const wasPending = notesOf(context)?.['rollout'] === 'pending';
+  const behind = wasPending && isApplied ? await clusterBehind(context, clusters) : undefined;
+  const isPending = wasPending && (!isApplied || behind !== undefined);
+  const waits = [
+    untilNext([expiry], Date.now()),
+    clusters.some(({ stateName }) => stateName === 'CREATING') ? UNWATCHED_CLUSTER_MS : undefined,
+  ].flatMap((wait) => wait ?? []);
+  return {
+    exists: true,
+    state,
+    notes: { password: state.sentVersion, rollout: isPending ? 'pending' : 'done' },
+    busy:
+      behind === undefined
+        ? undefined
+        : { activity: 'updating', reason: APPLYING, message: `The cluster ${behind} is still applying the change.` },
+    recheckMs: waits.length > 0 ? Math.min(...waits) : undefined,
+  };
+}
