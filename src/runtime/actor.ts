@@ -118,7 +118,7 @@ export class ObjectActor implements Binding {
       const { cause } = snapshot.context;
       if (subject.world.listeners.size > 0)
         subject.world.tell({ type: 'transition', object: subject.name, from, to, cause });
-      subject.say('debug', 'Entered a state');
+      subject.say('debug', cause?.message ?? 'Entered a state', cause?.reason);
       if (to === 'Deleting.Releasing') this.reporter.stop();
       if (to === 'Idle') subject.rest();
     }

@@ -23,7 +23,7 @@ export interface Binding {
 }
 
 /** Every actor is its own system, so that one machine can serve them all with nothing secret in its context. */
-export const bindings = new WeakMap<AnyActorRef['system'], Binding>();
+export const bindings = new WeakMap<object, Binding>();
 
 function bindingOf({ system }: Pick<AnyActorRef, 'system'>): Binding {
   const binding = bindings.get(system);

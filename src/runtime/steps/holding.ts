@@ -117,7 +117,8 @@ export function recordFor(subject: Subject, pass: LivePass, changes: Partial<Led
   let former = record?.former?.filter((each) => each !== holding);
   if (record && relationOf(subject, record, name, client) === 'displaced') {
     const { parents: _parents, former: _former, ...displaced } = record;
-    former = [...(former ?? []), displaced];
+    const at = mayNotShowYet(subject, record) ? new Date().toISOString() : record.at;
+    former = [...(former ?? []), { ...displaced, at }];
   }
   return {
     state: 'held',

@@ -49,7 +49,8 @@ export async function observe(subject: Subject): Promise<Finding> {
       message: observation.lapsed.message,
     },
     lost: isLost ? lost : undefined,
-    blocked: pass.blocked,
+    blocked:
+      pass.blocked ?? (observation.blocked ? { reason: 'DependencyMissing', message: observation.blocked } : undefined),
   };
 }
 

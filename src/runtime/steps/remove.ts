@@ -62,7 +62,7 @@ export async function locate(subject: Subject): Promise<Remains> {
   const record = recordOf(subject);
   const context = await reach(subject, record);
   if (isUprooted(record, context)) return { exists: false };
-  if (!record) {
+  if (!record || !samePlace(record, context.client)) {
     const { successor, unsure } = successionOf(subject, identityIn(context));
     if (successor) return { exists: true, keep: { reason: 'HandedOver', message: `It stays for ${successor.key}.` } };
     if (unsure) return { exists: true, held: unsure };
