@@ -18,9 +18,10 @@ const state = z.object({
   kind: z.string(),
   namespace: z.string(),
   name: z.string(),
+  /** Absent for a new object. Equal to `to` when only the message is new. */
   from: z.string().optional(),
   to: z.string(),
-  /** Why, in a state that waits or has failed. */
+  /** `Ready`, or why it waits or has failed. */
   message: z.string().optional(),
 });
 

@@ -1,4 +1,5 @@
 import { appendFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { type Child, freePort, launch, retryOnTakenPort } from '../testing/servers/index.ts';
 import { serverEnvironment } from '../testing/servers/launch.ts';
 import { LOOPBACK } from '../testing/servers/ports.ts';
@@ -33,7 +34,7 @@ export function startOperator(settings: OperatorSettings, signal: AbortSignal): 
     ];
     const child = await launch(program, [...words, 'run', ...flags], {
       name: 'the operator',
-      env: { ...serverEnvironment(settings.folder), ...settings.env },
+      env: { ...serverEnvironment(settings.folder), TMPDIR: tmpdir(), ...settings.env },
       signal,
       onOutput: (text) => appendFileSync(settings.logFile, text),
       onLine: settings.onLine,

@@ -19,7 +19,7 @@ function table(rows: readonly (readonly [string, string])[]): string[] {
 
 export function describeState({ kind, namespace, name, from, to, message }: StateChange): string {
   const object = `${kind} ${namespace === NAMESPACE ? '' : `${namespace}/`}${name}`;
-  return `  ${object.padEnd(44)} ${from ? `${from} -> ` : ''}${to}${message ? `: ${message}` : ''}`;
+  return `  ${object.padEnd(44)} ${from && from !== to ? `${from} -> ` : ''}${to}${message ? `: ${message}` : ''}`;
 }
 
 /** The addresses, and commands to try: `commands` first. */

@@ -1,37 +1,53 @@
 import { z } from 'zod';
 import type { StateChange } from './events.ts';
 
-const transitionLine = z.object({
+const objectLine = z.object({
   kind: z.string(),
   namespace: z.string(),
   name: z.string(),
   uid: z.string(),
   state: z.string(),
-  cause: z.object({ message: z.string() }).optional(),
+  level: z.string(),
+  reason: z.string().optional(),
+  msg: z.string(),
 });
 
-/** Every pass goes through it, even one that finds nothing to do. */
-const LOOKING = 'Observing';
+type ObjectLine = z.infer<typeof objectLine>;
 
-function parseLine(line: string): z.infer<typeof transitionLine> | undefined {
+/** Even a pass that finds nothing to do goes through these, so they are no news. `Failed` is left at once. */
+const IN_PASSING = /^(Pending\.(Queued|Resolving)|Observing|Failed)/;
+const AT_REST = /^(Idle|Pending\.Waiting|Suspended|Deleting\.Held)/;
+
+function parseLine(line: string): ObjectLine | undefined {
   try {
-    return transitionLine.parse(JSON.parse(line));
+    return objectLine.parse(JSON.parse(line));
   } catch {
     return undefined;
   }
 }
 
-/** Returns a function that takes the operator's log, a line at a time, and reports each object's changes of phase. */
+function newsIn({ level, state, reason, msg }: ObjectLine): string | undefined {
+  if (reason === 'Ready') return reason;
+  return level === 'warn' || level === 'error' || (level === 'info' && AT_REST.test(state)) ? msg : undefined;
+}
+
+/**
+ * Returns a function that takes the operator's debug log, a line at a time. It reports each object's changes of phase,
+ * and what the operator says when the object waits, fails or becomes Ready.
+ */
 export function followStates(report: (change: StateChange) => void): (line: string) => void {
-  const phases = new Map<string, string>();
+  const reported = new Map<string, StateChange>();
   return (line) => {
     const entry = parseLine(line);
     if (!entry) return;
-    const { kind, namespace, name, uid, state, cause } = entry;
-    const [to = state] = state.split('.');
-    const from = phases.get(uid);
-    if (to === from || to === LOOKING) return;
-    phases.set(uid, to);
-    report({ type: 'state', kind, namespace, name, from, to, message: cause?.message });
+    const { kind, namespace, name, uid, state } = entry;
+    const last = reported.get(uid);
+    const [phase = state] = state.split('.');
+    const to = last && IN_PASSING.test(state) ? last.to : phase;
+    const message = newsIn(entry);
+    if (to === last?.to && (message === undefined || message === last.message)) return;
+    const change = { type: 'state', kind, namespace, name, from: last?.to, to, message } as const;
+    reported.set(uid, change);
+    report(change);
   };
 }

@@ -1,0 +1,39 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { startDemo } from '../../support/servers/demo.ts';
+import { descendants, survivors } from '../../support/servers/processes.ts';
+import { startMirror } from '../../support/servers/release-server.ts';
+
+test("the demo reaches Ready without the user's settings, prints commands that work, and Ctrl-C leaves nothing", async (context) => {
+  const usersVault = await startMirror(context, {});
+  const demo = startDemo(context, ['--providers=vault'], {
+    STATEWARD_VAULT_ADDRESS: usersVault.url,
+    VAULT_ADDR: usersVault.url,
+    STATEWARD_NAMESPACE: 'elsewhere',
+    KUBECONFIG: '/no/such/file',
+  });
+  const [, advice] = await demo.waitFor(/in another terminal:\n(.*)Ctrl-C/s);
+  for (const step of ['Pending -> Creating', 'Creating -> Idle', 'Idle: Ready']) {
+    expect(demo.output()).toMatch(new RegExp(`VaultTransitKey receipts +${step}`));
+  }
+  expect(usersVault.requests).toEqual([]);
+
+  const commands = advice.split('\n').filter((line) => !line.startsWith('  curl '));
+  const { stdout } = await promisify(execFile)('/bin/sh', ['-ec', commands.join('\n')], { cwd: '/' });
+  expect(stdout).toMatch(/card-numbers +True.*card-numbers patched.*"payments" deleted/s);
+  await demo.waitFor(/VaultTransitEngine payments +Deleting -> Finalized/);
+
+  const family = descendants(demo.pid);
+  const names = family.map(({ command }) => command.split('/').at(-1));
+  expect(names).toEqual(expect.arrayContaining(['etcd', 'kube-apiserver', 'vault']));
+  const files = [...demo.output().matchAll(/^ {2}(?:kubeconfig|operator log) +(.+)$/gm)].map(([, path]) => path);
+  expect(files.map(existsSync)).toEqual([true, true]);
+
+  demo.signalGroup('SIGINT');
+  await demo.exited;
+  await expect.poll(() => survivors(family.map(({ pid }) => pid))).toEqual([]);
+  expect(files.map(existsSync)).toEqual([false, false]);
+  expect(demo.output()).not.toMatch(/failed|error/i);
+});
