@@ -56,6 +56,9 @@ export interface Outputs<Ctx, State> {
   wanted(context: Ctx, state: State): readonly Output[] | Promise<readonly Output[]>;
 }
 
+/** TypeScript infers `undefined` into the state from an `observe` that can also return absent. */
+type Found<State> = Exclude<State, undefined>;
+
 interface Described<Spec, Settings, Session> extends Definition<Spec> {
   readonly provider: Provider<Settings, Session>;
   readonly conventions?: Conventions<Settings>;
@@ -111,20 +114,20 @@ export interface Kind<
   /** Reads the resource, and whatever else `diff` needs. During deletion, any remaining part of it is "present". */
   observe(context: Context<Spec, Target, Session, Client>): Promise<Observation<State>>;
   /** Pure, apart from lookups. Empty when the resource equals the spec. */
-  diff(context: SpecContext<Spec, Target, Session, Client>, state: State): readonly Change[];
+  diff(context: SpecContext<Spec, Target, Session, Client>, state: Found<State>): readonly Change[];
   /** Whatever it leaves undone shows in the next diff. */
   create(context: SpecContext<Spec, Target, Session, Client>): Promise<Receipt | void>;
   update(
     context: SpecContext<Spec, Target, Session, Client>,
-    state: State,
+    state: Found<State>,
     changes: readonly Change[],
   ): Promise<Receipt | void>;
   /** The finalizer stays until `observe` finds the resource absent. */
-  delete(context: Context<Spec, Target, Session, Client>, state: State): Promise<void>;
+  delete(context: Context<Spec, Target, Session, Client>, state: Found<State>): Promise<void>;
   /** Asked just before `delete`. `forced` is an explicit `stateward.dev/deletion-policy: delete`. */
   objection?(
     context: Context<Spec, Target, Session, Client>,
-    state: State,
+    state: Found<State>,
     deletion: { readonly forced: boolean; readonly abandoned: boolean },
   ): Objection | undefined | Promise<Objection | undefined>;
   /**
@@ -133,18 +136,22 @@ export interface Kind<
    */
   readonly signature?: {
     sent(context: SpecContext<Spec, Target, Session, Client>): unknown;
-    found(state: State): unknown;
+    found(state: Found<State>): unknown;
   };
   /**
    * Keys for the entries that the spec applies in a list shared with others. They are added to `applied` ahead of
    * each call, and become all of `applied` once the diff is empty. `state` is absent ahead of a create.
    */
-  entries?(context: SpecContext<Spec, Target, Session, Client>, state: State | undefined): readonly string[];
+  entries?(context: SpecContext<Spec, Target, Session, Client>, state: Found<State> | undefined): readonly string[];
   /** The entries that the operator that ran before had applied. Used until there is a record. */
   inheritedEntries?(object: KubeObject): readonly string[];
   /** Own status fields and conditions, after each observation of our resource. A changed field wakes dependents. */
-  status?(context: SpecContext<Spec, Target, Session, Client>, state: State, changes: readonly Change[]): StatusPart;
-  readonly outputs?: Outputs<SpecContext<Spec, Target, Session, Client>, State>;
+  status?(
+    context: SpecContext<Spec, Target, Session, Client>,
+    state: Found<State>,
+    changes: readonly Change[],
+  ): StatusPart;
+  readonly outputs?: Outputs<SpecContext<Spec, Target, Session, Client>, Found<State>>;
   /** Asked once at start: marked resources that no object stands for, each as a sentence. They are only reported. */
   orphans?(context: {
     readonly session: Session;

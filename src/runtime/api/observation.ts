@@ -25,7 +25,6 @@ export interface Present<State> {
 /** Only for the provider's own not-found answer. A failed read throws. */
 export interface Absent {
   readonly exists: false;
-  readonly state?: undefined;
   /** Why it cannot be made yet, as a sentence: its parent is not at the provider, say. The object waits. */
   readonly blocked?: string | undefined;
   /** It ended as the spec asked, by expiry say: it is not made again, and outputs and the finalizer are removed. */

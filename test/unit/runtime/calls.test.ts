@@ -10,7 +10,7 @@ import { freePort } from '../../../src/testing/index.ts';
 const seen: string[] = [];
 const server = createServer((request, response) => {
   seen.push(request.url);
-  const [, status] = request.url.split('/');
+  const [, status] = request.url.split(/[/?]/);
   if (status === 'stalls') return void response.writeHead(200).write('{');
   if (status === 'cuts') return void response.destroy();
   response.writeHead(Number(status), { location: '/200/redirected', 'retry-after': '0.05' }).end('x'.repeat(100));
