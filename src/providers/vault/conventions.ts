@@ -8,14 +8,21 @@ function provisionedReason(object: KubeObject): string | undefined {
   return statusSchema.safeParse(object.status).data?.conditions.find(({ type }) => type === 'Provisioned')?.reason;
 }
 
+const heistReasons: Readonly<Record<string, string>> = {
+  DependencyMissing: 'config_error',
+  DependencyNotReady: 'waiting',
+  KubernetesError: 'kubernetes_error',
+  Forbidden: 'kubernetes_error',
+};
+
 /** heist's word for why an object is not provisioned. */
-function reasonFor({ phase, reason, ownReason, failed, deleting }: Report): string {
-  if (ownReason === 'NotConfigured' || ownReason === 'EngineDoesNotExist') return 'config_error';
-  if (failed === 'record' || failed === 'release') return 'kubernetes_error';
-  if (failed !== undefined && phase !== 'Stalled') return 'vault_error';
+function reasonFor({ phase, reason, ownReason, deleting }: Report): string {
+  if (ownReason === 'NotConfigured') return 'config_error';
+  const word = heistReasons[reason];
+  if (word !== undefined) return word;
+  if (phase === 'Retrying') return 'vault_error';
   if (deleting) return 'terminating';
-  if (phase === 'Stalled' || phase === 'Suspended') return 'config_error';
-  return reason === 'DependencyNotReady' ? 'waiting' : 'initializing';
+  return phase === 'Stalled' || phase === 'Suspended' ? 'config_error' : 'initializing';
 }
 
 interface Words {
@@ -36,10 +43,10 @@ function eventFor(moment: Moment, report: Report | undefined, words: Words): str
     case 'deleted':
       return words.deletedEvent;
     case 'waiting':
+      if (report?.reason === 'DependencyMissing') return 'EngineDoesNotExist';
+      return report?.reason === 'DependencyNotReady' ? 'EngineNotProvisionedYet' : undefined;
     case 'failed':
-      if (report?.ownReason === 'EngineDoesNotExist') return 'EngineDoesNotExist';
-      if (moment === 'failed') return report?.deleting ? 'ErrorDuringDeletion' : 'ProvisioningFailed';
-      return report?.deleting ? undefined : 'EngineNotProvisionedYet';
+      return report?.deleting ? 'ErrorDuringDeletion' : 'ProvisioningFailed';
     default:
       return undefined;
   }

@@ -9,12 +9,12 @@ const withCondition = (status: string, reason: string) => ({
 
 test.for([
   ['initializing', { phase: 'Creating' }],
-  ['waiting', { phase: 'Pending', reason: 'DependencyNotReady' }],
-  ['config_error', { phase: 'Pending', failed: 'observe', ownReason: 'EngineDoesNotExist' }],
+  ['waiting', { phase: 'Pending', failed: 'resolve', reason: 'DependencyNotReady' }],
+  ['config_error', { phase: 'Pending', failed: 'resolve', reason: 'DependencyMissing' }],
   ['config_error', { phase: 'Stalled', failed: 'create' }],
   ['vault_error', { phase: 'Retrying', failed: 'update' }],
   ['vault_error', { phase: 'Retrying', failed: 'delete', deleting: true }],
-  ['kubernetes_error', { phase: 'Retrying', failed: 'record' }],
+  ['kubernetes_error', { phase: 'Retrying', failed: 'record', reason: 'KubernetesError' }],
   ['terminating', { phase: 'Deleting', deleting: true }],
 ])('Provisioned is False with %s for %o', ([reason, report]) => {
   expect(conventions.status({ ready: false, message: 'why', ...report }, { metadata: {} })).toEqual({

@@ -33,7 +33,7 @@ const failures = [
   ],
   ['a seal', 503, { errors: ['Vault is sealed'] }, /^Vault is sealed/],
   ['a standby', 307, undefined, /active node/],
-  ['an endless complaint', 500, { errors: ['x'.repeat(100_000)] }, /^.{400,600}$/],
+  ['an endless complaint', 500, { errors: ['word '.repeat(100_000)] }, /^.{400,600}$/],
 ];
 
 test.for(Object.keys(calls).flatMap((call) => failures.map((failure) => [call, ...failure])))(

@@ -43,6 +43,12 @@ function adviceFor(answer: Answer): string {
   return answer.complaint === undefined ? 'Check that --vault-address is the address of Vault.' : '';
 }
 
+/** Cut between words: the runtime hides a credential that Vault quotes back, but would not recognise half of one. */
+function shortened(complaint: string): string {
+  if (complaint.length <= MAX_COMPLAINT_LENGTH) return complaint.replace(/\.$/, '');
+  return complaint.slice(0, MAX_COMPLAINT_LENGTH).replace(/\S*$/, '[...]');
+}
+
 /** Vault also answers 400 when its storage fails, so whatever a caller does not recognise is retried. */
 export function failureOf(answer: Answer, advice = adviceFor(answer)): Failure {
   const { call, status, complaint, retryAfterMs } = answer;
@@ -52,7 +58,7 @@ export function failureOf(answer: Answer, advice = adviceFor(answer)): Failure {
       refused: true,
     });
   }
-  const cause = complaint ? `: ${complaint.slice(0, MAX_COMPLAINT_LENGTH).replace(/\.$/, '')}` : '';
+  const cause = complaint ? `: ${shortened(complaint)}` : '';
   return Failure.retry(`Vault answered ${call.method} ${call.path} with HTTP ${status}${cause}. ${advice}`.trim(), {
     retryAfterMs,
   });

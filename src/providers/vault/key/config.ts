@@ -36,7 +36,7 @@ export function compareKey(
     const change = { field, from: key[setting], to: spec[field] ?? false };
     if (change.from === change.to) continue;
     if (change.to) config[setting] = true;
-    const refused = `Vault cannot turn ${field} off again. Set it to true, or make a key under another name.`;
+    const refused = 'Vault cannot turn this off again. A key without it needs another name.';
     changes.push(change.to ? change : { ...change, refused });
   }
 
@@ -46,7 +46,7 @@ export function compareKey(
     const change = { field, from: key[setting], to: spec[field] || Math.max(lowest, key.min_available_version) };
     if (change.from === change.to) continue;
     config[setting] = change.to;
-    const refused = whyUnavailable(field, change.to, key);
+    const refused = whyUnavailable(change.to, key);
     unavailable ||= refused !== undefined;
     changes.push(refused === undefined ? change : { ...change, refused });
   }
@@ -60,12 +60,12 @@ export function compareKey(
   return { changes, config };
 }
 
-function whyUnavailable(field: string, version: number, key: TransitKey): string | undefined {
+function whyUnavailable(version: number, key: TransitKey): string | undefined {
   if (version > key.latest_version) {
-    return `${field} is ${version}, but the key's latest version is ${key.latest_version}. Rotate the key, or lower it.`;
+    return `It is ${version}, but the key's latest version is ${key.latest_version}. Rotate the key, or lower it.`;
   }
   if (version < key.min_available_version) {
-    return `${field} is ${version}, but versions below ${key.min_available_version} have been trimmed. Raise it.`;
+    return `It is ${version}, but versions below ${key.min_available_version} have been trimmed. Raise it.`;
   }
   return undefined;
 }

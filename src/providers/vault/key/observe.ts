@@ -58,9 +58,7 @@ export async function observeKey(context: KeyContext): Promise<Observation<KeySt
   const name = keyNameOf(context);
   await refuseUnrecordedMove(context, name);
   if (spec !== undefined && find(engineDefinition, name.engine) === undefined) {
-    throw Failure.wait(`There is no VaultTransitEngine "${name.engine.name}" in this namespace. Create it.`, {
-      reason: 'EngineDoesNotExist',
-    });
+    throw Failure.wait(`VaultTransitEngine ${name.engine.namespace}/${name.engine.name} does not exist.`);
   }
 
   // A key has no place for a mark: it belongs to whoever holds its engine.
