@@ -1,5 +1,3 @@
-import { execFileSync } from 'node:child_process';
-import { expect, test } from 'vitest';
 import { describePolicyContract } from '../support/pulsar/contract-policies.ts';
 import { describeResourceContract } from '../support/pulsar/contract-resources.ts';
 import { realBrokers } from '../support/pulsar/real-brokers.ts';

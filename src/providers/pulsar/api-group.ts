@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { ResourceType } from '../../index.ts';
+import { storedDefault, type ResourceType } from '../../index.ts';
 
 export function typeOf(kind: string): ResourceType {
   return {
@@ -14,11 +14,12 @@ export const categories = ['pulsar', 'pulsarres'];
 
 /** The name is optional in the CRD, as it is in upstream's, so that a missing one is reported in status. */
 export const objectRef = z.object({
-  name: z
-    .string()
-    .default('')
-    .refine((name) => name !== '', 'is required')
-    .describe('An object in the same Kubernetes namespace.'),
+  name: storedDefault(
+    z
+      .string()
+      .default('')
+      .refine((name) => name !== '', 'is required'),
+  ).describe('An object in the same Kubernetes namespace.'),
 });
 
 export const connectionRef = objectRef.describe('The PulsarConnection to the cluster.');

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineKind, Failure, path, type Lookups } from '../../index.ts';
+import { defineKind, Failure, path, type Lookups, type Observation } from '../../index.ts';
 import { categories } from './api-group.ts';
 import {
   clusterRecord,
@@ -11,7 +11,6 @@ import {
 } from './cluster-record.ts';
 import { connect, type Admin } from './connection/admin.ts';
 import type { Sources } from './connection/credentials.ts';
-import { ABSENT } from './connection/replies.ts';
 import { clusterNameOf, connections, normalUrl } from './connection/spec.ts';
 import { conventions } from './conventions.ts';
 import { pulsar } from './provider.ts';
@@ -47,27 +46,27 @@ export const pulsarGeoReplication = defineKind({
     // The source's brokers must reach the destination. The operator need not.
     { kind: connections, ...spec.destinationConnectionRef, gates: false },
   ],
-  identity: ({ target }) => target.destinationConnectionRef.name,
+  // The record's name is the destination's clusterName, which is not in this spec: `connect` gives it as the scope.
+  identity: () => 'cluster record',
 
   async connect(context) {
-    const { get, held, metadata, target } = context;
-    const recorded = metadata.deletionTimestamp === undefined ? undefined : held?.name;
-    return {
-      ...(await connect(context)),
-      name: recorded ?? clusterNameOf(get(connections, target.destinationConnectionRef)),
-    };
+    const { deleting, get, held, target } = context;
+    const recorded = deleting ? held?.scope : undefined;
+    const scope = recorded ?? clusterNameOf(get(connections, target.destinationConnectionRef));
+    return { ...(await connect(context)), scope };
   },
 
-  async observe(context) {
-    const { client, name, spec } = context;
+  async observe(context): Promise<Observation<{ found: ClusterRecord; wanted: ClusterRecord }>> {
+    const { client, spec } = context;
+    const name = client.scope;
     const record = await client.read(`read cluster ${name}`, path`/clusters/${name}`, clusterRecord);
     if (isOwnRecord(client, name, record ?? {})) {
-      if (spec === undefined) return ABSENT;
+      if (spec === undefined) return { exists: false };
       throw Failure.stall(
         `The destination's clusterName, ${name}, is the source's own. Give each cluster its own name.`,
       );
     }
-    if (record === undefined) return ABSENT;
+    if (record === undefined) return { exists: false };
     const found = withoutCredential(record);
     return {
       exists: true,
@@ -78,14 +77,16 @@ export const pulsarGeoReplication = defineKind({
   diff: (_context, { found, wanted }) => recordChanges(found, wanted),
 
   async create(context) {
-    const { client, name, session, spec } = context;
+    const { client, session, spec } = context;
+    const name = client.scope;
     const json = await wantedRecord(context, spec);
     await client.write(`register cluster ${name}`, { method: 'PUT', path: path`/clusters/${name}`, json });
     session.clusters.delete(client.endpoint);
   },
 
   async update(context) {
-    const { client, name, spec } = context;
+    const { client, spec } = context;
+    const name = client.scope;
     // A record is replaced whole, and has members that no spec covers, such as its peers and its listener.
     const stored = await client.read(`read cluster ${name}`, path`/clusters/${name}`, z.looseObject({}));
     const wanted = await wantedRecord(context, spec);
@@ -93,7 +94,8 @@ export const pulsarGeoReplication = defineKind({
     await client.write(`update cluster ${name}`, { method: 'POST', path: path`/clusters/${name}`, json });
   },
 
-  async delete({ client, name, session }) {
+  async delete({ client, session }) {
+    const name = client.scope;
     await client.write(`remove cluster ${name}`, { method: 'DELETE', path: path`/clusters/${name}` });
     session.clusters.delete(client.endpoint);
   },

@@ -52,7 +52,7 @@ export async function setGrant(
 ): Promise<void> {
   const at = pathOf(resource) + path`/permissions/${role}`;
   if (to !== undefined) {
-    const advice = { 404: `Create ${resource}.`, 501: 'Set authorizationEnabled on the broker.' };
+    const advice = { 501: 'Set authorizationEnabled on the broker.' };
     await admin.write(`grant ${role} access to ${resource}`, { method: 'POST', path: at, json: to, advice });
     return;
   }

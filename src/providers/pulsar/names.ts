@@ -1,17 +1,22 @@
 import { z } from 'zod';
 import { path } from '../../index.ts';
 
+/** `.` and `..` cannot be a segment of a URL. */
+const NO_DOTS = String.raw`(?!\.\.?(?:/|$))`;
 /** The broker's rule for the names of clusters, tenants and namespaces. */
-const WORD = String.raw`[-=:.\w]+`;
+const WORD = String.raw`${NO_DOTS}[-=:.\w]+`;
 const CHARACTERS = 'letters, digits and - = : . _';
 
 export const simpleName = z.string().regex(new RegExp(`^${WORD}$`), `must be made of ${CHARACTERS}`);
+
+/** A role, or the key of a property: any text that can be a segment of a URL. */
+export const freeName = z.string().refine((name) => !['', '.', '..'].includes(name), 'cannot be empty, . or ..');
 
 export const namespaceName = z
   .string()
   .regex(new RegExp(`^${WORD}/${WORD}$`), `must be tenant/namespace, each made of ${CHARACTERS}`);
 
-const TOPIC = new RegExp(`^(?:(?:(persistent|non-persistent)://)?(${WORD}/${WORD})/)?([^/]+)$`);
+const TOPIC = new RegExp(`^(?:(?:(persistent|non-persistent)://)?(${WORD}/${WORD})/)?(${NO_DOTS}[^/]+)$`);
 
 export const topicName = z
   .string()

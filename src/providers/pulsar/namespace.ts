@@ -3,11 +3,11 @@ import { pulsarPolicies } from '../../../machines/pulsar-policies.ts';
 import { defineKind, Failure, immutable, unsupported } from '../../index.ts';
 import { categories, connectionRef, lifecyclePolicy, typeOf } from './api-group.ts';
 import { connect, type Admin } from './connection/admin.ts';
-import { ABSENT, isNotFound } from './connection/replies.ts';
+import { isNotFound } from './connection/replies.ts';
 import { clusterNameOf } from './connection/spec.ts';
 import { conventions } from './conventions.ts';
 import { namespaceName, namespacePath, tenantOf, topicListPath } from './names.ts';
-import { wakeWhenMade } from './parents.ts';
+import { absentFrom } from './parents.ts';
 import { readPolicies, writePolicies, type Holder } from './policies/calls.ts';
 import { checkPolicies, namespacePolicies } from './policies/fields.ts';
 import {
@@ -88,7 +88,7 @@ export const pulsarNamespace = defineKind({
   async observe(context) {
     const { client, name } = context;
     const stored = await client.read(`read namespace ${name}`, namespacePath(name), document);
-    if (stored === undefined) return ABSENT;
+    if (stored === undefined) return absentFrom(context, 'tenant', tenantOf(name));
     const clusters = stored.replication_clusters;
     // Without a clusterName, a dropped list can be left only if it has one cluster, which is taken to be this one.
     const goals = goalsFor('namespace', context).filter(({ policy, declared }) => {
@@ -111,10 +111,8 @@ export const pulsarNamespace = defineKind({
 
   async create(context) {
     const { client, name, spec } = context;
-    wakeWhenMade(context, 'PulsarTenant', tenantOf(name));
     const json = { bundles: { numBundles: spec.bundles }, replication_clusters: clustersOf(context, spec) };
-    const advice = { 404: `Create the tenant ${tenantOf(name)}.` };
-    await client.write(`create namespace ${name}`, { method: 'PUT', path: namespacePath(name), json, advice });
+    await client.write(`create namespace ${name}`, { method: 'PUT', path: namespacePath(name), json });
   },
 
   async update(context, { goals, found }) {

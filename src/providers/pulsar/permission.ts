@@ -3,11 +3,10 @@ import { z } from 'zod';
 import { defineKind, type Context, type KubeObject, type Readable } from '../../index.ts';
 import { categories, connectionRef, LIFECYCLE_POLICIES, typeOf } from './api-group.ts';
 import { connect, type Admin } from './connection/admin.ts';
-import { ABSENT } from './connection/replies.ts';
 import { conventions, managedState } from './conventions.ts';
 import { isTopic, readGrants, setGrant } from './grants.ts';
-import { asSet, namespaceName, parseTopic, topicName } from './names.ts';
-import { wakeWhenMade } from './parents.ts';
+import { asSet, freeName, namespaceName, parseTopic, topicName } from './names.ts';
+import { absentFrom } from './parents.ts';
 import { pulsar } from './provider.ts';
 import { references } from './replication.ts';
 
@@ -33,13 +32,11 @@ function checkName({ resourceType, resourceName }: Place, context: z.RefinementC
 const resourceOf = ({ resourceType, resourceName }: Place): string =>
   resourceType === 'topic' ? parseTopic(resourceName).full : resourceName;
 
-const role = z.string().refine((name) => !['', '.', '..'].includes(name), 'cannot be a role’s name');
-
 const spec = z
   .object({
     connectionRef,
     ...place,
-    roles: z.array(role).transform(asSet).describe('Each gets all of the actions.'),
+    roles: z.array(freeName).transform(asSet).describe('Each gets all of the actions.'),
     actions: z
       .array(oneOf(ACTIONS))
       .default([])
@@ -61,7 +58,7 @@ const permissions: Readable<Spec> = { type: typeOf('PulsarPermission'), spec };
 /** An entry names the resource too, since upstream's annotation may be about one that the spec has left. */
 const entryOf = (resource: string, name: string): string => JSON.stringify([resource, name]);
 
-const entry = z.tuple([namespaceName.or(topicName.includes('://')), role]);
+const entry = z.tuple([namespaceName.or(topicName.includes('://')), freeName]);
 
 /** The roles that are ours to decide, by resource. */
 function ownRoles({ spec, target, applied }: Calls): Map<string, Set<string>> {
@@ -137,13 +134,13 @@ async function settle(context: Calls, grants: readonly Grant[]): Promise<void> {
 }
 
 const upstreamState = z
-  .object({ ...place, roles: z.array(role).nullish(), actions: z.array(z.string()).nullish() })
+  .object({ ...place, roles: z.array(freeName).nullish(), actions: z.array(z.string()).nullish() })
   .superRefine(checkName);
 
-/** With no annotation, upstream has granted what the spec says, or nothing yet. */
+/** Upstream has granted what its annotation says, and may have granted what the spec says since. */
 function inheritedEntries(object: KubeObject): string[] {
-  const state = managedState(object, MANAGED_STATE, upstreamState) ?? upstreamState.safeParse(object.spec).data;
-  return state?.roles?.map((name) => entryOf(resourceOf(state), name)) ?? [];
+  const states = [managedState(object, MANAGED_STATE, upstreamState), upstreamState.safeParse(object.spec).data];
+  return asSet(states.flatMap((state) => state?.roles?.map((name) => entryOf(resourceOf(state), name)) ?? []));
 }
 
 /** Upstream's annotation is kept true, so that it revokes the right roles if it takes over again. */
@@ -183,7 +180,9 @@ export const pulsarPermission = defineKind({
     const exists = context.spec
       ? context.spec.roles.length === 0 || grants.some(({ actions }) => actions !== undefined)
       : differing(context, grants).length > 0;
-    return exists ? { exists, state: grants } : ABSENT;
+    return exists
+      ? { exists, state: grants }
+      : absentFrom(context, context.target.resourceType, resourceOf(context.target));
   },
 
   diff: (context, grants) =>
@@ -195,7 +194,6 @@ export const pulsarPermission = defineKind({
 
   create(context) {
     const resource = resourceOf(context.spec);
-    wakeWhenMade(context, isTopic(resource) ? 'PulsarTopic' : 'PulsarNamespace', resource);
     return settle(
       context,
       context.spec.roles.map((role) => ({ resource, role, actions: undefined })),

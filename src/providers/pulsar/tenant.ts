@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { defineKind, immutable, path, type Context, type Lookups } from '../../index.ts';
+import { defineKind, immutable, path, type Context, type Lookups, type Observation } from '../../index.ts';
 import { categories, connectionRef, geoReplicationRefs, lifecyclePolicy, typeOf } from './api-group.ts';
 import { connect, type Admin } from './connection/admin.ts';
-import { ABSENT } from './connection/replies.ts';
 import { conventions } from './conventions.ts';
 import { asSet, simpleName } from './names.ts';
 import { pulsar, type Session } from './provider.ts';
@@ -27,6 +26,8 @@ type Calls = Pick<Context<Spec, unknown, Session, Admin>, 'client' | 'session' |
 const names = z.array(z.string()).transform(asSet);
 const tenantInfo = z.object({ adminRoles: names.nullish().transform((roles) => roles ?? []), allowedClusters: names });
 
+type TenantInfo = z.output<typeof tenantInfo>;
+
 const namesNoCluster = ({ allowedClusters, geoReplicationRefs = [] }: Spec): boolean =>
   allowedClusters.length + geoReplicationRefs.length === 0;
 
@@ -39,7 +40,7 @@ async function everyCluster({ client, session }: Calls, allowedNow?: readonly st
   return listed;
 }
 
-function wanted(context: Lookups & { readonly spec: Spec }, byDefault: readonly string[]): z.output<typeof tenantInfo> {
+function wanted(context: Lookups & { readonly spec: Spec }, byDefault: readonly string[]): TenantInfo {
   const { adminRoles, allowedClusters } = context.spec;
   return {
     adminRoles: asSet(adminRoles),
@@ -77,10 +78,10 @@ export const pulsarTenant = defineKind({
   identity: ({ target }) => target.name,
   connect: async (context) => ({ ...(await connect(context)), scope: context.target.name }),
 
-  async observe(context) {
+  async observe(context): Promise<Observation<{ info: TenantInfo; byDefault: readonly string[] }>> {
     const { client, name, spec } = context;
     const info = await client.read(`read tenant ${name}`, path`/tenants/${name}`, tenantInfo);
-    if (info === undefined) return ABSENT;
+    if (info === undefined) return { exists: false };
     const byDefault = spec && namesNoCluster(spec) ? await everyCluster(context, info.allowedClusters) : [];
     return { exists: true, state: { info, byDefault } };
   },

@@ -3,10 +3,9 @@ import { pulsarPolicies } from '../../../machines/pulsar-policies.ts';
 import { defineKind, immutable, storedDefault, type Change, type KubeObject } from '../../index.ts';
 import { categories, connectionRef, lifecyclePolicy, typeOf } from './api-group.ts';
 import { connect, type Admin } from './connection/admin.ts';
-import { ABSENT } from './connection/replies.ts';
 import { conventions, managedState, readiness } from './conventions.ts';
 import { parseTopic, topicName } from './names.ts';
-import { wakeWhenMade } from './parents.ts';
+import { absentFrom } from './parents.ts';
 import { readPolicies, writePolicies, type Holder } from './policies/calls.ts';
 import { checkPolicies, topicPolicies } from './policies/fields.ts';
 import { goalsFor, inheritedReplication, replicationStatus, replicationStatusFields } from './policies/goals.ts';
@@ -116,7 +115,7 @@ export const pulsarTopic = defineKind({
     const { client, name, spec } = context;
     const topic = parseTopic(name);
     const stored = await client.read(`read topic ${name}`, `${topic.path}/partitions`, metadata);
-    if (stored === undefined) return ABSENT;
+    if (stored === undefined) return absentFrom(context, 'namespace', topic.namespace);
     const goals = goalsFor('topic', context);
     const [found, schemas] = await Promise.all([
       readPolicies(holderOf(context), goals),
@@ -139,13 +138,11 @@ export const pulsarTopic = defineKind({
 
   async create(context) {
     const { client, name, spec } = context;
-    const { path, namespace } = parseTopic(name);
-    wakeWhenMade(context, 'PulsarNamespace', namespace);
+    const { path } = parseTopic(name);
     const where = spec.partitions > 0 ? { path: `${path}/partitions`, json: spec.partitions } : { path };
     await client.write(`create topic ${name}`, {
       method: 'PUT',
       ...where,
-      advice: { 404: `Create the namespace ${namespace}.` },
     });
   },
 

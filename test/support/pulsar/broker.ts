@@ -16,6 +16,8 @@ export type GuardedBroker = Broker & { token: string; tokenFor(role: string): st
 export interface Brokers {
   first: Broker;
   second: () => GuardedBroker;
+  /** Real brokers call the clusters that they replicate to. A simulator calls nobody. */
+  callPeers: boolean;
 }
 
 export const uniqueName = () => `stateward-${randomBytes(5).toString('hex')}`;

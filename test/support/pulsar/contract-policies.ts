@@ -40,7 +40,6 @@ const NAMESPACE: Row[] = [
   ['compactionThreshold', 10, { verb: 'PUT', member: 'compaction_threshold' }],
   ['subscriptionExpirationTime', 5, { member: 'subscription_expiration_time_minutes' }],
   ['autoTopicCreation', { allowAutoTopicCreation: false }, { member: 'autoTopicCreationOverride' }],
-  ['persistence/bookieAffinity', { bookkeeperAffinityGroupPrimary: 'rack' }],
 ];
 
 const NAMESPACE_WITHOUT_DELETE: Row[] = [
@@ -100,6 +99,15 @@ export function describePolicyContract({ first: broker }: Brokers) {
         await admin.must('DELETE', `${N}/${path}`);
         expect(await admin.get(`${N}/${path}`), path).toBeUndefined();
       }
+    });
+
+    test('bookie affinity is a 404 before the first write, and nothing after DELETE', async ({ expect }) => {
+      const A = `${(await makeNamespace(broker)).N}/persistence/bookieAffinity`;
+      expect(await admin.call('GET', A)).toMatchObject({ status: 404, body: { reason: expect.any(String) } });
+      await admin.must('POST', A, { bookkeeperAffinityGroupPrimary: 'rack' });
+      expect(await admin.get(A)).toEqual({ bookkeeperAffinityGroupPrimary: 'rack' });
+      await admin.must('DELETE', A);
+      expect(await admin.get(A)).toBeUndefined();
     });
 
     test('some have no DELETE, and are unset by writing what they started as', async ({ expect }) => {

@@ -12,14 +12,14 @@ const guarded = (broker: Started) => ({
   tokenFor: (role: string) => signToken(broker.secretKey, role),
 });
 
-/** The brokers that the global setup found or started. `pids` are those of the started ones. */
-export function realBrokers(): Brokers & { pids: number[] } {
+/** The brokers that the global setup found or started. */
+export function realBrokers(): Brokers {
   const published = process.env[VARIABLE];
   if (!published) throw new Error(`${VARIABLE} is not set: only tests in test/pulsar have real brokers`);
-  const { first, second, problem, pids } = JSON.parse(published);
+  const { first, second, problem } = JSON.parse(published);
   return {
     first,
-    pids,
+    callPeers: true,
     second() {
       if (!second)
         throw new Error(`This test needs a standalone broker beside the one at PULSAR_ADMIN_URL. ${problem}`);
@@ -55,7 +55,6 @@ export default async function setup() {
     first: given ?? guarded(started[1]),
     second: started[0],
     problem: String(failure?.reason),
-    pids: started.map(({ pid }) => pid),
   });
   return teardown;
 }

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { readFile, writeFile } from 'node:fs/promises';
+import { readdir, readFile, readlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import {
+  type Child,
   createScratchFolder,
   freePort,
   launch,
@@ -17,7 +18,6 @@ export interface Standalone {
   clusterName: string;
   /** The broker's `tokenSecretKey`, in base64. */
   secretKey: string;
-  pid: number;
   stop(): Promise<void>;
 }
 
@@ -79,6 +79,23 @@ function configuration(clusterName: string, secretKey: string, webPort: number, 
     .join('');
 }
 
+/** The TCP addresses at which a process listens, as Linux writes them. */
+async function listeningAddresses(pid: number) {
+  const descriptors = await readdir(`/proc/${pid}/fd`);
+  const open = await Promise.all(descriptors.map((name) => readlink(`/proc/${pid}/fd/${name}`).catch(() => '')));
+  const tables = ['tcp', 'tcp6'].map((name) => readFile(`/proc/${pid}/net/${name}`, 'utf8').catch(() => ''));
+  const rows = (await Promise.all(tables)).flatMap((table) => table.split('\n')).map((row) => row.trim().split(/\s+/));
+  return rows.filter((row) => row[3] === '0A' && open.includes(`socket:[${row[9]}]`)).map((row) => row[1]);
+}
+
+/** A later release may add a port, or ignore a setting. */
+async function assertOnLoopback(pid: number) {
+  const addresses = await listeningAddresses(pid);
+  if (addresses.length === 0 || addresses.some((address) => !address.startsWith('0100007F:'))) {
+    throw new Error(`The broker must listen on 127.0.0.1 alone, and listens on: ${addresses.join(', ')}`);
+  }
+}
+
 /** One broker and one bookie on loopback, with token authentication on and `admin` as the superuser. */
 export function startStandalone(classPath: string, clusterName: string): Promise<Standalone> {
   return retryOnTakenPort(async () => {
@@ -106,14 +123,19 @@ export function startStandalone(classPath: string, clusterName: string): Promise
       await reply.body?.cancel();
       return reply.ok;
     };
+    let java: Child | undefined;
+    const stop = async () => {
+      await java?.kill();
+      await scratch.remove();
+    };
     try {
       await writeFile(inScratch('standalone.conf'), configuration(clusterName, secretKey, webPort, brokerPort));
-      const java = await launch('java', args, { cwd: scratch.path, isReady, timeoutMs: 300_000 });
-      const stop = () => java.kill().then(() => scratch.remove());
-      return { url, brokerUrl: `pulsar://127.0.0.1:${brokerPort}`, clusterName, secretKey, pid: java.pid, stop };
+      java = await launch('java', args, { cwd: scratch.path, isReady, timeoutMs: 300_000 });
+      if (process.platform === 'linux') await assertOnLoopback(java.pid);
     } catch (error) {
-      await scratch.remove();
+      await stop();
       throw error;
     }
+    return { url, brokerUrl: `pulsar://127.0.0.1:${brokerPort}`, clusterName, secretKey, stop };
   });
 }

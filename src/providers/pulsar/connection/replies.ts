@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Failure, type Absent, type HttpReply } from '../../../index.ts';
+import { Failure, type HttpReply } from '../../../index.ts';
 
 /** Pulsar's own errors have a `reason`. Those of its servlet container have a `message`. */
 const ownError = z.object({ reason: z.string() });
@@ -34,5 +34,3 @@ export function failureOf(action: string, reply: HttpReply, connection: string, 
   if (NEEDS_AN_EDIT.has(reply.status)) return Failure.stall(message);
   return isNotFound(reply) ? Failure.wait(message) : Failure.retry(message, { retryAfterMs: reply.retryAfterMs });
 }
-
-export const ABSENT: Absent = { exists: false };

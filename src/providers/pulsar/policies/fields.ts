@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { sensitive } from '../../../index.ts';
+import { sensitive, storedDefault } from '../../../index.ts';
 import { geoReplicationRefs } from '../api-group.ts';
-import { simpleName } from '../names.ts';
+import { freeName, simpleName } from '../names.ts';
 import { duration, size } from '../units.ts';
 
 const text = z.string();
@@ -9,10 +9,12 @@ const flag = z.boolean();
 const int = z.int32();
 const long = z.int();
 const positive = int.min(1);
+const period = (seconds: number) => storedDefault(positive.default(seconds));
 
 const dispatchRate = z
-  .object({ dispatchThrottlingRateInMsg: int, dispatchThrottlingRateInByte: long, ratePeriodInSecond: positive })
-  .partial();
+  .object({ dispatchThrottlingRateInMsg: int, dispatchThrottlingRateInByte: long })
+  .partial()
+  .extend({ ratePeriodInSecond: period(1) });
 
 const readPriority = text
   .transform((name) => name.toUpperCase().replaceAll('-', '_'))
@@ -81,7 +83,7 @@ const shared = {
   subscriptionDispatchRate: dispatchRate,
   replicatorDispatchRate: dispatchRate,
   publishRate: z.object({ publishThrottlingRateInMsg: int, publishThrottlingRateInByte: long }).partial(),
-  subscribeRate: z.object({ subscribeThrottlingRatePerConsumer: int, ratePeriodInSecond: positive }).partial(),
+  subscribeRate: z.object({ subscribeThrottlingRatePerConsumer: int.optional(), ratePeriodInSecond: period(30) }),
   inactiveTopicPolicies: z
     .object({
       inactiveTopicDeleteMode: z.enum(['delete_when_no_subscriptions', 'delete_when_subscriptions_caught_up']),
@@ -102,7 +104,7 @@ const shared = {
   ]),
   schemaValidationEnforced: flag,
   offloadPolicies: offloadPolicies.describe('Tiered storage. It is replaced whole.'),
-  properties: z.record(text.min(1), text).describe('Keys that were never named here are left alone.'),
+  properties: z.record(freeName, text).describe('Keys that were never named here are left alone.'),
   replicationClusters: z.array(simpleName).describe('Clusters that the tenant allows. Not with geoReplicationRefs.'),
   geoReplicationRefs,
 };

@@ -40,7 +40,6 @@ const dispatchRate = (key: 'dispatchRate' | 'subscriptionDispatchRate' | 'replic
     convert: (rate, around) => ({
       dispatchThrottlingRateInMsg: noLimit(around),
       dispatchThrottlingRateInByte: noLimit(around),
-      ratePeriodInSecond: 1,
       ...rate,
     }),
   });
@@ -154,7 +153,7 @@ export const POLICIES: readonly Policy[] = [
   }),
   field('subscribeRate', {
     ...ownPath('subscribeRate'),
-    convert: (rate) => ({ subscribeThrottlingRatePerConsumer: UNLIMITED, ratePeriodInSecond: 30, ...rate }),
+    convert: (rate) => ({ subscribeThrottlingRatePerConsumer: UNLIMITED, ...rate }),
   }),
   field('inactiveTopicPolicies', {
     convert: ({ maxInactiveDurationInSeconds = 0, deleteWhileInactive = false, inactiveTopicDeleteMode }) => ({

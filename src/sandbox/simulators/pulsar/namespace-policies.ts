@@ -164,10 +164,21 @@ export const namespacePolicyRoutes: AdminRoute[] = [
   tenantRoute('DELETE', `${NAMESPACE}/antiAffinity`, (call) => remove(call, 'antiAffinity')),
 
   { ...bookieAffinity, method: 'POST', handle: (call) => write(call, 'bookieAffinity', bookieGroups) },
-  { ...bookieAffinity, method: 'DELETE', handle: (call) => remove(call, 'bookieAffinity') },
+  {
+    ...bookieAffinity,
+    method: 'DELETE',
+    handle(call) {
+      policiesOf(call).bookieAffinity = undefined;
+      return DONE;
+    },
+  },
   {
     ...bookieAffinity,
     method: 'GET',
-    handle: (call) => (policiesOf(call).bookieAffinity ? found(policiesOf(call).bookieAffinity) : DONE),
+    handle(call) {
+      const policies = policiesOf(call);
+      if (!('bookieAffinity' in policies)) refuse(404, 'Namespace local-policies does not exist');
+      return policies.bookieAffinity ? found(policies.bookieAffinity) : DONE;
+    },
   },
 ];

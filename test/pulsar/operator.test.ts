@@ -1,0 +1,13 @@
+import { afterAll } from 'vitest';
+import { pulsarKinds } from '../../src/providers/pulsar/index.ts';
+import { openCluster } from '../../src/testing/index.ts';
+import { describePolicyScenarios } from '../support/pulsar/scenarios-policies.ts';
+import { describeResourceScenarios } from '../support/pulsar/scenarios-resources.ts';
+import { realBrokers } from '../support/pulsar/real-brokers.ts';
+
+const cluster = await openCluster({ kinds: pulsarKinds });
+afterAll(cluster.close);
+const brokers = realBrokers();
+
+describeResourceScenarios(cluster, brokers);
+describePolicyScenarios(cluster, brokers);
