@@ -17,6 +17,13 @@ export const EDITS: Readonly<Record<string, Edit>> = {
     field: 'exportable',
     value: true,
   },
+  pulsar: {
+    object: 'pulsartopic/orders-placed',
+    spec: { partitions: 6 },
+    resource: 'topic/persistent://shop/orders/placed',
+    field: 'partitions',
+    value: 6,
+  },
   netris: {
     object: 'controller.k8s.netris.ai/rotterdam-primary',
     spec: { description: 'Rack 5, bottom' },

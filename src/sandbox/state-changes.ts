@@ -26,6 +26,13 @@ function parseLine(line: string): ObjectLine | undefined {
   }
 }
 
+function phaseIn({ state, reason }: ObjectLine, earlier: string | undefined): string {
+  // Ready may be logged when the next pass has begun already.
+  if (reason === 'Ready') return 'Idle';
+  const [phase = state] = state.split('.');
+  return earlier !== undefined && IN_PASSING.test(state) ? earlier : phase;
+}
+
 function newsIn({ level, state, reason, msg }: ObjectLine): string | undefined {
   if (reason === 'Ready') return reason;
   return level === 'warn' || level === 'error' || (level === 'info' && AT_REST.test(state)) ? msg : undefined;
@@ -40,10 +47,9 @@ export function followStates(report: (change: StateChange) => void): (line: stri
   return (line) => {
     const entry = parseLine(line);
     if (!entry) return;
-    const { kind, namespace, name, uid, state } = entry;
+    const { kind, namespace, name, uid } = entry;
     const last = reported.get(uid);
-    const [phase = state] = state.split('.');
-    const to = last && IN_PASSING.test(state) ? last.to : phase;
+    const to = phaseIn(entry, last?.to);
     const message = newsIn(entry);
     if (to === last?.to && (message === undefined || message === last.message)) return;
     const change = { type: 'state', kind, namespace, name, from: last?.to, to, message } as const;

@@ -15,7 +15,7 @@ test("the demo reaches Ready without the user's settings, prints commands that w
     KUBECONFIG: '/no/such/file',
   });
   const [, advice] = await demo.waitFor(/in another terminal:\n(.*)Ctrl-C/s);
-  for (const step of ['Pending -> Creating', 'Creating -> Idle', 'Idle: Ready']) {
+  for (const step of ['Pending -> Creating', 'Creating -> Idle', '.*Idle: Ready']) {
     expect(demo.output()).toMatch(new RegExp(`VaultTransitKey receipts +${step}`));
   }
   expect(usersVault.requests).toEqual([]);

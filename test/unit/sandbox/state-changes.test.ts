@@ -24,6 +24,14 @@ test('shows each phase once, and Ready', () => {
   ]);
 });
 
+test('shows Ready as Idle even when the next pass has begun', () => {
+  const ready = line('Pending.Queued', { level: 'info', reason: 'Ready' });
+  expect(shown([line('Creating.Calling'), ready, ...PASS, line('Idle')])).toEqual([
+    'Site a Creating',
+    'Site a Creating -> Idle: Ready',
+  ]);
+});
+
 test('a resync that finds nothing shows nothing', () => {
   expect(shown([line('Idle'), ...PASS, line('Idle')])).toEqual(['Site a Idle']);
 });
