@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Conventions, KubeObject, Policy, Report, ResourceType } from '../../index.ts';
+import type { Conventions, KubeObject, Policy, Report, ResourceType, StatusPart } from '../../index.ts';
 
 export const finalizer = 'resource.k8s.netris.ai/delete';
 const importAnnotation = 'resource.k8s.netris.ai/import';
@@ -38,11 +38,21 @@ function defaultAnnotations({ metadata: { annotations = {} } }: KubeObject): Rec
   };
 }
 
-/** Work that is merely under way is neither `OK` nor `Failure`. */
-function statusOf({ ready, phase, failed, message }: Report): { status: string | undefined; message: string } {
-  if (ready) return { status: 'OK', message: 'Success' };
-  const isFailure = failed !== undefined || phase === 'Stalled' || phase === 'Retrying';
-  return { status: isFailure ? 'Failure' : undefined, message };
+/** Neither `OK` nor `Failure`: nothing has gone wrong, and Netris does not equal the spec yet. */
+const underWay = new Set(['Creating', 'Updating', 'Deleting', 'DependencyNotReady', 'InUse', 'Paused']);
+
+const notImported =
+  'Netris already has one of this name, and this object did not create it. ' +
+  `To take it over, annotate the object with ${importAnnotation}=true.`;
+
+function statusOf({ ready, reason, message, adoptionRefused }: Report): StatusPart {
+  if (ready) return { fields: { status: 'OK', message: 'Success' } };
+  if (!adoptionRefused) return { fields: { status: underWay.has(reason) ? undefined : 'Failure', message } };
+  const why = { reason, message: notImported };
+  return {
+    fields: { status: 'Failure', message: notImported },
+    conditions: { Ready: { status: false, ...why }, Stalled: { status: true, ...why } },
+  };
 }
 
 export const conventions: Conventions = {
@@ -50,7 +60,7 @@ export const conventions: Conventions = {
   policy: policyOf,
   // netris-operator adds its finalizer before it has made or imported anything. `locate` weighs better evidence.
   managedBefore: () => false,
-  status: (report) => ({ fields: statusOf(report) }),
+  status: statusOf,
   isReady: saysOk,
   annotations: defaultAnnotations,
 };

@@ -66,7 +66,8 @@ export function defineNetrisKind<Spec, Item extends Row>(resource: Resource<Spec
       return { endpoint: netris.url, scope: resource.inVpc ? `vpc-${netris.vpcId}` : undefined, netris };
     },
     observe: (context) => observe(resource, context),
-    diff: (context, { found, notes }) => changesBetween(found, wanted(context.spec), notes),
+    diff: (context, { row, found, notes }) =>
+      changesBetween({ name: row.name, ...found }, { name: context.name, ...wanted(context.spec) }, notes),
     signature: { sent: (context) => signatureOf(resource, wanted(context.spec)), found: (state) => state.signature },
     async create(context) {
       const json = await resource.createBody(subjectOf(context));
@@ -96,9 +97,10 @@ export function defineNetrisKind<Spec, Item extends Row>(resource: Resource<Spec
       ownerReference: true,
       bestEffort: true,
       inherited: ({ metadata }) => [metadata.uid],
-      wanted: (context, { row }) => [
-        metaOf(type.kind, context.object, row.id, resource.meta.values(context.spec, row)),
-      ],
+      wanted(context, { row }) {
+        const fields = { ...resource.meta.fromRow(row), ...resource.meta.fromSpec?.(context.spec) };
+        return [metaOf(type.kind, context.object, row.id, fields)];
+      },
     },
   });
 }
@@ -121,13 +123,15 @@ async function send<Spec, Item extends Row>(
 
 function searchOf<Spec, Item extends Row>(resource: Resource<Spec, Item>, context: Looking<Spec>): Search<Item> {
   const { single, is = () => true } = resource;
-  const { object, held, http } = context;
-  const { login, catalog } = context.client.netris;
+  const { object, held, http, client } = context;
+  const { login, catalog } = client.netris;
+  // At another controller, the recorded id is anyone's.
+  const isHeldHere = held?.endpoint === client.endpoint && held.scope === client.scope;
   return {
     noun: resource.type.kind.toLowerCase(),
     object,
     hasRecord: held !== undefined,
-    heldId: created.safeParse(held).data?.id,
+    heldId: isHeldHere ? created.safeParse(held).data?.id : undefined,
     async readOne(id) {
       const outcome = single && (await login.send(http, { method: 'GET', path: single.path + path`/${id}` }));
       const row = outcome?.ok ? single?.row.safeParse(outcome.data).data : undefined;
@@ -138,6 +142,7 @@ function searchOf<Spec, Item extends Row>(resource: Resource<Spec, Item>, contex
       return { withId: (id) => listing.withId(id).find(is), named: (name) => listing.named(name).filter(is) };
     },
     readMeta: () => context.readOutput(object.metadata.uid),
+    asInMeta: resource.meta.fromRow,
     wasSent: async (row) => possibleSignatures(resource, await resource.found(row, catalog)).some(context.wasSent),
   };
 }

@@ -1,7 +1,8 @@
 import type { KubeObject, Present } from '../../index.ts';
 import type { Row } from './api/shared-list.ts';
 import { finalizer, saysOk } from './conventions.ts';
-import { idInMeta } from './meta.ts';
+import { describes, idInMeta } from './meta.ts';
+import type { Fields } from './resource.ts';
 
 /** What an object knows about its resource, and the means to look. Each read throws when it fails. */
 export interface Search<Item extends Row> {
@@ -17,6 +18,8 @@ export interface Search<Item extends Row> {
     readonly named: (name: string) => readonly Item[];
   }>;
   readonly readMeta: () => Promise<KubeObject | undefined>;
+  /** A row in the terms of its Meta. */
+  readonly asInMeta: (row: Item) => Fields;
   /** Whether a create of unknown outcome may have made this row. */
   readonly wasSent: (row: Item) => Promise<boolean>;
 }
@@ -28,8 +31,9 @@ export interface Located<Item> {
 }
 
 /**
- * Finds an object's resource. Netris has no marks, may allow namesakes and lets people rename things, so neither an
- * id nor a name is enough: an id counts when the name agrees, or when the record and the Meta both hold it.
+ * Finds an object's resource. Netris has no marks and may allow namesakes, people rename things, and a restored
+ * database gives old ids to new things. So neither a name nor an id is enough alone: an id counts when the name agrees,
+ * or when the record and the Meta both hold it and nothing but the name has changed.
  */
 export async function locate<Item extends Row>(search: Search<Item>): Promise<Located<Item> | undefined> {
   const { noun, object, heldId } = search;
@@ -47,7 +51,8 @@ export async function locate<Item extends Row>(search: Search<Item>): Promise<Lo
   const meta = await search.readMeta();
   const metaId = idInMeta(meta);
   const noted = metaId === undefined ? undefined : rows.withId(metaId);
-  if (noted && (noted.name === name || noted === held)) return { row: noted, owner: 'us' };
+  const wasRenamed = noted !== undefined && noted === held && describes(meta, search.asInMeta(noted));
+  if (noted && (noted.name === name || wasRenamed)) return { row: noted, owner: 'us' };
 
   const [first, second] = namesakes;
   if (first && second) {
@@ -64,6 +69,8 @@ export async function locate<Item extends Row>(search: Search<Item>): Promise<Lo
   // Making another would duplicate a renamed resource, and taking this one would trust an id that anyone can edit.
   const renamed = held ?? noted;
   if (!renamed) return undefined;
-  const other = `The recorded ${noun} (id ${renamed.id}) is named "${renamed.name}" in Netris. If it is this object's, rename it back`;
+  const other =
+    `The recorded ${noun} (id ${renamed.id}) is named "${renamed.name}" in Netris. If it is this object's, ` +
+    'rename it back. If not, delete this object and apply it again, which leaves that one alone';
   return { row: renamed, owner: { other } };
 }

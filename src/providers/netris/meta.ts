@@ -1,8 +1,12 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { Definition, KubeObject, Output } from '../../index.ts';
 import { netrisType, policyOf } from './conventions.ts';
+import type { Fields } from './resource.ts';
 
-const recordedId = z.object({ spec: z.object({ id: z.int() }) });
+const metaSchema = z.object({ spec: z.looseObject({ id: z.int() }) });
+
+const isSet = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : (value ?? '') !== '');
 
 /** The companion kind in which netris-operator keeps a resource's id. `fields` are those of this kind alone. */
 export function metaDefinition(kind: string, fields: z.ZodRawShape): Definition {
@@ -22,11 +26,10 @@ export function metaDefinition(kind: string, fields: z.ZodRawShape): Definition 
 }
 
 /** The Meta of an object, as netris-operator would have it: named after the uid, and without empty fields. */
-export function metaOf(kind: string, object: KubeObject, id: number, fields: Record<string, unknown>): Output {
+export function metaOf(kind: string, object: KubeObject, id: number, fields: Fields): Output {
   const stem = kind.toLowerCase();
   const { uid, name, generation = 1 } = object.metadata;
   const { adopt, deletion } = policyOf(object);
-  const isSet = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : (value ?? '') !== '');
   const spec = {
     id,
     imported: adopt,
@@ -39,5 +42,13 @@ export function metaOf(kind: string, object: KubeObject, id: number, fields: Rec
 }
 
 export function idInMeta(meta: KubeObject | undefined): number | undefined {
-  return recordedId.safeParse(meta).data?.spec.id || undefined;
+  return metaSchema.safeParse(meta).data?.spec.id || undefined;
+}
+
+/** Whether the Meta says of its resource all that these fields say. */
+export function describes(meta: KubeObject | undefined, fields: Fields): boolean {
+  const spec = metaSchema.safeParse(meta).data?.spec;
+  const agrees = ([field, value]: [string, unknown]): boolean =>
+    value === undefined || (isSet(value) ? isDeepStrictEqual(value, spec?.[field]) : !isSet(spec?.[field]));
+  return spec !== undefined && Object.entries(fields).every(agrees);
 }

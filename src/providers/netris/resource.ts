@@ -41,5 +41,11 @@ export interface Resource<Spec, Item extends Row> extends Definition<Spec> {
   /** What would be stranded, or deleted along with it, each as a noun and a name. */
   readonly occupants?: (row: Item, catalog: Catalog) => string[] | Promise<string[]>;
   readonly status?: (row: Item) => Fields;
-  readonly meta: { readonly fields: z.ZodRawShape; readonly values: (spec: Spec, row: Item) => Fields };
+  readonly meta: {
+    readonly fields: z.ZodRawShape;
+    /** `undefined` for what this controller does not report. */
+    readonly fromRow: (row: Item) => Fields;
+    /** Laid over those, for the fields that a row may lack. */
+    readonly fromSpec?: (spec: Spec) => Fields;
+  };
 }

@@ -11,6 +11,8 @@ export const RECLAIM = 'resource.k8s.netris.ai/reclaimPolicy';
 export const FINALIZER = 'resource.k8s.netris.ai/delete';
 export const RECORD = 'stateward.dev/record';
 
+export const isFullDepth = process.env.STATEWARD_TEST_DEPTH === 'full';
+
 export const siteSpec = {
   publicAsn: 64_600,
   rohAsn: 64_601,

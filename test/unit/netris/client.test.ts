@@ -1,23 +1,6 @@
 import { test as base, describe, expect, vi } from 'vitest';
-import { netrisProvider } from '../../../src/providers/netris/provider.ts';
 import { otherBehaviours, startNetrisSimulator } from '../../../src/sandbox/simulators/netris/index.ts';
-
-async function http({ method, url, headers, json }) {
-  const options = { method, headers: { 'content-type': 'application/json', ...headers }, body: JSON.stringify(json) };
-  const reply = await fetch(url, { ...options, redirect: 'manual' });
-  const text = await reply.text();
-  const parsed = text.startsWith('{') ? JSON.parse(text) : undefined;
-  return { status: reply.status, ok: reply.ok, headers: reply.headers, text, json: parsed };
-}
-
-const open = (settings, host = {}) =>
-  netrisProvider.open({
-    settings: netrisProvider.settings.parse(settings),
-    http,
-    conceal: () => {},
-    signal: new AbortController().signal,
-    ...host,
-  })();
+import { http, open } from '../../support/netris/session.ts';
 
 const test = base.extend({
   sim: async ({ task: _task }, use) => {

@@ -13,7 +13,8 @@ function search({ rows, heldId, metaId, sent, status, finalizer = true, ...more 
     heldId,
     readOne: async (id) => withId(id),
     readAll: async () => ({ withId, named: (name) => all.filter((row) => row.name === name) }),
-    readMeta: async () => (metaId === undefined ? undefined : { spec: { id: metaId } }),
+    readMeta: async () => (metaId === undefined ? undefined : { spec: { id: metaId, mainIp: '10.0.0.1' } }),
+    asInMeta: () => ({ mainIp: '10.0.0.1', description: '', site: undefined }),
     wasSent: async ({ id }) => id === sent,
     ...more,
   };
@@ -35,6 +36,16 @@ test.for([
   ['OK alone proves nothing', { rows: { 1: 'a' }, status: 'OK', finalizer: false }, '1 undecided'],
   ['namesakes that nothing tells apart', { rows: { 1: 'a', 2: 'a' }, status: 'OK' }, '1 never'],
   ['renamed, by record and Meta', { rows: { 2: 'b' }, heldId: 2, metaId: 2 }, '2 us'],
+  [
+    'an id that was given out again',
+    { rows: { 2: 'b' }, heldId: 2, metaId: 2, asInMeta: () => ({ mainIp: '10.0.0.2' }) },
+    '2 other',
+  ],
+  [
+    'the same, with a field cleared',
+    { rows: { 2: 'b' }, heldId: 2, metaId: 2, asInMeta: () => ({ mainIp: '' }) },
+    '2 other',
+  ],
   ['another name, by the record alone', { rows: { 2: 'b' }, heldId: 2 }, '2 other'],
   ['another name, by the Meta alone', { rows: { 2: 'b' }, metaId: 2 }, '2 other'],
   ['an edited record is mended from the Meta', { rows: { 1: 'a', 2: 'b' }, heldId: 2, metaId: 1 }, '1 us'],

@@ -37,5 +37,9 @@ export const allocation = defineNetrisKind({
   createBody: async (subject) => ({ ...(await bodyOf(subject)), description: '', ...placeIn(subject.netris) }),
   updateBody: async (subject, { description }) => ({ ...(await bodyOf(subject)), description }),
   occupants: subnetsUnder,
-  meta: { fields: { prefix: z.string(), tenant: z.string() }, values: (spec) => spec },
+  meta: {
+    fields: { prefix: z.string(), tenant: z.string() },
+    fromRow: (row) => ({ prefix: row.prefix, tenant: row.tenant.name }),
+    fromSpec: ({ tenant }) => ({ tenant }),
+  },
 });

@@ -74,7 +74,7 @@ export const controller = defineNetrisKind({
       site: z.int().optional(),
       tenant: z.int().optional(),
     },
-    values: (_spec, row) => ({
+    fromRow: (row) => ({
       description: row.description,
       mainIp: row.mainIp,
       site: row.site.id,

@@ -3,7 +3,7 @@ import type { Catalog } from '../api/catalog.ts';
 import { type Pointer, siteRow, type SiteRow } from '../api/rows.ts';
 import { netrisType } from '../conventions.ts';
 import { defineNetrisKind } from '../kind.ts';
-import type { Subject } from '../resource.ts';
+import type { Fields, Subject } from '../resource.ts';
 
 const profileIds = { default: 1, default_agg: 2, full: 3 };
 const asn = z.int().min(0).max(65_534).meta({ minimum: 0, maximum: 65_534 });
@@ -27,6 +27,11 @@ function bodyOf({ name, spec }: Subject<z.infer<typeof siteSpec>>): object {
     siteMesh: { value: spec.siteMesh },
     aclPolicy: spec.aclDefaultPolicy,
   };
+}
+
+function fieldsOf({ publicAsn, rohAsn, vmAsn, rohProfile, siteMesh, aclPolicy }: SiteRow): Fields {
+  const rohRoutingProfile = Object.entries(profileIds).find(([, id]) => id === rohProfile?.id)?.[0];
+  return { publicAsn, rohAsn, vmAsn, rohRoutingProfile, siteMesh: siteMesh?.value, aclDefaultPolicy: aclPolicy };
 }
 
 function fabricCredentials({ switchFabricProviders = {} }: SiteRow): string[] {
@@ -61,14 +66,7 @@ export const site = defineNetrisKind({
   list: ({ sites }) => sites,
   single: { path: '/api/v2/sites', row: siteRow },
   wanted: (spec) => spec,
-  found: ({ publicAsn, rohAsn, vmAsn, rohProfile, siteMesh, aclPolicy }) => ({
-    publicAsn,
-    rohAsn,
-    vmAsn,
-    rohRoutingProfile: Object.entries(profileIds).find(([, id]) => id === rohProfile?.id)?.[0],
-    siteMesh: siteMesh?.value,
-    aclDefaultPolicy: aclPolicy,
-  }),
+  found: fieldsOf,
   // Netris 4 has been seen to give null for the profile. The two ASNs belong to the same feature.
   unreported: ['rohRoutingProfile', 'rohAsn', 'vmAsn'],
   createBody: (subject) => ({ ...bodyOf(subject), switchFabric: '', vlanRange: '' }),
@@ -87,6 +85,7 @@ export const site = defineNetrisKind({
       siteMesh: z.string(),
       aclDefaultPolicy: z.string(),
     },
-    values: (spec) => ({ ...spec, rohRoutingProfile: profileIds[spec.rohRoutingProfile] }),
+    fromRow: (row) => ({ ...fieldsOf(row), rohRoutingProfile: row.rohProfile?.id }),
+    fromSpec: (spec) => ({ ...spec, rohRoutingProfile: profileIds[spec.rohRoutingProfile] }),
   },
 });

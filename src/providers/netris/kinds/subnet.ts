@@ -102,11 +102,11 @@ export const subnet = defineNetrisKind({
       defaultGateway: z.string().optional(),
       sites: z.array(z.int()).optional(),
     },
-    values: (spec, row) => ({
-      prefix: spec.prefix,
+    fromRow: (row) => ({
+      prefix: row.prefix,
       tenantid: row.tenant.id,
       purpose: row.purpose,
-      defaultGateway: spec.defaultGateway,
+      defaultGateway: row.defaultGateway,
       sites: row.sites?.flatMap(({ id }) => id ?? []),
     }),
   },
