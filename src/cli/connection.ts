@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander';
 import type { Adoption } from '../runtime/api/provider.ts';
 import type { OperatorOptions } from '../runtime/options.ts';
+import { parseSelector } from '../runtime/selector.ts';
 import { type Cli, Exit } from './command.ts';
 import { addFlag, switchOption } from './flags.ts';
 import { addProviderChoice, addProviderSettings } from './providers.ts';
-import { parseList, parseNamespace, parseText } from './values.ts';
+import { asArgument, parseList, parseNamespace, parseText } from './values.ts';
 
 interface ConnectionFlags {
   readonly kubeconfig?: string;
@@ -25,6 +26,11 @@ const ADOPTIONS: readonly Adoption[] = ['existing', 'matching', 'explicit'];
 
 const parseNamespaces = (text: string, earlier?: string[]): string[] => parseList(text, earlier).map(parseNamespace);
 
+function checkSelector(text: string): string {
+  asArgument(parseSelector, parseText(text));
+  return text;
+}
+
 /** Adds the flags that say what to work on. Call the result in the command's action. */
 export function addConnectionFlags(command: Command, cli: Cli): () => Promise<ConnectionOptions> {
   command.option('--kubeconfig <file>', "(default: KUBECONFIG, the pod's service account, ~/.kube/config)", parseText);
@@ -36,7 +42,7 @@ export function addConnectionFlags(command: Command, cli: Cli): () => Promise<Co
   );
   command
     .addOption(switchOption('confined', 'do not read outside --namespace, even to follow a reference'))
-    .option('-l, --selector <labels>', 'only objects that match this label selector', parseText)
+    .option('-l, --selector <labels>', 'only objects that match this label selector', checkSelector)
     .option(
       '--installation <name>',
       "marks resources as this installation's (default: the uid of the namespace kube-system)",

@@ -92,6 +92,7 @@ describe('exit codes', () => {
     ['run --log-level loud', {}, /--log-level.*debug/],
     ['run --namespace a/b', {}, /"a\/b" is not the name of a namespace/],
     ['run --namespace=', {}, /at least one value/],
+    ['run --selector a=(', {}, /--selector.*label selector has a part/],
     ['run --installation=', {}, /cannot be empty/],
     ['run --health-address 8080', {}, /--health-address.*HOST:PORT/],
     ['run --leader-elect=maybe', {}, /true or false/],

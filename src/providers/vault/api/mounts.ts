@@ -47,7 +47,7 @@ export async function mount(vault: Vault, engine: EngineName, wanted: Mount): Pr
       { reason: 'InvalidSpec' },
     );
   }
-  if (says(answer, 400, /^path is already in use at/) && !answer.complaint?.endsWith(` ${at}/`)) {
+  if (says(answer, 400, /^path is already in use at/) && !answer.complaint?.endsWith(`${at}/`)) {
     throw Failure.stall(`Vault cannot nest mounts, and for ${at} the ${answer.complaint}. Move that mount.`, {
       reason: 'Conflict',
     });

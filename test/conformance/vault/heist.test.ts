@@ -1,0 +1,94 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { parse, parseAllDocuments } from 'yaml';
+import { crdOf } from '../../../src/manifests/crd.ts';
+import { statusOf } from '../../../src/testing/index.ts';
+import { describeGuarantees } from '../../support/vault/guarantees.ts';
+import { Engine, Key, openVaultBench } from '../../support/vault/scenario.ts';
+import { describeTakeover, leaveAsHeist } from '../../support/vault/takeover.ts';
+import { supersetProblems, upstreamCrd } from '../superset.ts';
+
+const upstreamFile = (path: string) =>
+  readFileSync(new URL(`../../../../shared/upstream/vault/${path}`, import.meta.url), 'utf8');
+const theirCrd = ({ type }) => upstreamCrd('vault', `${type.plural}.${type.group}`);
+const kinds = [Engine, Key];
+
+const bench = await openVaultBench({ crds: kinds.map(theirCrd) });
+const { cluster, scenario } = bench;
+
+test.for(kinds)("our CRD for $type.kind is a superset of heist's", (kind) => {
+  expect(supersetProblems(crdOf(kind), theirCrd(kind))).toEqual([]);
+});
+
+describe("under heist's CRDs", () => {
+  describeGuarantees(bench);
+  describeTakeover(bench);
+
+  scenario("heist's samples become Ready as they are, with no field that its CRDs lack", async (stage) => {
+    const { ns, vault, expect } = stage;
+    for (const sample of parseAllDocuments(upstreamFile('samples/transit.yaml')).map((document) => document.toJS())) {
+      const kind = sample.kind === Engine.type.kind ? Engine : Key;
+      await ns.kube.create(kind.type, ns.name, sample);
+      expect(statusOf(await ns.untilReady(kind, sample.metadata.name)).phase).toBeUndefined();
+    }
+    expect(await vault.key('example-engine', 'example-key')).toMatchObject({ type: 'ecdsa-p256' });
+  });
+
+  scenario(
+    "heist's webhook, left behind, is named in the log and an Event until it is removed",
+    async (stage) => {
+      const { ns, op, expect } = stage;
+      await leaveAsHeist(stage);
+      const type = {
+        group: 'admissionregistration.k8s.io',
+        version: 'v1',
+        kind: 'ValidatingWebhookConfiguration',
+        plural: 'validatingwebhookconfigurations',
+      };
+      // Its Service does not exist, so the API server fails the call without sending anything.
+      const { webhooks } = parse(upstreamFile('api/heist-webhook-configuration.yaml'));
+      const namespaceSelector = { matchLabels: { 'kubernetes.io/metadata.name': ns.name } };
+      await ns.kube.create(type, undefined, {
+        metadata: { name: ns.name },
+        webhooks: webhooks.map((webhook) => ({ ...webhook, namespaceSelector })),
+      });
+      await ns.until('the webhook to bite', () =>
+        ns.nudge(Key, 'k').then(
+          () => false,
+          () => true,
+        ),
+      );
+
+      await op.start();
+      for (const [kind, name] of [
+        [Engine, 'e'],
+        [Key, 'k'],
+      ] as const) {
+        const advice = new RegExp(
+          `v${kind.type.kind.toLowerCase()}.heist.youniqx.com.*delete the webhook configuration`,
+        );
+        expect(await ns.untilEvent(kind, name, 'ProvisioningFailed')).toMatchObject({
+          type: 'Warning',
+          message: expect.stringMatching(advice),
+        });
+        expect(op.logs).toContainEqual(expect.stringMatching(advice));
+      }
+      expect(op.providerWrites()).toEqual([]);
+      await ns.kube.delete(type, { name: ns.name });
+      await Promise.all([ns.untilReady(Engine, 'e'), ns.untilReady(Key, 'k')]);
+    },
+    { stopped: true },
+  );
+});
+
+describe("when our CRDs replace heist's", () => {
+  scenario('objects keep every field and gain their phase, and Vault is not written', async (stage) => {
+    const { ns, op, pair, expect } = stage;
+    await pair({ exportable: true, minimumDecryptionVersion: 1, deleteProtection: true });
+    const { spec, status } = await ns.get(Key, 'k');
+    const mark = op.mark();
+    await cluster.installCrds();
+    expect(await ns.untilPhase(Key, 'k', 'Idle')).toMatchObject({ spec, status });
+    expect(op.providerWrites(mark)).toEqual([]);
+  });
+});
