@@ -10,3 +10,4 @@ export * from './servers/index.ts';
 export { type ChartReport, checkChart } from './charts/check-chart.ts';
 export { type ChartProfile, type ChartRule, chartRule, type ChartStep } from './charts/profile.ts';
 export { describeLifecycle } from './lifecycle/describe-lifecycle.ts';
+export { describeRandomRuns } from './lifecycle/describe-random-runs.ts';

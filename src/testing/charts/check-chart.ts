@@ -1,9 +1,9 @@
 import type { AnyEventObject, AnyStateMachine } from 'xstate';
 import { type Edge, tours } from '../tours.ts';
-import { type ChartGraph, explore } from './explore.ts';
+import { explore } from './explore.ts';
 import type { ChartProfile } from './profile.ts';
 import { type Coverage, replay } from './replay.ts';
-import { describeEvent, describeTransition, statesOf, transitionsOf } from './structure.ts';
+import { describeTransition, statesOf, transitionsOf } from './structure.ts';
 
 const PATH_LENGTH = 40;
 
@@ -17,12 +17,6 @@ export interface ChartReport {
   readonly steps: number;
 }
 
-/** Edges that differ only in what the rules remember, or in context that changes nothing here, are one move. */
-function moveOf({ situations }: ChartGraph, { from, label, to }: Edge<AnyEventObject>): string {
-  const arrival = situations.get(to);
-  return JSON.stringify([situations.get(from)?.snapshot.value, describeEvent(label), arrival?.snapshot.value]);
-}
-
 /**
  * Checks the profile's rules on every path through a chart, and replays paths that take every event in every
  * state. Rejects if a rule is broken, a state is a trap or cannot be reached, or a transition is never taken.
@@ -30,13 +24,15 @@ function moveOf({ situations }: ChartGraph, { from, label, to }: Edge<AnyEventOb
 export async function checkChart(machine: AnyStateMachine, profile: ChartProfile = {}): Promise<ChartReport> {
   const coverage: Coverage = { states: new Set(), transitions: new Set(), paths: 0, steps: 0 };
   const chosen = new Set<string>();
-  let situations = 0;
+  const known = new Set<string>();
   for (const input of profile.inputs ?? [undefined]) {
-    const graph = explore(machine, profile, input);
-    const wanted = new Set(graph.edges.filter((edge) => chosen.size < chosen.add(moveOf(graph, edge)).size));
+    const graph = explore(machine, profile, input, known);
+    const wanted = new Set<Edge<AnyEventObject>>(
+      graph.edges.filter(({ move }) => !chosen.has(move) && chosen.add(move)),
+    );
     const ways = tours(graph.start.key, graph.edges, { length: PATH_LENGTH, wanted: (edge) => wanted.has(edge) });
     await replay(machine, graph, ways.length > 0 ? ways : [[]], coverage);
-    situations += graph.situations.size;
+    for (const key of graph.situations.keys()) known.add(key);
   }
 
   const states = statesOf(machine);
@@ -51,5 +47,5 @@ export async function checkChart(machine: AnyStateMachine, profile: ChartProfile
     throw new Error(`${machine.id} is not covered. ${advice}\n  ${gaps.join('\n  ')}`);
   }
   const { paths, steps } = coverage;
-  return { states: states.length - 1, transitions: transitions.length, situations, paths, steps };
+  return { states: states.length - 1, transitions: transitions.length, situations: known.size, paths, steps };
 }

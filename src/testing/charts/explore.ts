@@ -11,7 +11,7 @@ import { z } from 'zod';
 import { messageOf } from '../../kubernetes/errors.ts';
 import { type Edge, shortestWays } from '../tours.ts';
 import type { ChartProfile, ChartStep } from './profile.ts';
-import { delayOf, describeEvent, eventsIn, invokesOf } from './structure.ts';
+import { delayOf, describeEvent, describeTransition, eventsIn, invokesOf } from './structure.ts';
 
 const MOST_STEPS = 500_000;
 
@@ -22,6 +22,13 @@ export interface Situation {
   readonly memories: readonly unknown[];
   /** What the step that led here broke. */
   readonly broken?: string | undefined;
+  /** The transitions that the step which led here took. */
+  readonly taken?: readonly string[];
+}
+
+export interface ChartEdge extends Edge<AnyEventObject> {
+  /** The same for edges that take the same transitions on the same event. */
+  readonly move: string;
 }
 
 /** Every situation that one input can lead to. */
@@ -29,7 +36,7 @@ export interface ChartGraph {
   readonly input: unknown;
   readonly start: Situation;
   readonly situations: ReadonlyMap<string, Situation>;
-  readonly edges: readonly Edge<AnyEventObject>[];
+  readonly edges: readonly ChartEdge[];
 }
 
 const spawned = z.object({ id: z.string() });
@@ -87,22 +94,38 @@ export function describeWay(graph: ChartGraph, way: readonly Edge<AnyEventObject
   return [`  input ${JSON.stringify(graph.input)} -> ${stateAt(graph.start.key)}`, ...steps].join('\n');
 }
 
-/** Follows every event in every situation, with the chart's own guards. Throws with a shortest path that breaks a rule. */
-export function explore(machine: AnyStateMachine, profile: ChartProfile, input: unknown): ChartGraph {
+/**
+ * Follows every event in every situation, with the chart's own guards. Throws with a shortest path that breaks a rule.
+ * It stops at `known` situations, which another input has led to.
+ */
+export function explore(
+  machine: AnyStateMachine,
+  profile: ChartProfile,
+  input: unknown,
+  known: ReadonlySet<string>,
+): ChartGraph {
   const first = stepOf(undefined, { type: 'xstate.init', input }, initialTransition(machine, input));
   const start = situationAfter(first, profile.rules?.map((rule) => rule.initial) ?? [], profile);
+  let steps = 0;
   const watched = fromTransition(({ snapshot, memories }: Situation, event: AnyEventObject, scope) => {
+    if ((steps += 1) > (profile.mostSteps ?? MOST_STEPS)) {
+      throw new Error(`${machine.id} has no end of situations: cap its counters in \`distinguish\``);
+    }
     // XState's own `transition` makes a new actor system at each call, which is most of its cost.
     const actions: ExecutableActionObject[] = [];
     const noting: AnyActorScope = { ...scope, actionExecutor: (action) => void actions.push(action) };
+    const taken: string[] = [];
+    const inspection = scope.system.inspect((inspected) => {
+      if (inspected.type === '@xstate.microstep') taken.push(...inspected._transitions.map(describeTransition));
+    });
     const next: AnyMachineSnapshot = machine.transition(snapshot, event, noting);
-    return situationAfter(stepOf(snapshot, event, [next, actions]), memories, profile);
+    inspection.unsubscribe();
+    return { ...situationAfter(stepOf(snapshot, event, [next, actions]), memories, profile), taken };
   }, start);
   const adjacency = getAdjacencyMap(watched, {
-    events: ({ context }) => (context.broken ? [] : eventsIn(context.snapshot, profile)),
+    events: ({ context }) => (context.broken || known.has(context.key) ? [] : eventsIn(context.snapshot, profile)),
     serializeState: ({ context }) => context.key,
     serializeEvent: describeEvent,
-    limit: MOST_STEPS,
   });
 
   const situations = new Map(Object.values(adjacency).map(({ state: { context } }) => [context.key, context]));
@@ -110,17 +133,22 @@ export function explore(machine: AnyStateMachine, profile: ChartProfile, input: 
     from: state.context.key,
     label: event,
     to: nextState.context.key,
+    move: JSON.stringify([state.context.snapshot.value, describeEvent(event), nextState.context.taken]),
   }));
   const graph = { input, start, situations, edges };
-  const bad = [...situations.values()].find(({ broken }) => broken) ?? findTrap(graph, profile);
+  const bad = [...situations.values()].find(({ broken }) => broken) ?? findTrap(graph, profile, known);
   if (!bad) return graph;
   const way = describeWay(graph, shortestWays(start.key, edges)(bad.key));
   throw new Error(`${machine.id}: ${bad.broken ?? 'No way leads from here to rest or to an end.'}\n${way}`);
 }
 
-function findTrap({ situations, edges }: ChartGraph, { restsIn = [] }: ChartProfile): Situation | undefined {
-  const isRest = ({ snapshot }: Situation): boolean =>
-    snapshot.status !== 'active' || restsIn.some((state) => snapshot.matches(state));
+function findTrap(
+  { situations, edges }: ChartGraph,
+  { restsIn = [] }: ChartProfile,
+  known: ReadonlySet<string>,
+): Situation | undefined {
+  const isRest = ({ key, snapshot }: Situation): boolean =>
+    known.has(key) || snapshot.status !== 'active' || restsIn.some((state) => snapshot.matches(state));
   const sources = new Map<string, string[]>([...situations.keys()].map((key) => [key, []]));
   for (const { from, to, label } of edges) {
     // Failing is no way out.

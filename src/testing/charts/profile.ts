@@ -38,6 +38,8 @@ export interface ChartProfile {
   readonly errors?: readonly unknown[];
   /** As much of the context as decides anything, with counters capped. All of it by default. */
   distinguish?(context: unknown): unknown;
+  /** Where the search gives up. 500,000 by default. */
+  readonly mostSteps?: number;
   /** Leaves out events that the surroundings cannot send in that state. */
   isPossible?(event: AnyEventObject, snapshot: AnyMachineSnapshot): boolean;
   /** From every state, one of these or a final state can be reached. */

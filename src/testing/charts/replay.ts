@@ -103,6 +103,7 @@ async function follow(bound: AnyStateMachine, graph: ChartGraph, run: Run, cover
   let checked = 0;
   const compare = (expected: AnyMachineSnapshot): void => {
     const actual: AnyMachineSnapshot = actor.getSnapshot();
+    if (actual.status === 'error' && expected.status !== 'error') throw actual.error;
     assert.deepEqual([actual.value, actual.status], [expected.value, expected.status]);
     for (const id of invokesOf(actual).keys()) assert(pending.has(id), `The state goes on, although ${id} has ended`);
     for (const node of actual._nodes) coverage.states.add(node.id);

@@ -118,16 +118,28 @@ export class TestOperator {
   /** Halts it just before the server gets a call, or just after the call took effect. `hit` waits for the halt. */
   crashAt(match: Match, when: 'before' | 'after', { skip }: Pick<Repeats, 'skip'> = {}): Injection {
     let hasCrashed = false;
+    let victim: Operator | undefined;
     const crash = (): void => {
+      // By the time a reply comes, the fault may be cleared, or the operator that sent the call replaced.
+      if (victim === undefined || victim !== this.#run?.operator) return;
       hasCrashed = true;
       void this.halt();
     };
-    const injection = this.faults.around(match, { [when]: crash }, { times: 1, skip });
+    let isCleared = false;
+    const before = (): void => {
+      if (!isCleared) victim = this.#run?.operator;
+      if (when === 'before') crash();
+    };
+    const { hits, clear } = this.faults.around(match, { before, after: crash }, { times: 1, skip });
     const hit = async (): Promise<void> => {
       await until('the call to crash at', () => hasCrashed, { explain: () => this.explain() });
       await this.#ending;
     };
-    return { ...injection, hit };
+    const disarm = (): void => {
+      [isCleared, victim] = [true, undefined];
+      clear();
+    };
+    return { hits, hit, clear: disarm };
   }
 
   /** The states that an object's actors have been in, in order. `(stopped)` marks the end of one. */

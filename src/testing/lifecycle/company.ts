@@ -2,7 +2,7 @@ import type { Match } from '../harness/calls.ts';
 import { typeOf } from '../harness/objects.ts';
 import type { Stage } from './fixture.ts';
 import { Part } from './part.ts';
-import { type Bench, perform } from './play.ts';
+import { type Bench, NEVER_MS, perform } from './play.ts';
 import type { Scenario } from './scenario.ts';
 
 /** As when a namespace is deleted: a Secret vanishes at once, and a parent must wait for its child. */
@@ -25,6 +25,19 @@ function deleteDependencyFirst(bench: Bench): Promise<void> {
       `${typeOf(kind).kind} ${name} to be gone`,
       async () => !(await namespace.find(kind, name)),
     );
+  });
+}
+
+/** With no backoff that ever ends, only a wake can bring it on. */
+function wakeByDependency(bench: Bench): Promise<void> {
+  return perform(bench, { backoffMs: NEVER_MS, maxBackoffMs: NEVER_MS }, async (play) => {
+    const part = new Part(play);
+    play.story.push('apply', 'the dependency arrives');
+    await play.begin({ withDependency: false });
+    await part.apply();
+    await part.expectTrouble('Pending');
+    await play.supplyDependency();
+    await part.expectReady();
   });
 }
 
@@ -52,6 +65,7 @@ function hangBesideSibling(bench: Bench, side: 'provider' | 'kubernetes'): Promi
 /** What takes more than one object. */
 export function companyScenarios(bench: Bench, { dependency, sibling, serial, look }: Stage): Scenario[] {
   const all = [
+    dependency && { name: 'its dependency wakes it at once', run: () => wakeByDependency(bench) },
     dependency && { name: 'its dependency is deleted first', run: () => deleteDependencyFirst(bench) },
     sibling && {
       name: 'a write to Kubernetes hangs beside a sibling',

@@ -1,5 +1,4 @@
-import type { Call } from '../harness/calls.ts';
-import { expectEnd, prepare, type Recording, trigger } from './operations.ts';
+import { expectEnd, placeOf, prepare, type Recording, trigger } from './operations.ts';
 import { type Bench, perform } from './play.ts';
 import type { Scenario } from './scenario.ts';
 
@@ -11,9 +10,8 @@ type Gap = 'nothing' | 'an edit' | 'a delete';
 
 interface Crash {
   readonly recording: Recording;
-  readonly lane: string;
-  /** How many writes of that lane come first. */
-  readonly skip: number;
+  /** Of the write, in the recording. */
+  readonly index: number;
   readonly when: 'before' | 'after';
   readonly gap: Gap;
   readonly name: string;
@@ -21,24 +19,20 @@ interface Crash {
   readonly outline: string;
 }
 
-/** Writes keep their order within a lane. Names and ids differ from run to run, and lanes may overtake one another. */
-function laneOf(call: Call): string {
-  return call.to === 'provider' ? 'provider' : `${call.verb} ${call.kind}${call.subresource ? '/status' : ''}`;
-}
-
 /** Resolves with whether the operator got as far as the write. */
 function attempt(bench: Bench, crash: Crash): Promise<boolean> {
-  const { recording, lane, skip, when, gap } = crash;
+  const { recording, index, when, gap } = crash;
   return perform(bench, {}, async (play) => {
     const { operator } = play;
     const part = await prepare(play, recording.operation);
-    const point = operator.crashAt((call) => call.write && part.concerns(call) && laneOf(call) === lane, when, {
-      skip,
-    });
+    const { match, skip } = placeOf(recording, index, part);
+    const point = operator.crashAt(match, when, { skip });
     await trigger(part, recording.operation);
     const isOver = (): Promise<boolean> => (recording.outline === 'gone' ? part.isReleased() : part.isConverged());
-    await play.untilSeen('G8', 'the operation to go as recorded', async () => point.hits.length > 0 || isOver());
-    if (point.hits.length === 0) return false;
+    await play.untilSeen('G8', 'the operation to go as recorded', async () => {
+      return !operator.isRunning || ((await isOver()) && point.hits.every(({ outcome }) => outcome === 'failed'));
+    });
+    if (operator.isRunning) return false;
     await point.hit();
     play.story.push(crash.name);
 
@@ -70,13 +64,11 @@ export function crashScenarios(bench: Bench, recording: Recording, all: readonly
   ];
 
   return writes.flatMap((write, index) => {
-    const lane = laneOf(write);
-    const skip = writes.slice(0, index).filter((earlier) => laneOf(earlier) === lane).length;
     return (['before', 'after'] as const).flatMap((when) =>
       gaps.flatMap(([gap, outline]) => {
         if (outline === undefined) return [];
         const name = `crash ${when} write ${index + 1} of ${writes.length} (${write.label}), ${gap} in the gap`;
-        const crash = { recording, lane, skip, when, gap, name, outline };
+        const crash = { recording, index, when, gap, name, outline };
         return [{ name: `${operation}: ${name}`, run: () => run(bench, crash) }];
       }),
     );

@@ -15,10 +15,19 @@ const TITLES: Readonly<Record<Family, string>> = {
   world: 'keeps the guarantees along paths through a model of the world',
   company: 'keeps them beside its dependency and its siblings',
   crash: 'ends the same after a crash at a write',
+  failure: 'ends the same when a write fails or loses its reply',
+  doubt: 'neither duplicates nor leaks a resource that it made and cannot see yet',
   watch: 'ends the same when a watch event is dropped, repeated or stale',
 };
 
-const SAMPLE_SIZES: Readonly<Record<Family, number>> = { world: 4, company: 1, crash: 6, watch: 2 };
+const SAMPLE_SIZES: Readonly<Record<Family, number>> = {
+  world: 3,
+  company: 1,
+  crash: 5,
+  failure: 2,
+  doubt: 1,
+  watch: 1,
+};
 
 /** The name of the suite that `describeLifecycle` declares. */
 export const suiteNameOf = (kind: Kind): string => `lifecycle of ${kind.type.kind}`;
@@ -38,8 +47,8 @@ export function describeLifecycle(kind: Kind, fixture: Fixture): void {
       test(TITLES[family], { timeout: TIMEOUT_MS }, async ({ task }) => {
         if (!plan) throw new Error('The cluster did not open');
         const all = await plan[family]();
-        // Only company depends on what a fixture offers.
-        if (all.length === 0 && family !== 'company') throw new Error(`No ${family} scenario was generated`);
+        const mayBeEmpty = family === 'company' || (family === 'doubt' && kind.referenceOnly);
+        if (all.length === 0 && !mayBeEmpty) throw new Error(`No ${family} scenario was generated`);
         const isFull = (depthAsked() ?? fixture.depth) === 'full';
         const chosen = picked(all) ?? (isFull ? all : sample(all, SAMPLE_SIZES[family], kind.type.kind));
         const steps = all.reduce((sum, scenario) => sum + (scenario.steps ?? 0), 0);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { KubeObject, WatchEvent } from '../../kubernetes/types.ts';
-import type { Call } from '../harness/calls.ts';
+import type { Call, Match } from '../harness/calls.ts';
 import { statusOf } from '../harness/objects.ts';
 import { Part } from './part.ts';
 import { type Bench, perform, type Play } from './play.ts';
@@ -44,6 +44,20 @@ export async function trigger(part: Part, operation: Operation): Promise<void> {
   if (operation === 'delete') return part.delete();
   await part.disturb('drift');
   return part.nudge();
+}
+
+/** Writes keep their order within a lane. Names and ids differ from run to run, and lanes may overtake one another. */
+function laneOf(call: Call): string {
+  return call.to === 'provider' ? 'provider' : `${call.verb} ${call.kind}${call.subresource ? '/status' : ''}`;
+}
+
+/** Finds a recorded write again in another run: it is the one that matches after `skip` others have. */
+export function placeOf({ writes }: Recording, index: number, part: Part): { match: Match; skip: number } {
+  const lanes = writes.map(laneOf);
+  return {
+    match: (call) => call.write && part.concerns(call) && laneOf(call) === lanes[index],
+    skip: lanes.slice(0, index).filter((lane) => lane === lanes[index]).length,
+  };
 }
 
 const recordSchema = z.looseObject({});

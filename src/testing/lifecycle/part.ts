@@ -13,6 +13,11 @@ const SHOWN_STATES = 40;
 
 export type Disturbance = 'drift' | 'remove' | 'plant' | 'usurp';
 
+function saysWhy(object: KubeObject): boolean {
+  const { status, reason, message } = conditionOf(object) ?? {};
+  return isCurrent(object) && status === 'False' && Boolean(reason) && Boolean(message);
+}
+
 /** One object in a play: what a user does to it, and what the guarantees then promise. */
 export class Part {
   readonly subject: Subject;
@@ -29,7 +34,8 @@ export class Part {
     this.subject = subject;
     this.#variant = subject.original;
     this.referee = new Referee(play.kind, subject, play.operator, play.fail);
-    play.witnesses.push(() => this.#explain());
+    const isNamedIn = (message: string): boolean => message.split(/[\s:]/).includes(subject.name);
+    play.witnesses.push((message) => (subject === play.stage || isNamedIn(message) ? this.#explain() : ''));
   }
 
   get variant(): Variant {
@@ -149,17 +155,25 @@ export class Part {
     await this.#play.untilSeen(guarantee, what, () => this.isConverged());
     await this.#play.untilJudged();
     if (this.subject.look && !this.#isHeld(this.#seen.object))
-      throw new Violation('G1', 'it is Ready with no finalizer');
+      throw new Violation('G1', `${this.subject.name} is Ready with no finalizer`);
   }
 
   /** The status says, of this generation, that it is not Ready and why. */
   async expectTrouble(...phases: readonly string[]): Promise<void> {
     await this.#play.untilSeen('G7', `the status to say why ${this.subject.name} is not Ready`, async () => {
       const object = await this.#findKept();
-      const { status, reason, message } = conditionOf(object) ?? {};
-      return (
-        isCurrent(object) && status === 'False' && reason && message && phases.includes(statusOf(object).phase ?? '')
-      );
+      return saysWhy(object) && phases.includes(statusOf(object).phase ?? '');
+    });
+  }
+
+  /** The deletion waits, and the status says why. */
+  async expectHeld(guarantee: Guarantee): Promise<void> {
+    await this.#play.untilSeen('G7', `the status to say why the deletion of ${this.subject.name} waits`, async () => {
+      const object = await this.find();
+      if (!object || !this.#isHeld(object)) {
+        throw new Violation(guarantee, `the finalizer of ${this.subject.name} was released, and should have stayed`);
+      }
+      return saysWhy(object) && this.#isAtRest();
     });
   }
 
@@ -186,11 +200,18 @@ export class Part {
       await play.namespace.patch(play.kind, this.subject.name, { metadata: { finalizers: null } });
     }
     await play.until('G8', `the actor of ${this.subject.name} to stop`, () => !this.#hasActor());
+    await this.expectNothingLeft();
+  }
+
+  async expectNothingLeft(): Promise<void> {
+    const { intent } = this.referee;
     const left = await this.look();
     if (intent.keeps || intent.foreign) return;
-    if (left.length > 0) throw new Violation('G1', `the object is gone, and there is still ${describeSightings(left)}`);
+    if (left.length > 0)
+      throw new Violation('G1', `${this.subject.name} is gone, and there is still ${describeSightings(left)}`);
     const outputs = await this.#outputs();
-    if (outputs.length > 0) throw new Violation('G1', `the object is gone, and its outputs stay: ${outputs.join()}`);
+    if (outputs.length > 0)
+      throw new Violation('G1', `${this.subject.name} is gone, and its outputs stay: ${outputs.join()}`);
   }
 
   /** A further pass writes nothing, and neither does a restart if `restart` is given. */
@@ -210,7 +231,8 @@ export class Part {
     const noise = operator
       .writes(mark)
       .filter((call) => this.concerns(call) || (call.index >= markForEvents && this.#isItsEvent(call)));
-    if (noise.length > 0) throw new Violation('G6', `it was at rest, and wrote: ${noise.map(describeCall).join(', ')}`);
+    if (noise.length > 0)
+      throw new Violation('G6', `${this.subject.name} was at rest, and wrote: ${noise.map(describeCall).join(', ')}`);
   }
 
   /** Whether a call is to the provider, or about this object or its outputs. Events are not counted. */

@@ -2,6 +2,7 @@ import type { Kind } from '../../runtime/kind.ts';
 import { companyScenarios } from './company.ts';
 import { crashScenarios } from './crashes.ts';
 import type { Stage } from './fixture.ts';
+import { doubtScenarios, failureScenarios } from './unsure-writes.ts';
 import { operationsOf, record, type Recording } from './operations.ts';
 import type { Bench } from './play.ts';
 import type { Scenario } from './scenario.ts';
@@ -9,7 +10,7 @@ import { watchScenarios } from './watch-faults.ts';
 import { worldScenarios } from './world-paths.ts';
 import type { Abilities } from './world.ts';
 
-export const FAMILIES = ['world', 'company', 'crash', 'watch'] as const;
+export const FAMILIES = ['world', 'company', 'crash', 'failure', 'doubt', 'watch'] as const;
 
 export type Family = (typeof FAMILIES)[number];
 
@@ -37,7 +38,7 @@ function once<Result>(make: () => Promise<Result>): () => Promise<Result> {
   return () => (made ??= make());
 }
 
-/** Lists a kind's scenarios, by family. Those of `crash` and `watch` come from recording fault-free runs. */
+/** Lists a kind's scenarios, by family. All but `world` and `company` come from recording fault-free runs. */
 export function planLifecycle(bench: Bench): Readonly<Record<Family, () => Promise<Scenario[]>>> {
   const specimen = once(() =>
     bench.cluster.inNamespace(async (namespace) => {
@@ -54,6 +55,8 @@ export function planLifecycle(bench: Bench): Readonly<Record<Family, () => Promi
     world: async () => worldScenarios(bench, (await specimen()).can),
     company: async () => companyScenarios(bench, (await specimen()).stage),
     crash: async () => (await recordings()).flatMap((each, _, all) => crashScenarios(bench, each, all)),
+    failure: async () => (await recordings()).flatMap((each) => failureScenarios(bench, each)),
+    doubt: async () => (await recordings()).flatMap((each) => doubtScenarios(bench, each)),
     watch: async () => (await recordings()).flatMap((each) => watchScenarios(bench, each)),
   };
 }

@@ -20,7 +20,7 @@ export interface Bench {
   readonly fixture: Fixture;
 }
 
-const NEVER_MS = 3_600_000;
+export const NEVER_MS = 3_600_000;
 /** The longest that a probe which asks a server is put off while the operator shows no sign of life. */
 const REFRESH_MS = 250;
 
@@ -40,7 +40,7 @@ export class Play {
   /** What has been done so far, in words. */
   readonly story: string[] = [];
   /** Each adds lines to the message of a failure. */
-  readonly witnesses: (() => string)[] = [];
+  readonly witnesses: ((message: string) => string)[] = [];
   readonly #kinds: readonly Kind[];
   #failure: { readonly error: unknown } | undefined;
   #bystanders: string | undefined;
@@ -148,12 +148,12 @@ export class Play {
     }
   }
 
-  explain(): string {
+  explain(message: string): string {
     const underWay = this.operator.writes().filter(({ outcome }) => outcome === 'sent');
     return [
       `Path: ${this.story.join(' > ')}`,
       this.#awaited,
-      ...this.witnesses.map((witness) => witness()),
+      ...this.witnesses.map((witness) => witness(message)),
       ...underWay.map((call) => `Under way: ${describeCall(call)}`),
       this.operator.explain(),
     ].join('\n');
@@ -192,7 +192,9 @@ export function perform<Result>(
       return result;
     } catch (thrown) {
       const error = thrown instanceof Error ? thrown : new Error(inspect(thrown));
-      throw Object.assign(error, { message: `${messageOf(error)}\n${play.explain().replaceAll(/\n+/g, '\n')}` });
+      throw Object.assign(error, {
+        message: `${messageOf(error)}\n${play.explain(error.message).replaceAll(/\n+/g, '\n')}`,
+      });
     } finally {
       await namespace.close();
       await stage.close?.();

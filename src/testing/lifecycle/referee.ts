@@ -117,7 +117,8 @@ export class Referee {
   async #judgeProviderWrite(call: Call): Promise<void> {
     const { foreign, keeps, leftAtDeletion: left, variant } = this.intent;
     const couldBeApplied = left !== undefined && variant !== undefined && !shows(left, variant);
-    if (this.#holdsFinalizer() && !couldBeApplied) return;
+    const couldLeak = variant !== undefined && !this.#holdsFinalizer() && !this.intent.isDeleted;
+    if (!couldLeak && !couldBeApplied) return;
     const seen = await this.look();
     if (couldBeApplied && (shows(seen, variant) || seen.length > left.length)) {
       this.#flag('G5', `after the object was deleted, ${call.label} made ${describeSightings(seen)}`);

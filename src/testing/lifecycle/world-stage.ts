@@ -159,8 +159,7 @@ export class WorldStage {
       return;
     }
     if (object === 'deleting') {
-      await part.expectTrouble('Deleting', 'Retrying', 'Stalled', 'Pending', 'Suspended');
-      if (await part.isReleased()) throw new Violation('G1', `the finalizer was released while ${trouble}`);
+      await part.expectHeld(trouble === 'policyMistyped' ? 'G4' : 'G1');
       return;
     }
     if (trouble === 'paused') return part.expectPhase('Suspended');

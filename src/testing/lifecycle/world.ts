@@ -123,7 +123,9 @@ export function eventsIn({ object, resource, holds, trouble }: World, can: Abili
   const events: WorldEvent[] = [];
   const isCalm = trouble === undefined && resource !== 'foreign';
   const isSound = object === 'live' && resource === 'current';
-  const offer = (isPossible: boolean, ...offered: WorldEvent[]): void => void (isPossible && events.push(...offered));
+  const offer = (isPossible: boolean, ...offered: WorldEvent[]): void => {
+    if (isPossible) events.push(...offered);
+  };
   const act = (isPossible: boolean, type: Action, writes: boolean): void =>
     offer(isPossible, { type }, ...(isCalm && writes ? mishapsOf(type, can) : []));
   const troubleWith = (isPossible: boolean, ...troubles: Trouble[]): void =>

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { chartRule } from '../../../../src/testing/charts/profile.ts';
+import { subsets } from '../subsets.ts';
 
 const cause = { reason: 'Sample', message: 'A sample.' };
 const fault = (remedy, more = {}) => ({ ...cause, remedy, ...more });
@@ -21,13 +22,6 @@ const findings = [
   ...each([differing], [{ refused: cause }, { unyielding: cause }, { foreign: cause, unrecorded: true }]),
   { ...present, foreign: cause },
 ];
-
-function subsets(facts) {
-  return Object.entries(facts).reduce(
-    (sets, [name, value]) => [...sets, ...sets.map((set) => ({ ...set, [name]: value }))],
-    [{}],
-  );
-}
 
 const claims = subsets({ letGo: true, successor: true, held: cause, children: cause, keep: true, predecessors: true });
 const remains = [
@@ -178,7 +172,7 @@ const rules = [
 ];
 
 export const profile = {
-  inputs: [{ settled: true }, { settled: false }],
+  inputs: [{ turnMs: 0 }, { turnMs: 100 }],
   outputs: {
     resolve: subsets({ deleting: true, suspended: cause }),
     observe: findings,

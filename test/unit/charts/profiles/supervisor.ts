@@ -47,7 +47,7 @@ export const profile = {
       const { status, _nodes: nodes } = step.snapshot;
       if (isStopping)
         assert(!runs(step, ...STARTING) && (status === 'done' || nodes.some(({ after }) => after.length)));
-      assert(isStopping || status === 'active');
+      assert(isStopping || status === 'active' || step.event.type === 'START_FAILED');
       return isStopping;
     }),
   ],

@@ -1,0 +1,43 @@
+import fc from 'fast-check';
+
+type Touch = 'apply' | 'edit' | 'delete' | 'deleteWithKeep' | 'pause' | 'resume' | 'drift' | 'remove';
+type Fault = 'fail' | 'throttle' | 'loseReply' | 'crashBefore' | 'crashAfter';
+type Turn = 'supplyDependency' | 'restart' | 'cutWatches' | 'expireWatches' | 'settle';
+
+/** One that does not fit the moment, such as an edit of an object that does not exist, does nothing. */
+export type Command =
+  | { readonly type: Touch; readonly object: number }
+  /** It befalls a later call, after `skip` have passed. */
+  | { readonly type: Fault; readonly side: 'provider' | 'kubernetes'; readonly skip: number }
+  | { readonly type: 'wait'; readonly calls: number }
+  | { readonly type: Turn };
+
+/** Scripts of up to `length` commands, and half that on average. */
+export function commands(objects: number, length: number): fc.Arbitrary<Command[]> {
+  const touch = (...types: Touch[]): fc.Arbitrary<Command> =>
+    fc.record({ type: fc.constantFrom(...types), object: fc.nat(objects - 1) });
+  const turn = (...types: Turn[]): fc.Arbitrary<Command> => fc.record({ type: fc.constantFrom(...types) });
+  const fault = fc.record({
+    type: fc.constantFrom<Fault>('fail', 'throttle', 'loseReply', 'crashBefore', 'crashAfter'),
+    side: fc.constantFrom('provider' as const, 'kubernetes' as const),
+    skip: fc.nat(4),
+  });
+  const command = fc.oneof(
+    { weight: 8, arbitrary: touch('apply') },
+    { weight: 7, arbitrary: touch('edit', 'edit', 'delete') },
+    { weight: 3, arbitrary: touch('pause', 'resume', 'deleteWithKeep', 'drift', 'remove') },
+    { weight: 5, arbitrary: fault },
+    { weight: 6, arbitrary: fc.record({ type: fc.constant('wait' as const), calls: fc.integer({ min: 1, max: 20 }) }) },
+    { weight: 3, arbitrary: turn('supplyDependency') },
+    { weight: 4, arbitrary: turn('restart', 'restart', 'cutWatches', 'expireWatches', 'settle') },
+  );
+  // Two arrays are seldom both short, and unlike one with a minimum length they can shrink to nothing.
+  const half = fc.array(command, { maxLength: Math.ceil(length / 2), size: 'max' });
+  return fc.tuple(half, half).map((halves) => halves.flat());
+}
+
+export function describeCommand(command: Command): string {
+  if ('object' in command) return `${command.type} #${command.object}`;
+  if ('side' in command) return `${command.type} ${command.side} call ${command.skip + 1} from now`;
+  return command.type === 'wait' ? `wait ${command.calls} calls` : command.type;
+}

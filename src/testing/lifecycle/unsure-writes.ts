@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Call } from '../harness/calls.ts';
+import { expectEnd, placeOf, prepare, type Recording, trigger } from './operations.ts';
+import { type Bench, perform } from './play.ts';
+import type { Scenario } from './scenario.ts';
+
+/** Long enough for a restart on a busy machine to fall inside the lag. */
+const LAG_MS = 1000;
+const SETTLE_MS = 1200;
+
+function failOnce(bench: Bench, recording: Recording, index: number, how: 'fails' | 'loses its reply'): Promise<void> {
+  return perform(bench, {}, async (play) => {
+    const { faults } = play.operator;
+    const part = await prepare(play, recording.operation);
+    const { match, skip } = placeOf(recording, index, part);
+    const fault = how === 'fails' ? faults.fail(match, { skip, times: 1 }) : faults.loseReply(match, { skip });
+    play.story.push(`write ${index + 1} ${how}`);
+    await trigger(part, recording.operation);
+    await play.until('G8', 'the operation to go as recorded', () => fault.hits.length > 0);
+    await expectEnd(play, part, recording);
+  });
+}
+
+/** For each write of the recording, to Kubernetes or the provider: it fails once, or takes effect and loses its reply. */
+export function failureScenarios(bench: Bench, recording: Recording): Scenario[] {
+  const { operation, writes } = recording;
+  return writes.flatMap(({ label }, index) =>
+    (['fails', 'loses its reply'] as const).map((how) => ({
+      name: `${operation}: write ${index + 1} of ${writes.length} (${label}) ${how}`,
+      run: () => failOnce(bench, recording, index, how),
+    })),
+  );
+}
+
+/** How the operator comes to be unsure of a create that reads do not show yet. */
+type Doubt = 'a crash' | 'a lost reply' | 'a lost reply and a slow read';
+
+function doubt(bench: Bench, recording: Recording, index: number, cause: Doubt, deletes: boolean): Promise<void> {
+  return perform(bench, { settleMs: SETTLE_MS }, async (play) => {
+    const { operator } = play;
+    const part = await prepare(play, 'create');
+    const { match, skip } = placeOf(recording, index, part);
+    operator.lag.set(LAG_MS);
+    const fault =
+      cause === 'a crash' ? operator.crashAt(match, 'after', { skip }) : operator.faults.loseReply(match, { skip });
+    if (cause === 'a lost reply and a slow read') {
+      // What it says was true within the settle time, and it arrives after that.
+      const delay = (call: Call): Promise<void> | undefined =>
+        call.outcome === 'stale' ? sleep(SETTLE_MS) : undefined;
+      operator.faults.around({ to: 'provider', write: false }, { after: delay });
+    }
+    play.story.push(`${cause} while reads lag`, ...(deletes ? ['delete'] : []));
+    await part.apply();
+    await fault.hit();
+    if (deletes) await part.delete({ isCalm: false });
+    if (cause === 'a crash') await operator.start();
+    await expectEnd(play, part, deletes ? { outline: 'gone' } : recording);
+  });
+}
+
+/** The hard case of G2 and G1: the first write of a create takes effect, and nothing tells the operator so. */
+export function doubtScenarios(bench: Bench, recording: Recording): Scenario[] {
+  const index = recording.writes.findIndex(({ to, status = 0 }) => to === 'provider' && status < 300);
+  if (recording.operation !== 'create' || index === -1) return [];
+  return (['a crash', 'a lost reply', 'a lost reply and a slow read'] as const).flatMap((cause) =>
+    [false, true].map((deletes) => ({
+      name: `create: ${cause} while reads lag${deletes ? ', then a delete' : ''}`,
+      run: () => doubt(bench, recording, index, cause, deletes),
+    })),
+  );
+}

@@ -1,0 +1,221 @@
+import type { Hunt } from './hunter.ts';
+
+export interface Mutant {
+  readonly defect: string;
+  readonly file: string;
+  /** Each `find` must occur exactly once. Differences of layout do not count. */
+  readonly edits: readonly { readonly find: string; readonly put: string }[];
+  /** Each of these parts of the suites must catch it, and for the stated reason. */
+  readonly hunts: readonly Hunt[];
+}
+
+const lifecycleChart = (rule: string): Hunt => ({ chart: 'lifecycle', reason: rule });
+
+/** Defects that the operators which Stateward replaces really have. */
+const upstream: Mutant[] = [
+  {
+    defect: 'the finalizer is added after the create',
+    file: 'machines/lifecycle.ts',
+    edits: [
+      { find: `{ phase: 'Creating' } }, initial: 'Claiming'`, put: `{ phase: 'Creating' } }, initial: 'Calling'` },
+    ],
+    hunts: [
+      lifecycleChart('G1: no create before the finalizer is saved'),
+      { kind: 'engine', family: 'world', among: '^begin > apply', reason: 'G1 .*the finalizer is not saved' },
+    ],
+  },
+  {
+    defect: 'a create is attempted while deleting',
+    file: 'src/runtime/steps/remove.ts',
+    edits: [
+      {
+        find: 'if (!found.exists) return { exists: false, settling };',
+        put: `if (!found.exists && subject.deleteEndedAt === undefined) {
+          await mutating(subject, () => kind.create({ ...context, spec: subject.entry.spec.value }));
+          return { exists: false, settling: true };
+        }
+        if (!found.exists) return { exists: false, settling };`,
+      },
+    ],
+    hunts: [{ kind: 'engine', family: 'crash', among: '^create: crash before .*POST.*a delete', reason: 'G5' }],
+  },
+  {
+    defect: 'a failed read is taken as absent',
+    file: 'src/providers/vault/api/mounts.ts',
+    edits: [{ find: 'if (says(answer, 400, /^No secret engine mount at/))', put: 'if (!answer.ok)' }],
+    hunts: [
+      { kind: 'engine', family: 'world', among: 'blind > apply', reason: 'G5' },
+      { kind: 'engine', family: 'world', among: 'blind.* > delete( |$)', reason: 'G1 .*was released' },
+    ],
+  },
+  {
+    defect: 'any 400 on delete is taken as gone',
+    file: 'machines/lifecycle.ts',
+    edits: [
+      {
+        find: `onDone: { target: 'Confirming', actions: 'clearFault' }, onError: { target: '#lifecycle.Failed', actions: 'noteFault' }`,
+        put: `onDone: { target: 'Confirming', actions: 'clearFault' }, onError: [
+          { guard: ({ event }) => event.error.message.includes('400'), target: 'Releasing', actions: { type: 'decideFate', params: { fate: 'gone' } } },
+          { target: '#lifecycle.Failed', actions: 'noteFault' },
+        ]`,
+      },
+    ],
+    hunts: [
+      lifecycleChart('never taken: lifecycle.Deleting.Calling'),
+      { kind: 'engine', family: 'world', among: 'refusing.* > delete( |$)', reason: 'G1 .*was released' },
+    ],
+  },
+  {
+    defect: 'all finalizers are cleared',
+    file: 'src/runtime/object/writer.ts',
+    edits: [{ find: 'finalizers.filter((each) => each !== ours)', put: '[]' }],
+    hunts: [
+      { kind: 'engine', family: 'world', among: 'apply > delete( |$)', reason: 'G1 .*example.com/somebody-else' },
+    ],
+  },
+  {
+    defect: 'the first edit is lost',
+    file: 'src/runtime/actor.ts',
+    edits: [
+      {
+        find: `send(type: 'CHANGED' | 'GONE'): void {`,
+        put: `send(type: 'CHANGED' | 'GONE'): void {
+          const { metadata, deleting } = this.subject.entry;
+          if (metadata.generation === 2 && !deleting) return;`,
+      },
+    ],
+    hunts: [{ kind: 'key', family: 'world', among: '^begin > apply > edit', reason: 'G8' }],
+  },
+  {
+    defect: 'Ready is True after a failed apply',
+    file: 'src/runtime/object/reporter.ts',
+    edits: [{ find: `const ready = phase === 'Idle';`, put: `const ready = phase === 'Idle' || failed === 'update';` }],
+    hunts: [{ kind: 'key', family: 'world', among: 'refusing.* > edit', reason: 'G7 .*Ready became True' }],
+  },
+  {
+    defect: 'the status is rewritten on every pass',
+    file: 'src/runtime/object/status.ts',
+    edits: [{ find: 'message, lastTransitionTime,', put: 'message, lastTransitionTime: new Date().toISOString(),' }],
+    hunts: [{ kind: 'engine', family: 'world', among: 'apply.* > rest( |$)', reason: 'G6' }],
+  },
+  {
+    defect: 'nothing identifies the resource until its id is recorded, after the create',
+    file: 'src/runtime/steps/claim.ts',
+    edits: [{ find: 'sent: kind.signature && digest(kind.signature.sent(context)),', put: '' }],
+    hunts: [{ kind: 'widget', family: 'crash', among: '^create: crash after .*POST.*nothing', reason: 'G2' }],
+  },
+  {
+    defect: 'a foreign resource is deleted',
+    file: 'src/runtime/steps/remove.ts',
+    edits: [{ find: `typeof ownershipOf(subject, controls, record, found, undefined) === 'object'`, put: 'false' }],
+    hunts: [{ kind: 'engine', family: 'world', among: 'usurp.* > delete( |$)', reason: 'G3' }],
+  },
+];
+
+/** So that each guarantee, each family of scenarios and each chart of the runtime is seen to bite. */
+const further: Mutant[] = [
+  {
+    defect: 'an absent resource is made again at once, while reads may lag',
+    file: 'src/runtime/steps/holding.ts',
+    edits: [{ find: 'if (!holding) return false;', put: 'return false;' }],
+    hunts: [
+      { kind: 'widget', family: 'doubt', among: 'lag$', reason: 'G2' },
+      { kind: 'widget', family: 'doubt', among: 'then a delete', reason: 'G1' },
+    ],
+  },
+  {
+    defect: 'a create whose reply was lost counts as refused',
+    file: 'src/runtime/steps/mutate.ts',
+    edits: [{ find: 'if (!began ||', put: 'if (true ||' }],
+    hunts: [
+      { kind: 'widget', family: 'failure', among: '^create: .*POST.*loses its reply', reason: 'G1' },
+      { kind: 'widget', random: true, reason: 'shrunk [1-9][^]*G[12] [^]*Path: .*loseReply[^]*Creating.Retracting' },
+    ],
+  },
+  {
+    defect: 'an edit of an immutable field deletes the key and makes another',
+    file: 'src/providers/vault/key/kind.ts',
+    edits: [
+      {
+        find: 'return [...compareKey(context.spec, state.key, context.applied).changes, ...policies];',
+        put: `if (state.key.type !== context.spec.type) return [{ field: 'key', from: 1, to: 2 }];
+          return [...compareKey(context.spec, state.key, context.applied).changes, ...policies];`,
+      },
+      {
+        find: 'const { config } = compareKey(',
+        put: `if (state.key.type !== context.spec.type) {
+            await this.delete(context, state);
+            return this.create(context);
+          }
+          const { config } = compareKey(`,
+      },
+    ],
+    hunts: [{ kind: 'key', family: 'world', among: 'invalid', reason: 'G4' }],
+  },
+  {
+    defect: 'a mistyped deletion policy deletes',
+    file: 'src/runtime/object/policy.ts',
+    edits: [{ find: `own.protectedBy) ?? unknown`, put: 'own.protectedBy)' }],
+    hunts: [{ kind: 'engine', family: 'world', among: 'policyMistyped', reason: 'G4' }],
+  },
+  {
+    defect: 'a dependency that arrives wakes nobody',
+    file: 'src/runtime/actors.ts',
+    edits: [{ find: 'wake(uids: readonly string[]): void {', put: 'wake(uids: readonly string[]): void { return;' }],
+    hunts: [{ kind: 'key', family: 'company', among: 'wakes', reason: 'G8' }],
+  },
+  {
+    defect: 'one worker serves every object',
+    file: 'src/runtime/calls/line.ts',
+    edits: [{ find: 'new Gate({ concurrency,', put: 'new Gate({ concurrency: 1,' }],
+    hunts: [{ kind: 'engine', family: 'company', among: 'provider call hangs', reason: 'G9' }],
+  },
+  {
+    defect: "a provider's error is shown with the token that it quotes",
+    file: 'src/runtime/conceal.ts',
+    edits: [{ find: 'if (!result.includes(spelling)) return result;', put: 'return result;' }],
+    hunts: [{ kind: 'engine', family: 'world', among: 'down > apply', reason: 'G10' }],
+  },
+  {
+    defect: 'a repeated watch event is taken for a new object',
+    file: 'src/kubernetes/informer.ts',
+    edits: [
+      {
+        find: 'if (before.resourceVersion === resourceVersion) return;',
+        put: 'if (before.resourceVersion === resourceVersion) return forget(key, before);',
+      },
+    ],
+    hunts: [{ kind: 'widget', family: 'watch', among: '^update: .*repeated', reason: 'G\\d' }],
+  },
+  {
+    defect: 'a change that arrives during a create is forgotten',
+    file: 'machines/lifecycle.ts',
+    edits: [
+      {
+        find: 'assign({ attempts: 0, fault: undefined })',
+        put: 'assign({ attempts: 0, fault: undefined, dirty: false })',
+      },
+    ],
+    hunts: [lifecycleChart('G8: no change is lost')],
+  },
+  {
+    defect: 'actors run on after the lease is lost',
+    file: 'machines/supervisor.ts',
+    edits: [{ find: `FOLLOWING: { target: 'Standby', actions: 'stopActors' }`, put: `FOLLOWING: 'Standby'` }],
+    hunts: [{ chart: 'supervisor', reason: 'G11: actors run only while this replica leads' }],
+  },
+  {
+    defect: 'a leader whose renewals fail leads on',
+    file: 'machines/leader.ts',
+    edits: [{ find: `after: { untilDeadline: '#leader.Following' },`, put: '' }],
+    hunts: [{ chart: 'leader', reason: 'G11: while it leads, its deadline runs' }],
+  },
+  {
+    defect: 'a watch is resumed from a version that has expired',
+    file: 'machines/informer.ts',
+    edits: [{ find: `outcome === 'expired'`, put: 'false' }],
+    hunts: [{ chart: 'informer', reason: 'G8: a watch starts where' }],
+  },
+];
+
+export const mutants = [...upstream, ...further];
