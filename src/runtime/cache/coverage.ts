@@ -83,7 +83,10 @@ export class Coverage {
         },
         onSynced: () => see('synced'),
         onMissing: () => {
-          if (mayFallBack) log.warn(`The CRD ${qualifiedName(type)} is not installed. Its kind waits until it is.`);
+          if (mayFallBack)
+            log.warn(
+              `The CRD ${qualifiedName(type)} is not installed. Its kind waits for: stateward crds | kubectl apply --server-side -f -`,
+            );
           see('missing');
         },
         onFailure: (error) => {

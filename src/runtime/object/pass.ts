@@ -21,6 +21,8 @@ export interface LivePass {
   /** The objects whose deletion must wait for this one. */
   readonly parents: readonly string[];
   readonly blocked: Cause | undefined;
+  /** When the latest observation began. */
+  askedAt?: number;
   /** The latest observation, if it found the resource. */
   found?: Present<unknown> | undefined;
   changes?: readonly Change[];

@@ -206,7 +206,9 @@ export class Subject implements Caller {
   announce(moment: Moment, message: string, report?: Report): void {
     const usual = moment === 'failed' ? (report?.ownReason ?? report?.reason) : usualEvents[moment];
     const reason = this.kind.conventions?.event?.(moment, report) ?? usual;
-    const isWarning = ['failed', 'drifted', 'vanished'].includes(moment) || report?.failed !== undefined;
+    const isWarning =
+      ['failed', 'drifted', 'vanished'].includes(moment) ||
+      (report?.failed !== undefined && report.reason !== 'DependencyNotReady');
     if (!report && usual) this.say(isWarning ? 'warn' : 'info', message, usual);
     if (reason) this.event(isWarning ? 'Warning' : 'Normal', reason, message);
   }

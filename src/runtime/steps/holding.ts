@@ -62,7 +62,10 @@ export function wasManagedBefore({ entry, kind }: Subject): boolean {
   return kind.conventions?.managedBefore?.(entry.object) ?? true;
 }
 
-/** Whether a create may still be hidden by lagging reads. A dead process's call ended before this actor started. */
+/**
+ * Whether a read that starts now may miss a create. Ask before the read: its answer may be as old as that.
+ * A dead process's call ended before this actor started.
+ */
 export function mayNotShowYet(subject: Subject, holding: Holding | undefined): boolean {
   if (!holding) return false;
   const now = performance.now();

@@ -26,8 +26,10 @@ const MAX_SAME_UPDATES = 2;
 export async function observe(subject: Subject): Promise<Finding> {
   const pass = livePass(subject);
   const context = pass.context();
-  const observation = await subject.kind.observe(context);
   const holding = holdingFor(subject, context.name, context.client);
+  const settling = mayNotShowYet(subject, holding);
+  pass.askedAt = performance.now();
+  const observation = await subject.kind.observe(context);
   const moved = holding && relationOf(subject, holding, context.name, context.client) === 'moved' ? holding : undefined;
   pass.found = observation.exists ? observation : undefined;
   pass.changes = observation.exists ? diffOf(subject, context, observation.state) : [];
@@ -42,7 +44,7 @@ export async function observe(subject: Subject): Promise<Finding> {
   return {
     exists: false,
     unrecorded: isLost && !holding,
-    settling: mayNotShowYet(subject, holding),
+    settling,
     lapsed: observation.lapsed && {
       reason: 'Lapsed',
       ownReason: observation.lapsed.reason,
@@ -100,18 +102,21 @@ function whenPresent(
     busy: busy && busyCause('Updating', busy),
     refused,
     differs: changes.length > 0,
-    ...(changes.length > 0 && !busy && !refused && afterUpdate(subject, changes)),
+    ...(changes.length > 0 && !busy && !refused && afterUpdate(subject, pass)),
   };
 }
 
 /** Whether these changes were sent already: too recently to show, or too often to be worth sending again now. */
-function afterUpdate(subject: Subject, changes: readonly Change[]): Pick<Finding, 'settling' | 'unyielding'> {
+function afterUpdate(
+  subject: Subject,
+  { changes = [], askedAt = 0 }: LivePass,
+): Pick<Finding, 'settling' | 'unyielding'> {
   const sent = subject.sentUpdate;
   if (!sent) return {};
   const digests = changes.map(digestOfChange);
   const isSame = sameJson(digests, sent.digests);
   const wasSent = sent.partial ? isSame : digests.every((each) => sent.digests.includes(each));
-  if (wasSent && sent.at !== undefined && performance.now() < sent.at + subject.settleMs) return { settling: true };
+  if (wasSent && sent.at !== undefined && askedAt < sent.at + subject.settleMs) return { settling: true };
   if (!isSame || sent.times < MAX_SAME_UPDATES) return {};
   subject.sentUpdate = undefined;
   const message = `The provider accepts the update, and the resource still differs in ${fieldsIn(changes)}.`;

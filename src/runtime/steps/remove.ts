@@ -67,11 +67,12 @@ export async function locate(subject: Subject): Promise<Remains> {
     if (successor) return { exists: true, keep: { reason: 'HandedOver', message: `It stays for ${successor.key}.` } };
     if (unsure) return { exists: true, held: unsure };
   }
+  const settling = subject.deleteEndedAt === undefined && mayNotShowYet(subject, record);
+  const askedAt = performance.now();
   const found = await kind.observe(context);
   if (record && !samePlace(record, context.client) && !(found.exists && (found.owner === 'us' || controls.seize))) {
     throw unreachable(record, context);
   }
-  const settling = subject.deleteEndedAt === undefined && mayNotShowYet(subject, record);
   if (!found.exists) return { exists: false, settling };
   if (
     typeof ownershipOf(subject, controls, record, found, undefined) === 'object' ||
@@ -90,7 +91,7 @@ export async function locate(subject: Subject): Promise<Remains> {
   }
   pass.located = { context, state: found.state };
   if (subject.deleteEndedAt === undefined) return { exists: true };
-  if (performance.now() < subject.deleteEndedAt + subject.settleMs) return { exists: true, settling: true };
+  if (askedAt < subject.deleteEndedAt + subject.settleMs) return { exists: true, settling: true };
   subject.deleteEndedAt = undefined;
   const message = 'The provider accepted the deletion, and the resource is still there.';
   return { exists: true, unyielding: { reason: 'NotConverging', message, failed: 'delete' } };
@@ -138,8 +139,9 @@ async function retireOne(subject: Subject, former: Holding): Promise<void> {
     new Problem('wait', `${JSON.stringify(former.name)}, which this object held before, ${what}.`, {
       reason: 'Retiring',
     });
+  const settling = Date.now() < Date.parse(former.at) + subject.settleMs;
   const found = await kind.observe(context);
-  if (!found.exists && Date.now() < Date.parse(former.at) + subject.settleMs) throw pending('may not show yet');
+  if (!found.exists && settling) throw pending('may not show yet');
   if (!found.exists || typeof ownershipOf(subject, pass.controls, former, found, undefined) === 'object') return;
   if (found.busy?.activity !== 'deleting') await mutating(subject, () => kind.delete(context, found.state));
   if ((await kind.observe(context)).exists) throw pending('is being deleted');
