@@ -80,6 +80,7 @@ test.each([
   ['mongoDBMajorVersion', { versionReleaseSystem: 'CONTINUOUS', mongoDBMajorVersion: '8.0' }],
   ['CANNOT_CREATE_PAUSED_CLUSTER', { paused: true }],
   ['CLUSTER_DISK_IOPS_INVALID', inRegions(region({ electableSpecs: nodes({ diskIOPS: 9000 }) }))],
+  ['CLUSTER_DISK_IOPS_INVALID', inRegions(region({ electableSpecs: nodes({ diskIOPS: 150 }) }))],
   ['ASYMMETRIC_HARDWARE_INVALID', inRegions(region({ readOnlySpecs: nodes({ instanceSize: 'M20' }) }))],
   ['AUTO_SCALINGS_MUST_MATCH', inRegions(region({ autoScaling: { diskGB: { enabled: true } } }), west())],
   ['SCALE_DOWN_ENABLED_INVALID', inRegions(region(compute({ scaleDownEnabled: true })))],
@@ -130,9 +131,10 @@ describe('a PATCH', () => {
       cluster({ clusterType: 'SHARDED', replicationSpecs: [shard, shard, shard] }),
     );
     const ids = (body) => body.replicationSpecs.map(({ id }) => id);
-    const [first, , third] = ids(await get(ORDERS));
-    const { body } = await send('PATCH', ORDERS, { replicationSpecs: [{ ...shard, id: third }, shard] });
-    expect(ids(body)).toEqual([third, first]);
+    const [first, second, third] = ids(await get(ORDERS));
+    expect(ids((await send('PATCH', ORDERS, { replicationSpecs: [shard, shard] })).body)).toEqual([first, second]);
+    const { body } = await send('PATCH', ORDERS, { replicationSpecs: [{ ...shard, id: second }, shard] });
+    expect(ids(body)).toEqual([second, expect.not.stringMatching(`${first}|${second}|${third}`)]);
   });
 
   test.each([

@@ -11,13 +11,13 @@ import { defaultDiskGB, defaultStorage, isNvme, rank } from './tiers.ts';
 export function buildTopology(shards: ShardRequest[], before: ReplicationSpec[]): ReplicationSpec[] {
   const diskSizeGB = diskSize(shards, before);
   const zoneIds = new Map(before.map(({ zoneName, zoneId }) => [zoneName, zoneId]));
-  const named = new Set(shards.map(({ id }) => id));
-  const unnamed = before.filter(({ id }) => !named.has(id));
+  // A request without any id goes by position. Beside shards that have one, a shard without is new.
+  const byPosition = shards.every(({ id }) => id === undefined);
   if (shards.some(({ id }, index) => id && shards.findIndex((other) => other.id === id) !== index)) {
     refuseAttribute('replicationSpecs.id', 'two shards have the same id');
   }
-  return shards.map((shard) => {
-    const old = shard.id === undefined ? unnamed.shift() : before.find(({ id }) => id === shard.id);
+  return shards.map((shard, index) => {
+    const old = byPosition ? before[index] : before.find(({ id }) => id === shard.id);
     const zoneName = shard.zoneName ?? old?.zoneName ?? 'Zone 1';
     const zoneId = zoneIds.get(zoneName) ?? newId();
     zoneIds.set(zoneName, zoneId);
@@ -120,7 +120,10 @@ function nodeSpecs(
 ): NodeSpecs {
   if (instanceSize === 'M0') refuseAttribute('instanceSize', 'M0 needs the provider TENANT');
   if (given?.ebsVolumeType && providerName !== 'AWS') refuseAttribute('ebsVolumeType', 'it applies to AWS alone');
-  if (given?.diskIOPS && providerName === 'GCP') refuseAttribute('diskIOPS', 'it does not apply to GCP');
+  const hasFixedIops = !instanceSize.endsWith('_GEN_2');
+  if (given?.diskIOPS && providerName === 'GCP' && hasFixedIops) {
+    refuseAttribute('diskIOPS', 'on GCP it needs a Gen 2 size');
+  }
   const standard = defaultStorage(providerName, instanceSize, diskSizeGB);
   const canProvision = rank(instanceSize) >= 30 && !isNvme(instanceSize);
   const kept = canProvision && old?.ebsVolumeType !== 'STANDARD' && !isNvme(old?.instanceSize ?? '') ? old : undefined;
@@ -129,8 +132,12 @@ function nodeSpecs(
   if (ebsVolumeType && ebsVolumeType !== 'STANDARD' && rank(instanceSize) < 30) {
     refuseAttribute('ebsVolumeType', `${ebsVolumeType} needs M30 or greater`);
   }
-  if (ebsVolumeType === 'STANDARD' && (diskIOPS ?? 0) > (standard.diskIOPS ?? 0)) {
-    refuse(400, 'CLUSTER_DISK_IOPS_INVALID', `A STANDARD volume of this size has at most ${standard.diskIOPS} IOPS.`);
+  if (ebsVolumeType === 'STANDARD' && hasFixedIops && diskIOPS !== standard.diskIOPS) {
+    refuse(
+      400,
+      'CLUSTER_DISK_IOPS_INVALID',
+      `On a STANDARD volume of this size, the IOPS must be ${standard.diskIOPS}.`,
+    );
   }
   return {
     ...standard,
