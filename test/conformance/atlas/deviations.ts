@@ -46,6 +46,14 @@ export const replyDeviations: Deviation[] = [
 
 export const requestDeviations: Deviation[] = [
   { recording: 13, pattern: /: biConnector\.readPreference enum$/, why: 'It is accepted in lower case.' },
+  {
+    pattern: /^PATCH G\/clusters\/{clusterName}: replicationSpecs\.id undocumented$/,
+    why: 'It is marked read-only, while its description requires it for every shard that exists.',
+  },
+  {
+    pattern: /^PATCH G\/databaseUsers\S+: deleteAfterDate type$/,
+    why: 'The manual of API version 1.0 gives null as the way to make a user permanent. Unconfirmed for version 2.',
+  },
   notInTheExtract,
   spacesInProjectNames,
 ];

@@ -4,10 +4,17 @@ import type { Exchange } from '../../../src/sandbox/simulators/server.ts';
 
 const ROOT = new URL('../../../../shared/upstream/atlas/', import.meta.url);
 
-export const referenceFiles = (folder: string) => readdirSync(new URL(`${folder}/`, ROOT)).sort();
+const referenceFiles = (folder: string) => readdirSync(new URL(`${folder}/`, ROOT)).sort();
 export const referenceJson = (path: string) => JSON.parse(readFileSync(new URL(path, ROOT), 'utf8'));
-export const referenceYaml = (path: string) =>
-  parseAllDocuments(readFileSync(new URL(path, ROOT), 'utf8')).flatMap((document) => document.toJS() ?? []);
+
+function referenceYaml(path: string) {
+  // One sample closes a flow list at its key's indentation, which kubectl allows and the YAML standard does not.
+  const text = readFileSync(new URL(path, ROOT), 'utf8').replace(/^ +}]$/m, '  $&');
+  return parseAllDocuments(text).flatMap((document) => {
+    if (document.errors.length > 0) throw new Error(`${path}: ${document.errors[0]?.message}`);
+    return document.toJS() ?? [];
+  });
+}
 
 export interface Recording {
   /** The number that its file name starts with. */
@@ -42,3 +49,17 @@ export function asExchange({ request, response }: Recording): Exchange {
 export function recording(id: number): Recording {
   return structuredClone(recordings.find((candidate) => candidate.id === id)!);
 }
+
+export type Release = '1.x' | '2.x';
+type Kinds = readonly { type: { kind: string } }[];
+
+function manifestsIn(folder: string, release: Release) {
+  const path = release === '1.x' ? `${folder}-v1` : folder;
+  return referenceFiles(path).flatMap((file) => referenceYaml(`${path}/${file}`));
+}
+
+export const upstreamCrds = (release: Release, kinds: Kinds) =>
+  manifestsIn('crds', release).filter(({ spec }) => kinds.some(({ type }) => type.kind === spec.names.kind));
+
+export const upstreamSamples = (release: Release, kinds: Kinds) =>
+  manifestsIn('samples', release).filter(({ kind }) => kinds.some(({ type }) => type.kind === kind));
