@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
   - base
 components:
+  - providers/atlas
   - providers/netris
   - providers/pulsar
   - providers/vault

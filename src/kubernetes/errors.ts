@@ -70,12 +70,16 @@ function withoutQuotedObjects(message: string, type: ResourceType): string {
   );
 }
 
+/** Cuts between words, because half a credential would no longer be recognised and concealed. */
+const shorten = (text: string): string =>
+  text.length > MAX_MESSAGE_LENGTH ? text.slice(0, MAX_MESSAGE_LENGTH).replace(/\S*$/, '...') : text;
+
 /** Turns a refusal into an error that names its cause. `body` is the parsed reply, or its text if it is not JSON. */
 export function refusalOf(call: Call, httpStatus: number, body: unknown): KubeError {
   const answer = statusSchema.safeParse(body).data;
   const status = answer?.code ?? httpStatus;
   const text = answer?.message ?? (typeof body === 'string' ? body.trim() : '');
-  const said = withoutQuotedObjects(text, call.type).slice(0, MAX_MESSAGE_LENGTH);
+  const said = shorten(withoutQuotedObjects(text, call.type));
   const fail = (reason: string, cause: string, webhook?: string): KubeError =>
     new KubeError(status, reason, `Cannot ${describeCall(call)}: ${cause}`, webhook);
 

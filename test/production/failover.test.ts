@@ -19,16 +19,17 @@ const startReplica = await replicaStarter();
 async function twoReplicas() {
   const namespace = await cluster.namespace();
   const { network } = await shared.behindNetwork();
+  const vault = await startVaultTap();
+  shared.closeLater(() => vault.stop());
   const join = async (variables = {}) => {
-    const tap = await startVaultTap();
-    shared.closeLater(() => tap.stop());
+    const tap = vault.newLine();
     const args = [
       '--leader-elect',
       `--namespace=${namespace.name}`,
       '--confined',
       `--leader-election-namespace=${namespace.name}`,
     ];
-    return { ...(await startReplica(args, { VAULT_ADDR: tap.url, ...variables })), tap };
+    return { ...(await startReplica(args, { ...tap.env, ...variables })), tap };
   };
   const leader = await join({ KUBECONFIG: await shared.writeKubeconfig({ server: network.url }) });
   await leader.untilLeading();
@@ -36,7 +37,7 @@ async function twoReplicas() {
   await standby.untilStandingBy();
   await namespace.apply(engine, 'e', {});
   await namespace.untilReady(engine, 'e');
-  return { namespace, network, leader, standby };
+  return { namespace, network, vault, leader, standby };
 }
 
 type Replicas = Awaited<ReturnType<typeof twoReplicas>>;
@@ -78,7 +79,18 @@ describe.concurrent('two replicas', () => {
       leader.tap.release();
       await faults[fault]!.end?.(replicas);
 
-      await eventually(async () => expect((await namespace.list(key)).filter(isReady).length).toBe(KEYS), 200_000);
+      await eventually(
+        async () => {
+          const waiting = (await namespace.list(key)).filter((object) => !isReady(object));
+          expect(
+            waiting.length,
+            `${JSON.stringify(waiting[0]?.status)}
+${standby.output().slice(-2000)}`,
+          ).toBe(0);
+        },
+        200_000,
+        500,
+      );
       if (leader.isRunning()) await leader.untilStandingBy();
       expect(leader.tap.writes).toEqual(written);
       expect((await keysInVault(namespace.name, 'e'))?.toSorted()).toEqual(names);
@@ -109,8 +121,8 @@ describe.concurrent('two replicas', () => {
   });
 
   test('stay live and ready while Vault is down, and count its failures', async () => {
-    const { namespace, leader } = await twoReplicas();
-    leader.tap.stop();
+    const { namespace, leader, vault } = await twoReplicas();
+    vault.stop();
     await namespace.nudge(engine, 'e');
     await namespace.untilPhase(engine, 'e', 'Retrying');
     expect((await leader.metrics()).join('\n')).toMatch(/^stateward_provider_calls_total{.*outcome="no_reply"} [1-9]/m);

@@ -7,9 +7,9 @@ import { replicaStarter } from '../support/production/replica.ts';
 import { keysInVault, startVaultTap } from '../support/production/vault-tap.ts';
 
 const cluster = await openCluster({ kinds: vaultKinds });
-const taps: { stop(): void }[] = [];
+const vault = await startVaultTap();
 afterAll(() => {
-  for (const tap of taps) tap.stop();
+  vault.stop();
   return cluster.close();
 });
 const startReplica = await replicaStarter();
@@ -18,11 +18,8 @@ const spec = { engine: 'e', type: 'aes256-gcm96' };
 const shard = (name: string) => ({ labels: { shard: name } });
 
 async function deploy(home: TestNamespace, ...args: string[]) {
-  const tap = await startVaultTap();
-  taps.push(tap);
-  const replica = await startReplica(['--leader-elect', `--leader-election-namespace=${home.name}`, ...args], {
-    VAULT_ADDR: tap.url,
-  });
+  const tap = vault.newLine();
+  const replica = await startReplica(['--leader-elect', `--leader-election-namespace=${home.name}`, ...args], tap.env);
   await replica.untilLeading();
   const managed = async () =>
     (await replica.metrics()).flatMap(

@@ -27,6 +27,11 @@ selector: ""
 # does not share: set it if you may ever restore onto one.
 installation: ""
 
+atlas:
+  # Where the Secret mongodb-atlas-operator-api-key is, for objects that name no credentials of their own.
+  # When empty, mongodb-atlas-system. With rbac.scope namespace, it can be read only if this is set.
+  globalSecretNamespace: ""
+
 crds:
   # Installs and upgrades the CRDs. One that exists already and is not this release's is left as it is.
   # Uninstalling never removes a CRD.

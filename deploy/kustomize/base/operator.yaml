@@ -177,11 +177,6 @@ spec:
             - --health-address=:8081
             - --metrics-address=:8080
             - --log-level=info
-          env:
-            - name: OPERATOR_NAMESPACE
-              valueFrom:
-                fieldRef:
-                  fieldPath: metadata.namespace
           ports:
             - name: metrics
               containerPort: 8080

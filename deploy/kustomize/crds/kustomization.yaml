@@ -2,6 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+  - ../../helm/stateward/generated/atlas
   - ../../helm/stateward/generated/netris
   - ../../helm/stateward/generated/pulsar
   - ../../helm/stateward/generated/vault

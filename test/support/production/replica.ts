@@ -12,11 +12,10 @@ export const LISTEN = ['--health-address=127.0.0.1:0', '--metrics-address=127.0.
 
 /** Waits until an operator that was started with `LISTEN` is ready, and then looks at it from outside. */
 export async function watchReplica(child: Child) {
-  const address = await eventually(() => {
-    const [, found] = /"address":"([^"]+)"/.exec(child.output()) ?? [];
-    expect(found, child.output()).toBeDefined();
-    return found;
-  });
+  const announced = () => /"address":"([^"]+)"/.exec(child.output())?.[1];
+  await eventually(() => expect(Boolean(announced()) || !child.isRunning(), child.output()).toBe(true));
+  const address = announced();
+  expect(address, child.output()).toBeDefined();
   const get = (path: string) => fetch(`http://${address}${path}`);
   const readiness = async () => (await (await get('/readyz')).text()).trim();
   const until = (pattern: RegExp) =>

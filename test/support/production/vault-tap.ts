@@ -13,33 +13,47 @@ export async function keysInVault(namespace: string, engine: string): Promise<st
   return body.data?.keys;
 }
 
-/** Stands between one replica and the shared Vault. It writes down the writes, and can keep their replies back. */
+interface Line {
+  readonly writes: string[];
+  readonly held: (() => void)[];
+  holdFrom: number;
+}
+
+/** One address in front of the shared Vault. It tells replicas apart by their tokens, and writes down their writes. */
 export async function startVaultTap() {
-  const writes: string[] = [];
-  const held: (() => void)[] = [];
-  let holdFrom = Infinity;
+  const { vaultAddress, vaultToken } = sharedServers();
+  const lines: Line[] = [];
 
   const server = createServer((incoming, outgoing) => {
-    const { method, url, headers } = incoming;
-    if (method !== 'GET' && method !== 'LIST') writes.push(`${method} ${url}`);
-    const forwarded = request(`${sharedServers().vaultAddress}${url}`, { method, headers }, (reply) => {
+    const { method, url } = incoming;
+    const line = lines[Number(String(incoming.headers['x-vault-token']).replace('replica-', ''))]!;
+    if (method !== 'GET' && method !== 'LIST') line.writes.push(`${method} ${url}`);
+    const headers = { ...incoming.headers, 'x-vault-token': vaultToken };
+    const forwarded = request(`${vaultAddress}${url}`, { method, headers }, (reply) => {
       const answer = () => void reply.pipe(outgoing.writeHead(reply.statusCode!, reply.headers));
-      if (writes.length >= holdFrom) held.push(answer);
+      if (line.writes.length >= line.holdFrom) line.held.push(answer);
       else answer();
     });
     incoming.pipe(forwarded.on('error', () => outgoing.destroy()));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
+  const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    writes,
-    /** From this write on, Vault still does what it is asked, but no reply gets through. */
-    holdFromWrite: (count: number) => void (holdFrom = count),
-    held: () => held.length,
-    release() {
-      holdFrom = Infinity;
-      for (const answer of held.splice(0)) answer();
+    /** For one replica, which is started with `env`. */
+    newLine() {
+      const line: Line = { writes: [], held: [], holdFrom: Infinity };
+      return {
+        env: { VAULT_ADDR: address, VAULT_TOKEN: `replica-${lines.push(line) - 1}` },
+        writes: line.writes,
+        /** From this write on, Vault still does what it is asked, but no reply gets through. */
+        holdFromWrite: (count: number) => void (line.holdFrom = count),
+        held: () => line.held.length,
+        release() {
+          line.holdFrom = Infinity;
+          for (const answer of line.held.splice(0)) answer();
+        },
+      };
     },
     stop() {
       server.close().closeAllConnections();

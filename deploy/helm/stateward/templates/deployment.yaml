@@ -53,17 +53,15 @@ spec:
             {{- with .Values.installation }}
             - {{ include "stateward.literal" (print "--installation=" .) }}
             {{- end }}
+            {{- with .Values.atlas.globalSecretNamespace }}
+            - --global-api-secret-namespace={{ . }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
+          {{- with .Values.env }}
           env:
-            {{- if not (hasKey .Values.env "OPERATOR_NAMESPACE") }}
-            - name: OPERATOR_NAMESPACE
-              valueFrom:
-                fieldRef:
-                  fieldPath: metadata.namespace
-            {{- end }}
-            {{- range $name, $value := .Values.env }}
+            {{- range $name, $value := . }}
             - name: {{ quote $name }}
               {{- if kindIs "map" $value }}
               {{- toYaml $value | nindent 14 }}
@@ -71,6 +69,7 @@ spec:
               value: {{ include "stateward.literal" $value }}
               {{- end }}
             {{- end }}
+          {{- end }}
           {{- with .Values.envFromSecrets }}
           envFrom:
             {{- range . }}

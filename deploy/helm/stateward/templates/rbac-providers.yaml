@@ -9,10 +9,10 @@
 {{- if $.Values.rbac.clusterReads }}
 {{- include "stateward.role" (dict "root" $ "name" $name "rules" $rights.clusterWide) }}
 {{- end }}
-{{- /* Atlas falls back to an API key in the operator's own namespace. */}}
-{{- if and (eq $provider "atlas") (not (has $.Release.Namespace $.Values.namespaces)) }}
+{{- $keyNamespace := $.Values.atlas.globalSecretNamespace }}
+{{- if and (eq $provider "atlas") $keyNamespace (not (has $keyNamespace $.Values.namespaces)) }}
 {{- $rule := dict "apiGroups" (list "") "resources" (list "secrets") "verbs" (list "get" "list" "watch") }}
-{{- include "stateward.role" (dict "root" $ "name" $name "namespace" $.Release.Namespace "rules" (list $rule)) }}
+{{- include "stateward.role" (dict "root" $ "name" $name "namespace" $keyNamespace "rules" (list $rule)) }}
 {{- end }}
 {{- else }}
 {{- include "stateward.role" (dict "root" $ "name" $name "rules" (concat $rights.namespaced $rights.clusterWide)) }}

@@ -64,6 +64,7 @@ spec:
                     name:
                       type: string
                       description: An object in the same Kubernetes namespace.
+                      default: ""
                   description: The cluster on which the destination is registered.
                 destinationConnectionRef:
                   type: object
@@ -71,6 +72,7 @@ spec:
                     name:
                       type: string
                       description: An object in the same Kubernetes namespace.
+                      default: ""
                   description: The cluster to replicate to. Its clusterName names the record.
                 lifecyclePolicy:
                   type: string

@@ -66,6 +66,7 @@ spec:
                     name:
                       type: string
                       description: An object in the same Kubernetes namespace.
+                      default: ""
                   description: The PulsarConnection to the cluster.
                 lifecyclePolicy:
                   type: string
@@ -130,6 +131,7 @@ spec:
                       type: integer
                     ratePeriodInSecond:
                       type: integer
+                      default: 1
                 subscriptionDispatchRate:
                   type: object
                   properties:
@@ -139,6 +141,7 @@ spec:
                       type: integer
                     ratePeriodInSecond:
                       type: integer
+                      default: 1
                 replicatorDispatchRate:
                   type: object
                   properties:
@@ -148,6 +151,7 @@ spec:
                       type: integer
                     ratePeriodInSecond:
                       type: integer
+                      default: 1
                 publishRate:
                   type: object
                   properties:
@@ -162,6 +166,7 @@ spec:
                       type: integer
                     ratePeriodInSecond:
                       type: integer
+                      default: 30
                 inactiveTopicPolicies:
                   type: object
                   properties:
@@ -280,6 +285,7 @@ spec:
                       name:
                         type: string
                         description: An object in the same Kubernetes namespace.
+                        default: ""
                   description: PulsarGeoReplications. Each adds its destination cluster and the local one.
                 maxProducersPerTopic:
                   type: integer

@@ -69,6 +69,7 @@ spec:
                     name:
                       type: string
                       description: An object in the same Kubernetes namespace.
+                      default: ""
                   description: The PulsarConnection to the cluster.
                 resourceType:
                   type: string

@@ -66,6 +66,7 @@ spec:
                     name:
                       type: string
                       description: An object in the same Kubernetes namespace.
+                      default: ""
                   description: The PulsarConnection to the cluster.
                 adminRoles:
                   type: array
@@ -85,6 +86,7 @@ spec:
                       name:
                         type: string
                         description: An object in the same Kubernetes namespace.
+                        default: ""
                   description: PulsarGeoReplications. Each adds its destination cluster and the local one.
                 lifecyclePolicy:
                   type: string

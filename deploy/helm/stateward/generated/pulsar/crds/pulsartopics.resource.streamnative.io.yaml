@@ -76,6 +76,7 @@ spec:
                     name:
                       type: string
                       description: An object in the same Kubernetes namespace.
+                      default: ""
                   description: The PulsarConnection to the cluster.
                 lifecyclePolicy:
                   type: string
@@ -141,6 +142,7 @@ spec:
                       type: integer
                     ratePeriodInSecond:
                       type: integer
+                      default: 1
                 subscriptionDispatchRate:
                   type: object
                   properties:
@@ -150,6 +152,7 @@ spec:
                       type: integer
                     ratePeriodInSecond:
                       type: integer
+                      default: 1
                 replicatorDispatchRate:
                   type: object
                   properties:
@@ -159,6 +162,7 @@ spec:
                       type: integer
                     ratePeriodInSecond:
                       type: integer
+                      default: 1
                 publishRate:
                   type: object
                   properties:
@@ -173,6 +177,7 @@ spec:
                       type: integer
                     ratePeriodInSecond:
                       type: integer
+                      default: 30
                 inactiveTopicPolicies:
                   type: object
                   properties:
@@ -291,6 +296,7 @@ spec:
                       name:
                         type: string
                         description: An object in the same Kubernetes namespace.
+                        default: ""
                   description: PulsarGeoReplications. Each adds its destination cluster and the local one.
                 maxProducers:
                   type: integer
