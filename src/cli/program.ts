@@ -4,7 +4,9 @@ import type { Kind } from '../runtime/kind.ts';
 import { type Cli, type CommandFactory, Exit } from './command.ts';
 import { crdsCommand } from './crds.ts';
 import { readEnvironment, showEnvironmentInHelp } from './flags.ts';
+import { planCommand } from './plan.ts';
 import { runCommand } from './run.ts';
+import { statusCommand } from './status.ts';
 
 export interface CliOptions {
   /** The name of the program, and of its leader election lease. */
@@ -16,7 +18,7 @@ export interface CliOptions {
 }
 
 /** The commands that every operator gets. */
-const commands: readonly CommandFactory[] = [runCommand, crdsCommand];
+const commands: readonly CommandFactory[] = [runCommand, crdsCommand, planCommand, statusCommand];
 
 function programOf(options: CliOptions, cli: Cli): Command {
   const program = new Command(cli.name)

@@ -1,0 +1,69 @@
+import { Command, Option } from 'commander';
+import type { Placed } from '../plan/rehearsal.ts';
+import { type Cli, Exit } from './command.ts';
+import { addConnectionFlags, type ConnectionOptions } from './connection.ts';
+import { addLogFlag } from './logging.ts';
+import { painterFor } from './terminal.ts';
+import { parseText } from './values.ts';
+
+interface PlanFlags {
+  readonly filename?: string[];
+  readonly recursive?: boolean;
+  readonly output: 'text' | 'json';
+  readonly exitCode?: boolean;
+  readonly kubeconfig?: string;
+}
+
+const CHANGES = 3;
+
+async function manifestsFor(flags: PlanFlags, { kinds, namespaces }: ConnectionOptions): Promise<Placed[] | undefined> {
+  if (!flags.filename) return undefined;
+  const [{ readManifests }, { ownNamespace }] = await Promise.all([
+    import('../plan/files.ts'),
+    import('../kubernetes/kubeconfig.ts'),
+  ]);
+  const known = new Set(['v1 Secret', ...kinds.map(({ type }) => `${type.group}/${type.version} ${type.kind}`)]);
+  const manifests = await readManifests(flags.filename, {
+    recursive: flags.recursive === true,
+    wanted: (apiVersion, kind) => known.has(`${apiVersion} ${kind}`),
+    stdin: () => process.stdin,
+  });
+  const fallback = (namespaces?.length === 1 ? namespaces[0] : undefined) ?? ownNamespace(flags.kubeconfig);
+  return manifests.map((manifest) => ({ ...manifest, namespace: manifest.object.metadata.namespace || fallback }));
+}
+
+export function planCommand(cli: Cli): Command {
+  const command = new Command('plan')
+    .description('show what would change at the providers, field by field, and change nothing')
+    .option(
+      '-f, --filename <paths...>',
+      "plan these manifests in place of the cluster's objects: files, folders, or - for standard input",
+      (path: string, earlier: string[] = []) => [...earlier, parseText(path)],
+    )
+    .option('-R, --recursive', 'also read the folders inside a folder')
+    .addOption(new Option('-o, --output <format>', 'how to print the plan').choices(['text', 'json']).default('text'))
+    .option('--exit-code', `exit with ${CHANGES} when anything would change, wait or be refused`);
+  const open = addConnectionFlags(command, cli);
+  const openLog = addLogFlag(command, cli, 'error');
+  return command.action(async (flags: PlanFlags) => {
+    const connection = await open();
+    try {
+      const manifests = await manifestsFor(flags, connection);
+      const [{ makePlan }, { countsOf, planAsText }] = await Promise.all([
+        import('../plan/plan.ts'),
+        import('../plan/text.ts'),
+      ]);
+      const objects = await makePlan({ ...connection, log: await openLog() }, manifests);
+      const summary = countsOf(objects);
+      const isJson = flags.output === 'json';
+      cli.stdout.write(
+        isJson ? `${JSON.stringify({ objects, summary }, null, 2)}\n` : planAsText(objects, painterFor(cli)),
+      );
+      if (summary['error']) throw new Exit(1, `${summary['error']} of ${objects.length} objects could not be planned`);
+      const isQuiet = objects.every(({ action }) => ['none', 'adopt', 'keep', 'skip'].includes(action));
+      if (flags.exitCode && !isQuiet) throw new Exit(CHANGES, '');
+    } finally {
+      await connection.kube.close();
+    }
+  });
+}

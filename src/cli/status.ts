@@ -1,0 +1,92 @@
+import { once } from 'node:events';
+import { Command, Option } from 'commander';
+import type { Entry } from '../runtime/cache/entry.ts';
+import type { Kind } from '../runtime/kind.ts';
+import { type Cli, Exit } from './command.ts';
+import { addConnectionFlags, type ConnectionOptions } from './connection.ts';
+import { addLogFlag } from './logging.ts';
+import { isTerminal, painterFor } from './terminal.ts';
+
+interface StatusFlags {
+  readonly watch?: boolean;
+  readonly output: 'text' | 'json';
+}
+
+const REDRAW_MS = 250;
+const CLEAR_SCREEN = '\u001b[H\u001b[2J';
+
+/** Takes `KIND` or `KIND/NAME`, with the kind spelled in any way that kubectl takes. */
+function chooser(kinds: readonly Kind[], which: string | undefined): (entry: Entry) => boolean {
+  if (which === undefined) return ({ managed }) => managed;
+  const [word = '', ...rest] = which.split('/');
+  const spelled = word.toLowerCase().split('.')[0] ?? '';
+  const kind = kinds.find(({ type, shortNames = [] }) =>
+    [type.kind.toLowerCase(), type.plural, ...shortNames].includes(spelled),
+  );
+  if (!kind) throw Exit.usage(`${JSON.stringify(word)} is none of: ${kinds.map(({ type }) => type.kind).join(', ')}`);
+  return (entry) =>
+    entry.managed && entry.kind === kind && (rest.length === 0 || entry.metadata.name === rest.join('/'));
+}
+
+/** Informers would wait for ever for an API server that is down. */
+async function assertReachable({ kube, kinds, namespaces }: ConnectionOptions): Promise<void> {
+  const { isKubeError } = await import('../kubernetes/errors.ts');
+  for (const { type } of kinds.slice(0, 1)) {
+    await kube.list(type, { namespace: namespaces?.[0], limit: 1, metadataOnly: true }).catch((error: unknown) => {
+      if (!isKubeError(error, 'Forbidden', 'MissingResourceType')) throw error;
+    });
+  }
+}
+
+export function statusCommand(cli: Cli): Command {
+  const command = new Command('status')
+    .description("show the dependency tree, each object's state, and why it is not Ready")
+    .argument('[KIND/NAME]', 'only this object or kind, what it refers to, and what refers to it')
+    .option('-w, --watch', 'print again whenever something changes')
+    .addOption(new Option('-o, --output <format>', 'how to print the tree').choices(['text', 'json']).default('text'));
+  const open = addConnectionFlags(command, cli);
+  const openLog = addLogFlag(command, cli, 'error');
+  return command.action(async (which: string | undefined, { watch, output }: StatusFlags) => {
+    const [{ assertAllListed, openWorld }, { survey }, { treeAsText }] = await Promise.all([
+      import('../runtime/onlooker.ts'),
+      import('../status/tree.ts'),
+      import('../status/text.ts'),
+    ]);
+    const connection = await open();
+    let close = (): void => {};
+    try {
+      const chosen = chooser(connection.kinds, which);
+      await assertReachable(connection);
+      let hasChanged = false;
+      const { world, synced } = openWorld({ ...connection, log: await openLog() }, () => (hasChanged = true));
+      let timer: NodeJS.Timeout | undefined;
+      close = () => {
+        clearInterval(timer);
+        world.close();
+      };
+      await synced;
+      assertAllListed(world);
+      let shown: string | undefined;
+      const print = (): void => {
+        hasChanged = false;
+        const objects = survey(world, chosen, which !== undefined);
+        if (!watch && which?.includes('/') && objects.length === 0) throw new Error(`There is no ${which}`);
+        const text =
+          output === 'json'
+            ? `${JSON.stringify({ objects }, null, watch ? 0 : 2)}\n`
+            : treeAsText(objects, painterFor(cli));
+        const lead =
+          !watch || output === 'json' ? '' : isTerminal(cli) ? CLEAR_SCREEN : shown === undefined ? '' : '\n';
+        if (text !== shown) cli.stdout.write(lead + (shown = text));
+      };
+      print();
+      if (!watch) return;
+      timer = setInterval(() => hasChanged && print(), REDRAW_MS);
+      const { signal } = world;
+      await Promise.race(['SIGINT', 'SIGTERM'].map((name) => once(process, name, { signal })));
+    } finally {
+      close();
+      await connection.kube.close();
+    }
+  });
+}

@@ -1,0 +1,121 @@
+import { type Document, isMap, isSeq, LineCounter, type Node, parseAllDocuments } from 'yaml';
+import { z } from 'zod';
+import { messageOf } from '../kubernetes/errors.ts';
+import { parse } from '../runtime/schema.ts';
+
+/** Far above what anchors in real manifests come to, and far below an explosion. */
+const MAX_ALIAS_COUNT = 10_000;
+
+const textMap = z.record(
+  z.string(),
+  z
+    .string()
+    .nullable()
+    .transform((text) => text ?? ''),
+);
+const typed = z.looseObject({ apiVersion: z.string().min(1), kind: z.string().min(1) });
+const manifestSchema = typed.extend({
+  metadata: z.object({
+    name: z.string().min(1),
+    namespace: z.string().nullish(),
+    labels: textMap.nullish(),
+    annotations: textMap.nullish(),
+    finalizers: z.array(z.string()).nullish(),
+  }),
+});
+
+/** One object from a file. */
+export interface Manifest {
+  /** `file:line`. */
+  readonly source: string;
+  readonly object: z.infer<typeof manifestSchema>;
+}
+
+export type Wanted = (apiVersion: string, kind: string) => boolean;
+
+/** UTF-8, or the UTF-16 that PowerShell's `>` writes, with or without a byte order mark. */
+export function decode(bytes: Uint8Array, file: string): string {
+  const [first, second] = bytes;
+  let encoding = 'utf-8';
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) encoding = 'utf-16le';
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) encoding = 'utf-16be';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    const line = new TextDecoder(encoding).decode(bytes).split('\ufffd')[0]?.split('\n').length;
+    throw new Error(`${file}:${line}: this is not ${encoding.toUpperCase()} text. Save the file as UTF-8.`);
+  }
+}
+
+/** JSON values that follow each other, as jq prints them, become YAML documents without moving any line. */
+function splitJsonStream(text: string): string[] {
+  if (!/^\s*\{\s*"/.test(text)) return [text];
+  const parts: string[] = [];
+  let [depth, start] = [0, 0];
+  for (const { 0: token, index } of text.matchAll(/"(?:[^"\\]|\\.)*"|[{}]/g)) {
+    if (token === '{') depth += 1;
+    if (token === '}' && --depth === 0) parts.push(text.slice(start, (start = index + 1)));
+  }
+  return text.slice(start).trim() === '' && parts.every((part) => /^\s*\{/.test(part)) ? parts : [text];
+}
+
+/** kubectl reads YAML 1.1, but leaves dates, base-60 numbers and binary as text. */
+const asKubectl = {
+  version: '1.1',
+  merge: true,
+  // A pretty error quotes the line, which may hold a credential.
+  prettyErrors: false,
+  logLevel: 'silent',
+  customTags: (tags) =>
+    tags.filter((tag) => typeof tag === 'string' || !(tag.format === 'TIME' || /:(timestamp|binary)$/.test(tag.tag))),
+} satisfies Parameters<typeof parseAllDocuments>[1];
+
+/** A null means that the field is not set, as it does to the API server. */
+function withoutNulls(_key: unknown, value: unknown): unknown {
+  return value === null ? undefined : value;
+}
+
+/** Reads manifests as kubectl does. Objects that are not `wanted` need only say what they are. */
+export function parseManifests(text: string, file: string, wanted: Wanted): Manifest[] {
+  const manifests: Manifest[] = [];
+  let linesBefore = 0;
+  for (const part of splitJsonStream(text.replaceAll(/\r\n?/g, '\n').replaceAll(/^\ufeff/gm, ''))) {
+    const lineCounter = new LineCounter();
+    const at = (offset = 0): string => `${file}:${linesBefore + lineCounter.linePos(offset).line}`;
+    const collect = (value: unknown, node: Node | null | undefined, fallback: string): void => {
+      const source = node?.range ? at(node.range[0]) : fallback;
+      const what = parse(typed, value, 'manifest');
+      if (!what.valid) throw new Error(`${source}: this is not a Kubernetes object (${what.problem}).`);
+      const { apiVersion, kind, items } = what.value;
+      if (kind.endsWith('List') && Array.isArray(items)) {
+        const nodes = isMap(node) ? node.get('items', true) : undefined;
+        items.forEach((item, index) => collect(item, isSeq<Node>(nodes) ? nodes.items[index] : undefined, source));
+      } else if (wanted(apiVersion, kind)) {
+        const object = parse(manifestSchema, value, kind);
+        if (!object.valid) throw new Error(`${source}: ${object.problem}.`);
+        manifests.push({ source, object: object.value });
+      }
+    };
+    for (const document of parseAllDocuments(part, { ...asKubectl, lineCounter })) {
+      const value = valueOf(document, at);
+      if (value !== null && value !== undefined) collect(value, document.contents, at());
+    }
+    linesBefore += part.split('\n').length - 1;
+  }
+  return manifests;
+}
+
+function valueOf(document: Document.Parsed, at: (offset?: number) => string): unknown {
+  const [error] = document.errors;
+  if (error) throw new Error(`${at(error.pos[0])}: ${error.message.replace(/(: | in ).*["'].*/s, '')}.`);
+  try {
+    // Through JSON, so that an anchor that holds itself is refused, and no value is shared.
+    const text = JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIAS_COUNT }));
+    return JSON.parse(text, withoutNulls);
+  } catch (thrown) {
+    const [problem] = messageOf(thrown).split('\n');
+    throw new Error(`${at(document.contents?.range[0])}: its anchors cannot be expanded: ${problem}.`, {
+      cause: thrown,
+    });
+  }
+}

@@ -1,0 +1,214 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { afterAll, describe, test } from 'vitest';
+import { stringify } from 'yaml';
+import { secrets } from '../../../src/index.ts';
+import { createScratchFolder, freePort, openCluster } from '../../../src/testing/index.ts';
+import { startCommand } from '../../support/command-line.ts';
+import { account, inWorkshop, noTimers, TOKEN, widget, widgetKinds } from '../../support/widgets.ts';
+
+const [cluster, scratch] = await Promise.all([openCluster({ kinds: widgetKinds }), createScratchFolder('views')]);
+afterAll(() => Promise.all([cluster.close(), scratch.remove()]));
+
+const start = (ns, args, options = {}) =>
+  startCommand(
+    widgetKinds,
+    [...args, `--kubeconfig=${cluster.kubeconfig}`, `--namespace=${ns.name}`, '--confined'],
+    options,
+  );
+const run = (ns, args, options?) => start(ns, args, options).ended;
+const manifest = (kind, name, spec) => ({ apiVersion: 'test.stateward.dev/v1', kind, metadata: { name }, spec });
+const stored = (name, size = 1) => ({ name, size, material: 'wood' });
+
+async function fileOf(ns, objects) {
+  const file = join(scratch.path, `${ns.name}.yaml`);
+  await writeFile(file, objects.map((object) => stringify(object)).join('---\n'));
+  return file;
+}
+
+/** Runs `plan`, and fails if it changed anything in the namespace or at the provider. */
+async function plan({ ns, server }, expect, args = []) {
+  const versions = async () =>
+    (await Promise.all([...widgetKinds, secrets].map((kind) => ns.list(kind)))).flat().map((it) => it.metadata);
+  const before = [await versions(), await ns.events(), server.log.length];
+  const result = await run(ns, ['plan', ...args]);
+  expect([await versions(), await ns.events()]).toEqual(before.slice(0, 2));
+  expect(server.log.slice(before[2]).filter(({ method }) => method !== 'GET')).toEqual([]);
+  return result;
+}
+const actionsIn = ({ stdout }) =>
+  Object.fromEntries(JSON.parse(stdout).objects.map(({ name, action }) => [name, action]));
+
+describe.concurrent('plan', () => {
+  test("says what would happen to each of the cluster's objects, and changes nothing", ({ expect }) =>
+    inWorkshop(cluster, noTimers, async (shop) => {
+      const { ns, op, server, ready } = shop;
+      await Promise.all(['same', 'edited', 'recast', 'doomed', 'kept'].map((name) => ready(name)));
+      await op.stop();
+      server.all.push(stored('found'), stored('differs', 9));
+      await ns.edit(widget, 'edited', { size: 2 });
+      await ns.edit(widget, 'recast', { material: 'steel' });
+      await ns.edit(widget, 'kept', { policy: 'keep' });
+      await Promise.all([ns.delete(widget, 'doomed'), ns.delete(widget, 'kept')]);
+      for (const name of ['new', 'differs']) await ns.apply(widget, name, { name });
+      await ns.apply(widget, 'found', { name: 'found', note: 'x' });
+      await ns.apply(widget, 'twin', { name: 'same' });
+      await ns.apply(widget, 'lonely', { name: 'lonely', account: 'none' });
+
+      const json = await plan(shop, expect, ['-o', 'json', '--exit-code']);
+      expect(actionsIn(json)).toEqual({
+        main: 'none',
+        same: 'none',
+        edited: 'update',
+        recast: 'refuse',
+        doomed: 'delete',
+        kept: 'keep',
+        new: 'create',
+        found: 'adopt',
+        differs: 'update',
+        twin: 'refuse',
+        lonely: 'wait',
+      });
+      expect([json.code, json.stderr]).toEqual([3, '']);
+
+      const { code, stdout } = await plan(shop, expect);
+      expect(code).toBe(0);
+      expect(stdout).toContain(`~ Widget ${ns.name}/differs would be adopted and updated\n    size: 9 -> 1\n`);
+      expect(stdout).toContain(`= Widget ${ns.name}/found would be adopted as it is\n    create Secret found-note\n`);
+      expect(stdout).toMatch(/recast would be refused\n {4}ImmutableField: spec\.material/);
+      expect(stdout).toMatch(
+        /Plan: 1 to create, 2 to update, 1 to adopt, 1 to delete, 1 to keep, 2 refused, 1 waiting, 2 unchanged\.\n$/,
+      );
+    }));
+
+  test('takes manifests that are not applied, with their own connection and Secret', ({ expect }) =>
+    inWorkshop(cluster, noTimers, async (shop) => {
+      const { ns, op, server, ready } = shop;
+      await Promise.all([ready('live'), ready('unlisted')]);
+      await op.stop();
+      server.all.push(stored('found'));
+      const file = await fileOf(ns, [
+        manifest('Widget', 'new', { name: 'new', account: 'second', size: 3 }),
+        manifest('Widget', 'found', { name: 'found', account: 'second' }),
+        manifest('Widget', 'live', { name: 'live', size: 5 }),
+        manifest('Account', 'second', { url: server.url, secret: 'unapplied' }),
+        { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'unapplied' }, stringData: { token: TOKEN } },
+        { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'other' } },
+      ]);
+      const result = await plan(shop, expect, ['-f', file, '-o', 'json']);
+      expect(actionsIn(result)).toEqual({ second: 'none', new: 'create', found: 'adopt', live: 'update' });
+      expect(JSON.parse(result.stdout).objects.find(({ name }) => name === 'live')).toMatchObject({
+        source: `${file}:18`,
+        changes: [{ field: 'size', from: 1, to: 5 }],
+      });
+      expect(actionsIn(await plan(shop, expect, ['-f', file, '-o', 'json', '--adoption=explicit'])).found).toBe(
+        'refuse',
+      );
+    }));
+
+  test('exits 0 under --exit-code when nothing would change, and 1 when a provider cannot be read', ({ expect }) =>
+    inWorkshop(cluster, noTimers, async (shop) => {
+      await shop.ready('a');
+      await shop.op.stop();
+      expect(await plan(shop, expect, ['--exit-code'])).toEqual({
+        code: 0,
+        stdout: 'Plan: 2 unchanged.\n',
+        stderr: '',
+      });
+      await shop.server.stop();
+      const { code, stdout } = await plan(shop, expect, ['--exit-code']);
+      expect([code, stdout]).toEqual([1, expect.stringMatching(/a could not be planned\n.*ECONNREFUSED/)]);
+    }));
+});
+
+describe.concurrent('status', () => {
+  test('shows the tree, with the root cause of what is not Ready', ({ expect }) =>
+    inWorkshop(cluster, noTimers, async ({ ns, ready }) => {
+      await ready('a');
+      await ns.apply(account, 'paused', { url: 'x' }, { annotations: { 'stateward.dev/management': 'paused' } });
+      await ns.untilPhase(account, 'paused', 'Suspended');
+      await ns.apply(widget, 'b', { name: 'b', account: 'paused' });
+      await ns.apply(widget, 'c', { name: 'c', account: 'none' });
+      await Promise.all([ns.untilPhase(widget, 'b', 'Pending'), ns.untilPhase(widget, 'c', 'Pending')]);
+      const { code, stdout } = await run(ns, ['status']);
+      expect(code).toBe(0);
+      expect(stdout.replaceAll(ns.name, 'ns').split('\n')).toEqual([
+        'Account ns/main  Ready',
+        '└─ Widget ns/a  Ready',
+        'Account ns/none  Missing',
+        '│   NotFound: It is referred to, and does not exist.',
+        '└─ Widget ns/c  Pending',
+        '       DependencyMissing: Account ns/none does not exist.',
+        '       Root cause: Account ns/none: It is referred to, and does not exist.',
+        'Account ns/paused  Suspended',
+        '│   Paused: Paused by stateward.dev/management. Remove it to go on.',
+        '└─ Widget ns/b  Pending',
+        '       DependencyNotReady: Waiting for Account ns/paused to become Ready.',
+        '       Root cause: Account ns/paused: Paused by stateward.dev/management. Remove it to go on.',
+        '',
+        '2 of 6 Ready.',
+        '',
+      ]);
+      const { objects } = JSON.parse((await run(ns, ['status', 'widgets/b', '-o', 'json'])).stdout);
+      expect(objects.map(({ name, rootCause }) => [name, rootCause])).toEqual([
+        ['paused', `Account/${ns.name}/paused`],
+        ['b', `Account/${ns.name}/paused`],
+      ]);
+      expect((await run(ns, ['status'], { isTTY: true })).stdout).toContain('\u001b[32mReady');
+      expect((await run(ns, ['status'], { isTTY: true, env: { NO_COLOR: '1' } })).stdout).toBe(stdout);
+      expect(await run(ns, ['status', 'widget/z'])).toMatchObject({ code: 1, stderr: 'error: There is no widget/z\n' });
+      expect(await run(ns, ['status', 'gadget/a'])).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining('Account, Widget'),
+      });
+    }));
+
+  test('--watch prints each change until it is interrupted', ({ expect }) =>
+    inWorkshop(cluster, noTimers, async ({ ns, op, ready }) => {
+      await ready('a');
+      await op.stop();
+      const { output, ended } = start(ns, ['status', '--watch']);
+      await expect.poll(() => output.stdout).toContain('2 of 2 Ready');
+      await ns.edit(widget, 'a', { size: 2 });
+      await expect.poll(() => output.stdout).toContain('No operator has answered');
+      process.listeners('SIGINT').at(-1)('SIGINT');
+      expect((await ended).code).toBe(0);
+    }));
+});
+
+test('neither shows a credential, or lets text steer the terminal', ({ expect }) =>
+  inWorkshop(cluster, noTimers, async ({ ns, server }) => {
+    const planted = ['planted-inline-token', 'planted-secret-token', 'planted-file-token'];
+    await ns.secret('wrong', { token: planted[1] });
+    await ns.apply(account, 'inline', { url: server.url, token: planted[0] });
+    await ns.apply(account, 'wrong', { url: server.url, secret: 'wrong' });
+    await ns.apply(account, 'escape', { url: server.url, secret: 'token' });
+    await ns.apply(widget, 'escape', { name: 'e', account: '\u001b[2Jx' });
+    for (const name of ['inline', 'wrong']) {
+      await ns.apply(widget, name, { name, account: name });
+      await ns.untilCondition(widget, name, { message: /is not known/ });
+    }
+    const file = await fileOf(ns, [
+      manifest('Account', 'file', { url: server.url, token: planted[2] }),
+      manifest('Widget', 'file', { name: 'file', account: 'file' }),
+    ]);
+    for (const command of [['plan'], ['plan', '-f', file], ['status']]) {
+      for (const format of ['text', 'json']) {
+        const { stdout, stderr } = await run(ns, [...command, '-o', format, '--log-level=trace']);
+        expect(stdout).toContain('[hidden] is not known');
+        for (const text of [...planted, TOKEN, '\u001b']) expect(stdout + stderr).not.toContain(text);
+      }
+    }
+  }));
+
+test.for(['plan', 'status'])('%s fails at once when the API server is down', async (command, { expect }) => {
+  const file = join(scratch.path, `${command}.kubeconfig`);
+  const clusters = [{ name: 'c', cluster: { server: `https://127.0.0.1:${await freePort()}` } }];
+  const contexts = [{ name: 'c', context: { cluster: 'c', user: 'u' } }];
+  await writeFile(
+    file,
+    stringify({ clusters, contexts, users: [{ name: 'u', user: { token: 't' } }], 'current-context': 'c' }),
+  );
+  const { code, stderr } = await startCommand(widgetKinds, [command, `--kubeconfig=${file}`]).ended;
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: .*ECONNREFUSED.*\n$/)]);
+});
