@@ -24,6 +24,13 @@ export const EDITS: Readonly<Record<string, Edit>> = {
     field: 'partitions',
     value: 6,
   },
+  atlas: {
+    object: 'atlasdeployment/orders',
+    spec: { deploymentSpec: { tags: [{ key: 'team', value: 'payments' }] } },
+    resource: 'project/Shop/cluster/orders',
+    field: 'tags.0.value',
+    value: 'payments',
+  },
   netris: {
     object: 'controller.k8s.netris.ai/rotterdam-primary',
     spec: { description: 'Rack 5, bottom' },
