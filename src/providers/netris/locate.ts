@@ -60,11 +60,7 @@ export async function locate<Item extends Row>(search: Search<Item>): Promise<Lo
     const other = `Netris has several ${noun}s named "${name}" (ids ${ids}). Rename all but the one to import`;
     return { row: first, owner: { other, final: true } };
   }
-  if (first) {
-    // netris-operator writes OK only once it holds the resource of this name.
-    const lostMeta = !meta && !search.hasRecord && saysOk(object) && object.metadata.finalizers?.includes(finalizer);
-    return { row: first, owner: lostMeta ? 'us' : undefined };
-  }
+  if (first) return { row: first, owner: ownerOfNamesake(search, meta) };
 
   // Making another would duplicate a renamed resource, and taking this one would trust an id that anyone can edit.
   const renamed = held ?? noted;
@@ -73,4 +69,17 @@ export async function locate<Item extends Row>(search: Search<Item>): Promise<Lo
     `The recorded ${noun} (id ${renamed.id}) is named "${renamed.name}" in Netris. If it is this object's, ` +
     'rename it back. If not, delete this object and apply it again, which leaves that one alone';
   return { row: renamed, owner: { other } };
+}
+
+/** For the one resource of the object's name, to which no id leads. */
+function ownerOfNamesake(
+  { object, hasRecord }: Pick<Search<Row>, 'object' | 'hasRecord'>,
+  meta: KubeObject | undefined,
+): Located<Row>['owner'] {
+  if (hasRecord) return undefined;
+  const { finalizers = [], deletionTimestamp } = object.metadata;
+  // netris-operator writes OK only once it holds the resource of this name.
+  if (!meta && saysOk(object) && finalizers.includes(finalizer)) return 'us';
+  // An import that never took place is not made up for just to delete.
+  return deletionTimestamp === undefined ? undefined : { other: 'It was never imported' };
 }

@@ -35,7 +35,7 @@ describe.concurrent('a Meta', () => {
   test('is what netris-operator would have written, for each kind', ({ expect }) =>
     scene(async ({ ns }) => {
       await Promise.all(chain.map((link) => ns.create(link)));
-      await Promise.all(chain.map(({ kind, name }) => ns.untilReady(kind, name)));
+      for (const { kind, name } of chain) await ns.untilReady(kind, name);
       await stopped(async (before) => {
         for (const { kind, name, meta } of await leaveChainBehind(before)) {
           const { uid } = (await ns.get(kind, name)).metadata;
@@ -130,7 +130,7 @@ describe.concurrent('taking over from netris-operator', () => {
       expect(writesTo(sim)).toEqual([]);
 
       await Promise.all(left.map(({ kind, name }) => ns.delete(kind, name)));
-      await Promise.all(left.map(({ kind, name }) => ns.untilGone(kind, name)));
+      for (const { kind, name } of left) await ns.untilGone(kind, name);
       expect([sim.inventory(), await allMetas(ns)]).toEqual([empty, []]);
     }),
   );
@@ -143,7 +143,7 @@ describe.concurrent('taking over from netris-operator', () => {
       await Promise.all(left.map(({ kind, name }) => ns.delete(kind, name)));
       await ns.delete(metaType(site), left[0].meta.metadata.name);
       await op.start();
-      await Promise.all(left.map(({ kind, name }) => ns.untilGone(kind, name)));
+      for (const { kind, name } of left) await ns.untilGone(kind, name);
       expect([sim.inventory(), await allMetas(ns)]).toEqual([empty, []]);
     }));
 
@@ -186,6 +186,18 @@ describe.concurrent('taking over from netris-operator', () => {
       await ns.delete(controller, 'ctl');
       await ns.untilGone(controller, 'ctl');
       expect([writesTo(sim), await allMetas(ns)]).toEqual([[], []]);
+    }));
+
+  test('an import that never took place deletes nothing', ({ expect }) =>
+    stopped(async (world) => {
+      const { ns, sim, op } = world;
+      sim.state.devices.add({ name: 'ctl' });
+      const annotations = { [IMPORT]: 'true' };
+      await leaveBehind(world, { kind: controller, name: 'ctl', spec: device, status: 'Failure', annotations });
+      await ns.delete(controller, 'ctl');
+      await op.start();
+      await ns.untilGone(controller, 'ctl');
+      expect(writesTo(sim)).toEqual([]);
     }));
 
   test('an id that belongs to another name is neither changed, copied nor deleted', ({ expect }) =>

@@ -24,12 +24,12 @@ const scene = scenesOn(cluster);
 
 async function applyAll(ns, objects) {
   await Promise.all(objects.map((object) => ns.applyManifest(object)));
-  await Promise.all(objects.map(({ kind, name }) => ns.untilReady(kind, name)));
+  for (const { kind, name } of objects) await ns.untilReady(kind, name);
 }
 
 async function deleteAll(ns, objects) {
   await Promise.all(objects.map(({ kind, name }) => ns.delete(kind, name)));
-  await Promise.all(objects.map(({ kind, name }) => ns.untilGone(kind, name)));
+  for (const { kind, name } of objects) await ns.untilGone(kind, name);
 }
 
 const [west, block, loopbacks, ctl] = chain;

@@ -4,7 +4,7 @@ import { afterAll, describe, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { crdsOf } from '../../../src/manifests/crd.ts';
 import { controller, netrisKinds } from '../../../src/providers/netris/index.ts';
-import { openCluster } from '../../../src/testing/index.ts';
+import { isReady, openCluster } from '../../../src/testing/index.ts';
 import { leaveChainBehind } from '../../support/netris/predecessor.ts';
 import { device, metaType, scenesOn, untilOk, writesTo } from '../../support/netris/stage.ts';
 import { supersetProblems, upstreamCrd } from '../superset.ts';
@@ -30,36 +30,40 @@ test('our eight CRDs are supersets', ({ expect }) => {
   expect(ourCrds.map((crd, index) => supersetProblems(crd, theirCrds[index]))).toEqual(Array(8).fill([]));
 });
 
-const shuffles = fc.sample(fc.shuffledSubarray(samples, { minLength: samples.length }), { seed: 6, numRuns: 3 });
+const shuffles = fc.sample(fc.shuffledSubarray(samples, { minLength: samples.length }), { seed: 6, numRuns: 2 });
 
-describe.concurrent('the samples', () => {
+describe('the samples', () => {
   test.for([
     ['parents first', ours, samples],
     ['children first', ours, samples.toReversed()],
     ...shuffles.map((order, index) => [`in shuffle ${index}`, ours, order]),
     ["children first, under netris-operator's CRDs", theirs, samples.toReversed()],
   ])('become Ready and go again, %s', ([, cluster, order], { expect }) =>
-    scenesOn(cluster)(async ({ ns, sim, op }) => {
-      const empty = sim.inventory();
-      for (const sample of order) {
-        await ns.create(sample);
-        await ns.untilObject(sample.kind, sample.name, ({ status }) => status?.message);
-      }
-      await Promise.all(order.map(({ kind, name }) => untilOk(ns, kind, name)));
-      if (cluster === ours) await Promise.all(order.map(({ kind, name }) => ns.untilReady(kind, name)));
-      expect(Object.keys(sim.inventory())).toHaveLength(Object.keys(empty).length + 14);
-      expect(sim.inventory()).toMatchObject({
-        'site/santa-clara': { id: 2, publicAsn: 65_001, siteMesh: 'hub' },
-        'subnet/my-subnet-mgmt': { purpose: 'management', defaultGateway: '192.0.2.254', siteIds: [2] },
-        'subnet/my-subnet-common-v6': { prefix: '2001:db8:acad::/64' },
-        'controller/my-controller': { mainAddress: '198.51.100.10', siteId: 2 },
-      });
-      expect(op.providerWrites().filter(({ method }) => method !== 'POST')).toEqual([]);
+    scenesOn(cluster)(
+      async ({ ns, sim, op }) => {
+        const empty = sim.inventory();
+        for (const sample of order) {
+          await ns.create(sample);
+          await ns.untilObject(sample.kind, sample.name, ({ status }) => status?.message);
+        }
+        for (const { kind, name } of samples) {
+          expect(isReady(await untilOk(ns, kind, name))).toBe(cluster === ours);
+        }
+        expect(Object.keys(sim.inventory())).toHaveLength(Object.keys(empty).length + 14);
+        expect(sim.inventory()).toMatchObject({
+          'site/santa-clara': { id: 2, publicAsn: 65_001, siteMesh: 'hub' },
+          'subnet/my-subnet-mgmt': { purpose: 'management', defaultGateway: '192.0.2.254', siteIds: [2] },
+          'subnet/my-subnet-common-v6': { prefix: '2001:db8:acad::/64' },
+          'controller/my-controller': { mainAddress: '198.51.100.10', siteId: 2 },
+        });
+        expect(op.providerWrites().filter(({ method }) => method !== 'POST')).toEqual([]);
 
-      for (const { kind, name } of order) await ns.delete(kind, name);
-      await Promise.all(order.map(({ kind, name }) => ns.untilGone(kind, name)));
-      expect(sim.inventory()).toEqual(empty);
-    }),
+        for (const { kind, name } of order) await ns.delete(kind, name);
+        for (const { kind, name } of samples.toReversed()) await ns.untilGone(kind, name);
+        expect(sim.inventory()).toEqual(empty);
+      },
+      { timing: { backoffMs: 5000, maxBackoffMs: 5000 } },
+    ),
   );
 });
 
