@@ -15,6 +15,7 @@ const project = (name: string, { servers = false, setup = [] as string[] } = {})
 export default defineConfig({
   test: {
     maxWorkers: 3,
+    experimental: { fsModuleCache: true },
     projects: [
       project('unit'),
       project('cluster', { servers: true }),
