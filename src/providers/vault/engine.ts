@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Change, defineKind, Failure, type Observation, type Present } from '../../index.ts';
+import { type Change, defineKind, Failure, type Present } from '../../index.ts';
 import {
   describeMount,
   engineAt,
@@ -13,9 +13,9 @@ import {
 } from './api/mounts.ts';
 import { listKeys, readCacheSize, writeCacheSize } from './api/transit.ts';
 import { heistConventions } from './conventions.ts';
-import { marked, markOf, otherHolder } from './mark.ts';
+import { isMarkedFor, marked, markOf, otherHolder } from './mark.ts';
 import { vault } from './provider.ts';
-import { engineDefinition, keyDefinition } from './schemas.ts';
+import { engineDefinition, keyDefinition, protectedEngineOf } from './schemas.ts';
 
 interface Engine extends Mount {
   /** Absent when the mount is no transit engine. */
@@ -33,8 +33,7 @@ function ownerOf(
   claimant: { readonly at: string; readonly plugin: string; readonly installation: string; readonly uid: string },
 ): Present<Engine>['owner'] {
   const { at, plugin, installation, uid } = claimant;
-  const mark = markOf(found.description);
-  if (mark?.installation === installation && mark.uid === uid) return 'us';
+  if (isMarkedFor(found.description, installation, uid)) return 'us';
   if (found.type !== plugin) {
     const types = `${JSON.stringify(found.type)}, not ${JSON.stringify(plugin)}`;
     return { other: `The mount at or above ${at} has the type ${types}.`, final: true };
@@ -73,7 +72,7 @@ export const vaultTransitEngine = defineKind({
   identity: ({ metadata }) => mountPath(metadata),
   connect: ({ session, http }) => session.connect(http),
 
-  async observe({ client, metadata, target, session, name }): Promise<Observation<Engine>> {
+  async observe({ client, metadata, target, session, name }) {
     const found = await readMount(client, metadata);
     if (found === undefined) return { exists: false };
     const state: Engine = { ...found, cacheSize: await readCacheSize(client, metadata) };
@@ -89,8 +88,7 @@ export const vaultTransitEngine = defineKind({
       return [{ ...plugin, refused }];
     }
     if (plugin.from !== plugin.to) changes.push(plugin);
-    const mark = markOf(description);
-    if (mark?.installation !== session.installation || mark.uid !== metadata.uid) {
+    if (!isMarkedFor(description, session.installation, metadata.uid)) {
       changes.push({
         field: 'description',
         from: description,
@@ -104,11 +102,10 @@ export const vaultTransitEngine = defineKind({
   create: ({ client, spec, metadata, session }) =>
     mount(client, metadata, { type: pluginOf(spec), description: marked('', session.installation, metadata) }),
 
-  async update({ client, metadata, session }, { description }, changes) {
-    const differs = (field: string): boolean => changes.some((change) => change.field === field);
-    if (differs('description'))
-      await describeMount(client, metadata, marked(description, session.installation, metadata));
-    if (differs('cacheSize')) await writeCacheSize(client, metadata, UNLIMITED);
+  async update({ client, metadata, session }, { description, cacheSize }) {
+    const wanted = marked(description, session.installation, metadata);
+    if (!isMarkedFor(description, session.installation, metadata.uid)) await describeMount(client, metadata, wanted);
+    if (cacheSize !== UNLIMITED) await writeCacheSize(client, metadata, UNLIMITED);
   },
 
   async objection({ client, metadata, session, name, find }, _state, { forced, abandoned }) {
@@ -116,10 +113,9 @@ export const vaultTransitEngine = defineKind({
     if (keys.length === 0) return undefined;
     const verdict = abandoned ? 'keep' : 'hold';
     // A key object that another shard manages holds nothing here, and protects its key all the same.
-    const guarded = keys.filter((key) => {
-      const spec = find(keyDefinition, { name: key })?.spec;
-      return spec?.engine === metadata.name && spec.deleteProtection;
-    });
+    const guarded = keys.filter(
+      (key) => protectedEngineOf(find(keyDefinition, { name: key })?.object) === metadata.name,
+    );
     if (guarded.length > 0) {
       const message = `The engine ${name} holds keys with deleteProtection: ${named(guarded)}.`;
       return { verdict, reason: 'EngineHoldsKeys', message };

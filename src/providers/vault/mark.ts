@@ -14,6 +14,11 @@ export function markOf(description: string): Mark | undefined {
   return installation === undefined || uid === undefined ? undefined : { installation: unescape(installation), uid };
 }
 
+export function isMarkedFor(description: string, installation: string, uid: string): boolean {
+  const mark = markOf(description);
+  return mark?.installation === installation && mark.uid === uid;
+}
+
 /** The description with this mark in place of any other. What people wrote there stays. */
 export function marked(
   description: string,

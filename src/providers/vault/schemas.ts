@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Definition, immutable } from '../../index.ts';
+import { type Definition, immutable, type KubeObject } from '../../index.ts';
 
 const api = { group: 'heist.youniqx.com', version: 'v1alpha1' };
 const categories = ['heist', 'youniqx'];
@@ -80,3 +80,10 @@ export const keyDefinition = {
   spec: keySpec,
   statusFields: z.object({ appliedSpec: keyFields.optional().describe('The spec that Vault was last seen to match.') }),
 } satisfies Definition;
+
+const protectingSpec = z.object({ engine: z.string(), deleteProtection: z.literal(true) });
+
+/** The engine that a key object with `deleteProtection` names. Protection holds while the rest of its spec is invalid. */
+export function protectedEngineOf(key: KubeObject | undefined): string | undefined {
+  return protectingSpec.safeParse(key?.spec).data?.engine;
+}

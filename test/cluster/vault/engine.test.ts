@@ -117,12 +117,23 @@ describe.concurrent('deleting an engine', () => {
     });
   }
 
-  scenario("is held by deleteProtection on another shard's key, even with the policy delete", async (stage) => {
+  scenario('does not take one whose plugin failed to load for empty', async ({ ns, op, vault, ready, expect }) => {
+    await ready(Engine, 'e');
+    await vault.plantKey('e', 'k');
+    const errors = [`no handler for route "${vault.at('e')}/keys/". route entry found, but backend is nil.`];
+    op.faults.fail({ path: /^\/v1\/managed\// }, { status: 404, body: { errors } });
+    await ns.delete(Engine, 'e');
+    await ns.untilEvent(Engine, 'e', 'ErrorDuringDeletion');
+    await ns.untilCondition(Engine, 'e', provisioned('vault_error', /backend is nil/));
+    expect(await vault.key('e', 'k')).toBeDefined();
+  });
+
+  scenario("is held by deleteProtection on another shard's invalid key, even with the policy delete", async (stage) => {
     const { ns, vault, ready, expect } = stage;
     await ready(Engine, 'e', {}, policy('delete'));
     await vault.plantKey('e', 'k');
     const annotations = { 'youniqx.com/operatorHandle': 'blue' };
-    await ns.apply(Key, 'k', { ...AES, deleteProtection: true }, { annotations });
+    await ns.apply(Key, 'k', { ...AES, deleteProtection: true, minimumDecryptionVersion: -1 }, { annotations });
     await ready(Key, 'seen-after-it', AES);
     await ns.delete(Key, 'seen-after-it');
     await ns.delete(Engine, 'e');

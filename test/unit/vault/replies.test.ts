@@ -31,6 +31,8 @@ const failures = [
     { errors: ['1 error occurred:\n\t* permission denied\n\n'] },
     /403: permission denied\. .*policy/,
   ],
+  ['a broken plugin', 404, { errors: ['no handler for route "p". route entry found, but backend is nil.'] }, /is nil/],
+  ['a mount being moved', 404, { errors: ['no handler for route "p". route entry is tainted.'] }, /tainted/],
   ['a seal', 503, { errors: ['Vault is sealed'] }, /^Vault is sealed/],
   ['a standby', 307, undefined, /active node/],
   ['an endless complaint', 500, { errors: ['word '.repeat(100_000)] }, /^.{400,600}$/],

@@ -30,18 +30,24 @@ const kvRefusal = z.object({ data: z.null(), warnings: z.array(z.string()) });
 
 const keyPath = ({ engine, name }: KeyName): string => mountPath(engine) + path`/keys/${name}`;
 
-/** Vault's ways to say: nothing stored, no mount, and no such path in this mount. */
-function isNotFound(answer: Answer): boolean {
+/** The mount has nothing stored at this path, or no such path. */
+function isNotInMount(answer: Answer): boolean {
   return (
-    says(answer, 404, /^$|^no handler for route|^unsupported path/) ||
-    (answer.status === 404 && kvRefusal.safeParse(answer.json).success)
+    says(answer, 404, /^$|^unsupported path/) || (answer.status === 404 && kvRefusal.safeParse(answer.json).success)
   );
 }
 
-/** `undefined` when no transit engine is mounted at exactly this path. */
+/** Vault also has "no handler" for a mount that is being moved or whose plugin did not load. Its keys are still there. */
+function isNotFound(answer: Answer): boolean {
+  return isNotInMount(answer) || says(answer, 404, /^no handler for route .* route entry not found/);
+}
+
+/** For a path that has a mount. `undefined` when that is not a transit engine at exactly this path. */
 export async function readCacheSize(vault: Vault, engine: EngineName): Promise<number | undefined> {
   const answer = await vault.send('GET', `${mountPath(engine)}/cache-config`);
-  return isNotFound(answer) ? undefined : bodyOf(answer, z.object({ data: z.object({ size: z.number() }) })).data.size;
+  return isNotInMount(answer)
+    ? undefined
+    : bodyOf(answer, z.object({ data: z.object({ size: z.number() }) })).data.size;
 }
 
 export async function writeCacheSize(vault: Vault, engine: EngineName, size: number): Promise<void> {

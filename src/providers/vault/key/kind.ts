@@ -6,12 +6,10 @@ import { mountPath } from '../api/mounts.ts';
 import { configureKey, createKey, deleteKey, type KeyConfig, type KeyName } from '../api/transit.ts';
 import { heistConventions } from '../conventions.ts';
 import { vault } from '../provider.ts';
-import { engineDefinition, engineName, keyDefinition } from '../schemas.ts';
+import { engineDefinition, engineName, keyDefinition, protectedEngineOf } from '../schemas.ts';
 import { compareKey, minimumsIn } from './config.ts';
 import { appliedSpecOf, keyNameOf, type KeyState, observeKey } from './observe.ts';
 import { grantsExactly, policyName, policyText, type Use, USES } from './policies.ts';
-
-const protectedKey = z.object({ deleteProtection: z.literal(true) });
 
 function stalePolicies(name: KeyName, { policies }: KeyState): Use[] {
   return USES.filter((use) => !grantsExactly(policies.get(use) ?? '', use, name));
@@ -32,10 +30,10 @@ export const vaultTransitKey = defineKind({
       provisioned: 'TransitKey has been provisioned',
       deletedEvent: 'TransitKeyDeleted',
     }),
-    policy: ({ spec }) =>
-      protectedKey.safeParse(spec).success
-        ? { protectedBy: 'spec.deleteProtection is true. Set it to false to destroy the key.' }
-        : {},
+    policy: (object) =>
+      protectedEngineOf(object) === undefined
+        ? {}
+        : { protectedBy: 'spec.deleteProtection is true. Set it to false to destroy the key.' },
   },
   target: z.object({ engine: engineName }),
   onMissing: 'stall',
