@@ -4,7 +4,16 @@ import { afterAll, describe } from 'vitest';
 import { parse } from 'yaml';
 import { createScratchFolder, startVault } from '../../../src/testing/index.ts';
 import { vaultAdmin } from '../../support/vault/admin.ts';
-import { AES, Engine, FINALIZER, Key, noTimers, openVaultBench, provisioned } from '../../support/vault/scenario.ts';
+import {
+  AES,
+  Engine,
+  FINALIZER,
+  Key,
+  noTimers,
+  openVaultBench,
+  provisioned,
+  resyncing,
+} from '../../support/vault/scenario.ts';
 import { serviceAccountToken } from '../../support/vault/service-account.ts';
 
 const { scenario, cluster, admin } = await openVaultBench();
@@ -200,5 +209,5 @@ scenario(
       await Promise.all([own.close(), server.stop()]);
     }
   },
-  { stopped: true },
+  { stopped: true, ...resyncing },
 );

@@ -23,20 +23,16 @@ scenario('text that is no engine name reaches no URL and no policy, and other ke
   expect(op.providerCalls({ path: /odd-(?!0)/ })).toEqual([]);
 });
 
-scenario(
-  "names that look like Vault's routes, and the longest ones, are just names",
-  async (stage) => {
-    const { vault, ready, remove, expect } = stage;
-    const engine = `keys.${'e'.repeat(248)}`;
-    const keys = ['config', 'tune', '1', 'a.b-c', 'k'.repeat(253)];
-    await ready(Engine, engine);
-    await Promise.all(keys.map((name) => ready(Key, name, { ...AES, engine })));
-    for (const name of keys) expect(await vault.key(engine, name)).toMatchObject({ name });
-    await Promise.all([...keys.map((name) => remove(Key, name)), remove(Engine, engine)]);
-    expect(await vault.contents()).toEqual([]);
-  },
-  { timing: { resyncMs: 60_000 } },
-);
+scenario("names that look like Vault's routes, and the longest ones, are just names", async (stage) => {
+  const { vault, ready, remove, expect } = stage;
+  const engine = `keys.${'e'.repeat(248)}`;
+  const keys = ['config', 'tune', '1', 'a.b-c', 'k'.repeat(253)];
+  await ready(Engine, engine);
+  await Promise.all(keys.map((name) => ready(Key, name, { ...AES, engine })));
+  for (const name of keys) expect(await vault.key(engine, name)).toMatchObject({ name });
+  await Promise.all([...keys.map((name) => remove(Key, name)), remove(Engine, engine)]);
+  expect(await vault.contents()).toEqual([]);
+});
 
 scenario('an invalid edit names its field and changes nothing, and the key can still be deleted', async (stage) => {
   const { ns, op, vault, pair, remove, expect } = stage;

@@ -1,5 +1,5 @@
 import { describe } from 'vitest';
-import { AES, Engine, Key, openVaultBench, policy, provisioned } from '../../support/vault/scenario.ts';
+import { AES, Engine, Key, openVaultBench, policy, provisioned, resyncing } from '../../support/vault/scenario.ts';
 
 const { scenario } = await openVaultBench();
 const conflict = (message: RegExp) => ({ status: 'False', reason: 'Conflict', message });
@@ -34,17 +34,21 @@ scenario(
   { installation: undefined },
 );
 
-scenario('an engine that has vanished is mounted again with a warning, and its key stalls', async (stage) => {
-  const { ns, admin, vault, pair, expect } = stage;
-  await pair();
-  await admin.remove(`sys/mounts/${vault.at('e')}`);
-  await ns.untilCondition(Key, 'k', { type: 'Stalled', status: 'True', message: /on-missing/ });
-  await ns.until('the mount', () => vault.mount('e'));
-  await ns.until('a warning', async () => (await ns.events(Engine, 'e')).some(({ type }) => type === 'Warning'));
-  expect(await vault.key('e', 'k')).toBeUndefined();
-  await ns.annotate(Key, 'k', { 'stateward.dev/on-missing': 'recreate' });
-  await ns.untilReady(Key, 'k');
-});
+scenario(
+  'an engine that has vanished is mounted again with a warning, and its key stalls',
+  async (stage) => {
+    const { ns, admin, vault, pair, expect } = stage;
+    await pair();
+    await admin.remove(`sys/mounts/${vault.at('e')}`);
+    await ns.untilCondition(Key, 'k', { type: 'Stalled', status: 'True', message: /on-missing/ });
+    await ns.until('the mount', () => vault.mount('e'));
+    await ns.until('a warning', async () => (await ns.events(Engine, 'e')).some(({ type }) => type === 'Warning'));
+    expect(await vault.key('e', 'k')).toBeUndefined();
+    await ns.annotate(Key, 'k', { 'stateward.dev/on-missing': 'recreate' });
+    await ns.untilReady(Key, 'k');
+  },
+  resyncing,
+);
 
 describe.concurrent('a mount that exists already', () => {
   scenario('is adopted and marked if it has no mark, and keeps its description', async ({ vault, ready, expect }) => {
@@ -173,7 +177,7 @@ describe.concurrent('an engine whose finalizer was removed by hand', () => {
         await ns.until('its actor to end', () => op.current.object(metadata.uid) === undefined);
         expect((await vault.mount('e')) === undefined).toBe(unmounted);
       },
-      { stopped: true, timing: { resyncMs: 3_600_000 } },
+      { stopped: true },
     );
   }
 
@@ -187,21 +191,27 @@ describe.concurrent('an engine whose finalizer was removed by hand', () => {
     expect(await vault.key('e', 'k')).toBeDefined();
   });
 
-  scenario('while no operator ran is reported at start, and never unmounted', async (stage) => {
-    const { ns, op, vault, settings, ready, expect } = stage;
-    await Promise.all([ready(Engine, 'gone'), ready(Engine, 'here')]);
-    await vault.plantMount('unmarked');
-    await vault.plantMount('theirs', { description: `[stateward installation=other object=${ns.name}/theirs uid=1]` });
-    await op.halt();
-    await ns.patch(Engine, 'gone', { metadata: { finalizers: null } });
-    await ns.delete(Engine, 'gone');
-    const mark = op.mark();
-    await op.start(settings({ unmountStaleWithKeys: true }));
-    const orphans = () => op.activity.filter(({ type }) => type === 'orphan');
-    await ns.until('the report', () => orphans().length > 0);
-    await op.untilLooked(Engine.type.kind, 'here');
-    expect(orphans()).toMatchObject([{ message: expect.stringContaining(`no VaultTransitEngine ${ns.name}/gone`) }]);
-    expect(op.logs.join()).toContain(`no VaultTransitEngine ${ns.name}/gone`);
-    expect(op.providerWrites(mark)).toEqual([]);
-  });
+  scenario(
+    'while no operator ran is reported at start, and never unmounted',
+    async (stage) => {
+      const { ns, op, vault, settings, ready, expect } = stage;
+      await Promise.all([ready(Engine, 'gone'), ready(Engine, 'here')]);
+      await vault.plantMount('unmarked');
+      await vault.plantMount('theirs', {
+        description: `[stateward installation=other object=${ns.name}/theirs uid=1]`,
+      });
+      await op.halt();
+      await ns.patch(Engine, 'gone', { metadata: { finalizers: null } });
+      await ns.delete(Engine, 'gone');
+      const mark = op.mark();
+      await op.start(settings({ unmountStaleWithKeys: true }));
+      const orphans = () => op.activity.filter(({ type }) => type === 'orphan');
+      await ns.until('the report', () => orphans().length > 0);
+      await op.untilLooked(Engine.type.kind, 'here');
+      expect(orphans()).toMatchObject([{ message: expect.stringContaining(`no VaultTransitEngine ${ns.name}/gone`) }]);
+      expect(op.logs.join()).toContain(`no VaultTransitEngine ${ns.name}/gone`);
+      expect(op.providerWrites(mark)).toEqual([]);
+    },
+    resyncing,
+  );
 });

@@ -1,5 +1,14 @@
 import { USES } from '../../support/vault/admin.ts';
-import { AES, Engine, FINALIZER, Key, openVaultBench, policy, provisioned } from '../../support/vault/scenario.ts';
+import {
+  AES,
+  Engine,
+  FINALIZER,
+  Key,
+  openVaultBench,
+  policy,
+  provisioned,
+  resyncing,
+} from '../../support/vault/scenario.ts';
 
 const { scenario } = await openVaultBench();
 
@@ -38,17 +47,13 @@ scenario("a key is made with every field, and deleted ahead of its policies, wit
   }
 });
 
-scenario(
-  'every type of key is made',
-  async ({ vault, ready, expect }) => {
-    const types = ['aes128-gcm96', 'aes256-gcm96', 'chacha20-poly1305', 'ed25519'];
-    types.push('ecdsa-p256', 'ecdsa-p384', 'ecdsa-p521', 'rsa-2048', 'rsa-3072', 'rsa-4096');
-    await ready(Engine, 'e');
-    await Promise.all(types.map((type) => ready(Key, type, { engine: 'e', type })));
-    expect(await Promise.all(types.map(async (type) => (await vault.key('e', type)).type))).toEqual(types);
-  },
-  { timing: { resyncMs: 60_000 } },
-);
+scenario('every type of key is made', async ({ vault, ready, expect }) => {
+  const types = ['aes128-gcm96', 'aes256-gcm96', 'chacha20-poly1305', 'ed25519'];
+  types.push('ecdsa-p256', 'ecdsa-p384', 'ecdsa-p521', 'rsa-2048', 'rsa-3072', 'rsa-4096');
+  await ready(Engine, 'e');
+  await Promise.all(types.map((type) => ready(Key, type, { engine: 'e', type })));
+  expect(await Promise.all(types.map(async (type) => (await vault.key('e', type)).type))).toEqual(types);
+});
 
 scenario('in Vault, each policy allows its own use of its own key, and nothing else', async (stage) => {
   const { admin, vault, pair, expect } = stage;
@@ -84,27 +89,35 @@ scenario('one-way flags are set in place, each on its own', async ({ vault, pair
   expect(await isIntact()).toBe(true);
 });
 
-scenario('a minimum ahead of the key stalls until it is rotated, and is reset when removed', async (stage) => {
-  const { ns, admin, vault, ready, expect } = stage;
-  await ready(Engine, 'e');
-  await ns.apply(Key, 'k', { ...AES, minimumDecryptionVersion: 2, minimumEncryptionVersion: 2 });
-  await ns.untilCondition(Key, 'k', provisioned('config_error', /latest version is 1. Rotate/));
-  expect(await vault.key('e', 'k')).toMatchObject({ deletion_allowed: true });
-  await admin.write(`${vault.at('e')}/keys/k/rotate`);
-  await ns.untilReady(Key, 'k');
-  expect(await vault.key('e', 'k')).toMatchObject({ min_decryption_version: 2, min_encryption_version: 2 });
-  expect((await ready(Key, 'k', AES)).status.appliedSpec).toEqual(AES);
-  expect(await vault.key('e', 'k')).toMatchObject({ min_decryption_version: 1, min_encryption_version: 0 });
-});
+scenario(
+  'a minimum ahead of the key stalls until it is rotated, and is reset when removed',
+  async (stage) => {
+    const { ns, admin, vault, ready, expect } = stage;
+    await ready(Engine, 'e');
+    await ns.apply(Key, 'k', { ...AES, minimumDecryptionVersion: 2, minimumEncryptionVersion: 2 });
+    await ns.untilCondition(Key, 'k', provisioned('config_error', /latest version is 1. Rotate/));
+    expect(await vault.key('e', 'k')).toMatchObject({ deletion_allowed: true });
+    await admin.write(`${vault.at('e')}/keys/k/rotate`);
+    await ns.untilReady(Key, 'k');
+    expect(await vault.key('e', 'k')).toMatchObject({ min_decryption_version: 2, min_encryption_version: 2 });
+    expect((await ready(Key, 'k', AES)).status.appliedSpec).toEqual(AES);
+    expect(await vault.key('e', 'k')).toMatchObject({ min_decryption_version: 1, min_encryption_version: 0 });
+  },
+  resyncing,
+);
 
-scenario('a minimum that was raised in Vault stays, if the spec does not set it', async (stage) => {
-  const { op, admin, vault, pair, expect } = stage;
-  await pair();
-  await admin.write(`${vault.at('e')}/keys/k/rotate`);
-  await admin.write(`${vault.at('e')}/keys/k/config`, { min_decryption_version: 2 });
-  await op.untilLooked(Key.type.kind, 'k', 2);
-  expect(await vault.key('e', 'k')).toMatchObject({ min_decryption_version: 2 });
-});
+scenario(
+  'a minimum that was raised in Vault stays, if the spec does not set it',
+  async (stage) => {
+    const { op, admin, vault, pair, expect } = stage;
+    await pair();
+    await admin.write(`${vault.at('e')}/keys/k/rotate`);
+    await admin.write(`${vault.at('e')}/keys/k/config`, { min_decryption_version: 2 });
+    await op.untilLooked(Key.type.kind, 'k', 2);
+    expect(await vault.key('e', 'k')).toMatchObject({ min_decryption_version: 2 });
+  },
+  resyncing,
+);
 
 scenario('deleteProtection holds the key and its engine without a webhook, until it is lifted', async (stage) => {
   const { ns, op, vault, pair, expect } = stage;
@@ -198,13 +211,17 @@ scenario("the policies of another installation's namesake in another engine are 
   expect(await vault.policy('read', 'k')).toBe(theirs);
 });
 
-scenario('a key whose engine another installation has taken is let go, not deleted', async (stage) => {
-  const { ns, op, admin, vault, pair, remove, expect } = stage;
-  await pair();
-  const description = `[stateward installation=next object=${ns.name}/e uid=1]`;
-  await admin.write(`sys/mounts/${vault.at('e')}/tune`, { description });
-  const mark = op.mark();
-  await ns.untilCondition(Key, 'k', { reason: 'Conflict', message: /installation "next"/ });
-  await Promise.all([remove(Key, 'k'), remove(Engine, 'e')]);
-  expect(op.providerWrites(mark)).toEqual([]);
-});
+scenario(
+  'a key whose engine another installation has taken is let go, not deleted',
+  async (stage) => {
+    const { ns, op, admin, vault, pair, remove, expect } = stage;
+    await pair();
+    const description = `[stateward installation=next object=${ns.name}/e uid=1]`;
+    await admin.write(`sys/mounts/${vault.at('e')}/tune`, { description });
+    const mark = op.mark();
+    await ns.untilCondition(Key, 'k', { reason: 'Conflict', message: /installation "next"/ });
+    await Promise.all([remove(Key, 'k'), remove(Engine, 'e')]);
+    expect(op.providerWrites(mark)).toEqual([]);
+  },
+  resyncing,
+);

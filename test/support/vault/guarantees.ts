@@ -1,6 +1,6 @@
 import { describe } from 'vitest';
 import { conditionOf, isReady } from '../../../src/testing/index.ts';
-import { AES, Engine, FINALIZER, Key, noTimers, policy, provisioned, type VaultBench } from './scenario.ts';
+import { AES, Engine, FINALIZER, Key, noTimers, policy, provisioned, resyncing, type VaultBench } from './scenario.ts';
 
 const subjects = [
   { kind: Engine, name: 'e', spec: undefined, path: /mounts\/.*\/e$/, look: (vault) => vault.mount('e') },
@@ -163,37 +163,46 @@ export function describeGuarantees(bench: VaultBench) {
       expect([op.providerWrites(mark), await isIntact()]).toEqual([[], true]);
     });
 
-    scenario('G6: nothing is written at rest or by a restart, and never the spec', async (stage) => {
-      const { ns, op, pair, expect } = stage;
-      const look = () => Promise.all([op.untilLooked(Engine.type.kind, 'e', 2), op.untilLooked(Key.type.kind, 'k', 2)]);
-      await pair({ minimumDecryptionVersion: 0, exportable: false });
-      await ns.untilEvent(Key, 'k', 'ProvisioningSuccessful');
-      const mark = op.mark();
-      await look();
-      await op.restart();
-      await look();
-      expect(op.writes(mark)).toEqual([]);
-      expect([await ns.get(Engine, 'e'), await ns.get(Key, 'k')].map((it) => it.metadata.generation)).toEqual([1, 1]);
-    });
+    scenario(
+      'G6: nothing is written at rest or by a restart, and never the spec',
+      async (stage) => {
+        const { ns, op, pair, expect } = stage;
+        const look = () =>
+          Promise.all([op.untilLooked(Engine.type.kind, 'e', 2), op.untilLooked(Key.type.kind, 'k', 2)]);
+        await pair({ minimumDecryptionVersion: 0, exportable: false });
+        await ns.untilEvent(Key, 'k', 'ProvisioningSuccessful');
+        const mark = op.mark();
+        await look();
+        await op.restart();
+        await look();
+        expect(op.writes(mark)).toEqual([]);
+        expect([await ns.get(Engine, 'e'), await ns.get(Key, 'k')].map((it) => it.metadata.generation)).toEqual([1, 1]);
+      },
+      resyncing,
+    );
 
-    scenario('G8: drift is repaired', async ({ ns, admin, vault, pair, expect }) => {
-      await pair({ minimumDecryptionVersion: 1 });
-      const look = async () => ({
-        mark: (await vault.mount('e')).description,
-        cache: await admin.read(`${vault.at('e')}/cache-config`),
-        key: await vault.key('e', 'k'),
-        policies: [await vault.policy('sign', 'k'), await vault.policy('read', 'k')],
-      });
-      await admin.write(`${vault.at('e')}/keys/k/rotate`);
-      const before = await look();
-      await admin.write(`sys/mounts/${vault.at('e')}/tune`, { description: '' });
-      await admin.write(`${vault.at('e')}/cache-config`, { size: 50 });
-      await admin.write(`${vault.at('e')}/keys/k/config`, { min_decryption_version: 2, deletion_allowed: false });
-      await admin.write(vault.policyPath('sign', 'k'), { policy: 'path "*" { capabilities = ["update"] }' });
-      await admin.remove(vault.policyPath('read', 'k'));
-      await expect.poll(look).toEqual(before);
-      await Promise.all([ns.untilReady(Engine, 'e'), ns.untilReady(Key, 'k')]);
-    });
+    scenario(
+      'G8: drift is repaired',
+      async ({ ns, admin, vault, pair, expect }) => {
+        await pair({ minimumDecryptionVersion: 1 });
+        const look = async () => ({
+          mark: (await vault.mount('e')).description,
+          cache: await admin.read(`${vault.at('e')}/cache-config`),
+          key: await vault.key('e', 'k'),
+          policies: [await vault.policy('sign', 'k'), await vault.policy('read', 'k')],
+        });
+        await admin.write(`${vault.at('e')}/keys/k/rotate`);
+        const before = await look();
+        await admin.write(`sys/mounts/${vault.at('e')}/tune`, { description: '' });
+        await admin.write(`${vault.at('e')}/cache-config`, { size: 50 });
+        await admin.write(`${vault.at('e')}/keys/k/config`, { min_decryption_version: 2, deletion_allowed: false });
+        await admin.write(vault.policyPath('sign', 'k'), { policy: 'path "*" { capabilities = ["update"] }' });
+        await admin.remove(vault.policyPath('read', 'k'));
+        await expect.poll(look).toEqual(before);
+        await Promise.all([ns.untilReady(Engine, 'e'), ns.untilReady(Key, 'k')]);
+      },
+      resyncing,
+    );
 
     scenario(
       'G8: an engine that appears wakes its key at once',

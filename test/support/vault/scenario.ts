@@ -19,6 +19,9 @@ export const provisioned = (reason: string, message?: RegExp) => ({
 /** No timer fires within a test, so whatever happens was caused by an event. */
 export const noTimers = { resyncMs: 3_600_000, backoffMs: 3_600_000, maxBackoffMs: 3_600_000, pollMs: 3_600_000 };
 
+/** For a test that needs objects at rest to be looked at again. The others do without, which saves much time. */
+export const resyncing = { timing: { resyncMs: 400 } };
+
 /** The shared Vault and a cluster, for one test file. */
 export async function openVaultBench(options: Omit<ClusterOptions, 'kinds'> = {}) {
   const { vaultAddress: address, vaultToken: rootToken } = sharedServers();
@@ -30,7 +33,8 @@ export async function openVaultBench(options: Omit<ClusterOptions, 'kinds'> = {}
   const settings = (changes = {}) => ({ settings: { vault: { address, token, ...changes } } });
 
   async function stage(ns: Awaited<ReturnType<typeof cluster.namespace>>, operator: TestOperatorOptions) {
-    const op = ns.operator({ ...settings(), readOnly: { path: '/v1/auth/' }, ...operator });
+    const timing = { resyncMs: noTimers.resyncMs, ...operator.timing };
+    const op = ns.operator({ ...settings(), readOnly: { path: '/v1/auth/' }, ...operator, timing });
     async function ready(kind: typeof Engine | typeof Key, name: string, spec?: object, annotations?: object) {
       await ns.apply(kind, name, spec, { annotations });
       return ns.untilReady(kind, name);

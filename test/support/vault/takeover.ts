@@ -1,6 +1,7 @@
 import { describe } from 'vitest';
+import { execute } from '../../../src/cli/program.ts';
 import { USES } from './admin.ts';
-import { AES, Engine, FINALIZER, Key, provisioned, type VaultBench } from './scenario.ts';
+import { AES, Engine, FINALIZER, Key, provisioned, resyncing, type VaultBench } from './scenario.ts';
 
 const HANDLE = 'youniqx.com/operatorHandle';
 
@@ -27,10 +28,31 @@ export async function leaveAsHeist({ ns, admin, vault }, spec: object = AES) {
 }
 
 /** Starting where heist stopped, under whichever CRDs the bench has. */
-export function describeTakeover({ scenario }: VaultBench) {
+export function describeTakeover({ scenario, cluster }: VaultBench) {
   const stopped = { stopped: true };
 
   describe.concurrent('takeover from heist', () => {
+    scenario(
+      'is planned as one description for each engine',
+      async (stage) => {
+        const { ns, admin, token, expect } = stage;
+        await leaveAsHeist(stage);
+        let output = '';
+        const stream = { write: (text: string) => (output += text) };
+        const code = await execute(
+          { name: 'stateward', version: '0', kinds: [Engine, Key] },
+          ['plan', '--kubeconfig', cluster.kubeconfig, '--namespace', ns.name, '--confined', '--output', 'json'],
+          { env: { VAULT_ADDRESS: admin.address, VAULT_TOKEN: token }, stdout: stream, stderr: stream },
+        );
+        expect(code, output).toBe(0);
+        expect(JSON.parse(output).objects).toMatchObject([
+          { name: 'e', changes: [{ field: 'description' }] },
+          { name: 'k', action: 'adopt', changes: [] },
+        ]);
+      },
+      stopped,
+    );
+
     scenario(
       'writes only the mark, and Provisioned never changes',
       async (stage) => {
@@ -99,7 +121,7 @@ export function describeTakeover({ scenario }: VaultBench) {
         await op.untilLooked(Key.type.kind, 'k', 2);
         expect(await vault.key('e', 'k')).toBeUndefined();
       },
-      stopped,
+      { ...stopped, ...resyncing },
     );
 
     scenario(
@@ -145,21 +167,25 @@ export function describeTakeover({ scenario }: VaultBench) {
       stopped,
     );
 
-    scenario('each shard handles only the objects with its operatorHandle', async (stage) => {
-      const { ns, op, vault, settings, ready, expect } = stage;
-      await ns.apply(Engine, 'blue', {}, { annotations: { [HANDLE]: 'blue' } });
-      await ready(Engine, 'plain');
-      await op.untilLooked(Engine.type.kind, 'plain');
-      expect(await ns.get(Engine, 'blue')).not.toHaveProperty('status');
+    scenario(
+      'each shard handles only the objects with its operatorHandle',
+      async (stage) => {
+        const { ns, op, vault, settings, ready, expect } = stage;
+        await ns.apply(Engine, 'blue', {}, { annotations: { [HANDLE]: 'blue' } });
+        await ready(Engine, 'plain');
+        await op.untilLooked(Engine.type.kind, 'plain');
+        expect(await ns.get(Engine, 'blue')).not.toHaveProperty('status');
 
-      await op.restart(settings({ operatorHandle: 'blue' }));
-      await ns.delete(Engine, 'plain');
-      await ns.untilReady(Engine, 'blue');
-      await op.untilLooked(Engine.type.kind, 'blue');
-      expect(await vault.mount('plain')).toBeDefined();
-      await ns.annotate(Engine, 'plain', { [HANDLE]: 'blue' });
-      await ns.untilGone(Engine, 'plain');
-      expect(await vault.contents()).toEqual([`${vault.at('blue')}/`]);
-    });
+        await op.restart(settings({ operatorHandle: 'blue' }));
+        await ns.delete(Engine, 'plain');
+        await ns.untilReady(Engine, 'blue');
+        await op.untilLooked(Engine.type.kind, 'blue');
+        expect(await vault.mount('plain')).toBeDefined();
+        await ns.annotate(Engine, 'plain', { [HANDLE]: 'blue' });
+        await ns.untilGone(Engine, 'plain');
+        expect(await vault.contents()).toEqual([`${vault.at('blue')}/`]);
+      },
+      resyncing,
+    );
   });
 }
