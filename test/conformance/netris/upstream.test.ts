@@ -6,7 +6,7 @@ import { crdsOf } from '../../../src/manifests/crd.ts';
 import { controller, netrisKinds } from '../../../src/providers/netris/index.ts';
 import { isReady, openCluster } from '../../../src/testing/index.ts';
 import { leaveChainBehind } from '../../support/netris/predecessor.ts';
-import { device, metaType, scenesOn, untilOk, writesTo } from '../../support/netris/stage.ts';
+import { device, isFullDepth, metaType, scenesOn, untilOk, writesTo } from '../../support/netris/stage.ts';
 import { supersetProblems, upstreamCrd } from '../superset.ts';
 
 const ourCrds = crdsOf(netrisKinds);
@@ -30,7 +30,10 @@ test('our eight CRDs are supersets', ({ expect }) => {
   expect(ourCrds.map((crd, index) => supersetProblems(crd, theirCrds[index]))).toEqual(Array(8).fill([]));
 });
 
-const shuffles = fc.sample(fc.shuffledSubarray(samples, { minLength: samples.length }), { seed: 6, numRuns: 2 });
+const shuffles = fc.sample(fc.shuffledSubarray(samples, { minLength: samples.length }), {
+  seed: 6,
+  numRuns: isFullDepth ? 10 : 1,
+});
 
 describe('the samples', () => {
   test.for([
