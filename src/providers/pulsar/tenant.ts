@@ -6,7 +6,7 @@ import { connect, type Admin } from './connection/admin.ts';
 import { conventions } from './conventions.ts';
 import { asSet, simpleName } from './names.ts';
 import { pulsar, type Session } from './provider.ts';
-import { geoClusters, references } from './replication.ts';
+import { geoClusters, geoReplications, references } from './replication.ts';
 
 const spec = z.object({
   name: immutable(simpleName).describe('The tenant’s name in Pulsar.'),
@@ -31,8 +31,19 @@ type TenantInfo = z.output<typeof tenantInfo>;
 const namesNoCluster = ({ allowedClusters, geoReplicationRefs = [] }: Spec): boolean =>
   allowedClusters.length + geoReplicationRefs.length === 0;
 
+/** A geo-replication adds a cluster or removes one, so any change to one is worth a look. */
+function wakeOnGeoReplications({ list }: Lookups): void {
+  try {
+    list(geoReplications);
+  } catch {
+    // This operator does not run that kind, or may not list it. The next resync finds the change.
+  }
+}
+
 /** The list that the connection's probe left serves, unless a write would follow from it. */
-async function everyCluster({ client, session }: Calls, allowedNow?: readonly string[]): Promise<readonly string[]> {
+async function everyCluster(context: Calls, allowedNow?: readonly string[]): Promise<readonly string[]> {
+  const { client, session } = context;
+  wakeOnGeoReplications(context);
   const known = session.clusters.get(client.endpoint);
   if (known && (allowedNow === undefined || isDeepStrictEqual(known, allowedNow))) return known;
   const listed = (await client.read('list the clusters', '/clusters', names)) ?? [];

@@ -48,12 +48,18 @@ describe.concurrent('a tenant', () => {
   });
 
   test('that names no cluster follows the broker’s list', async (context) => {
-    const { ns, sim, make, look, allowed } = await stage(context);
+    const { ns, op, sim, make, look, remove, allowed } = await stage(context);
     await make(pulsarTenant, 'all', { name: 'all' });
     await make(pulsarTenant, 'one', { name: 'one', allowedClusters: ['east'] });
     sim.state.clusters.set('north', {});
-    await ns.nudge(pulsarConnection, 'pulsar');
+    await look(pulsarConnection, 'pulsar');
+    await look(pulsarTenant, 'all');
+    context.expect(allowed('all')).toEqual(['east', 'north']);
+    await make(pulsarGeoReplication, 'geo', toRemote);
+    await context.expect.poll(() => allowed('all')).toEqual(['east', 'north', 'west']);
+    await remove(pulsarGeoReplication, 'geo');
     await context.expect.poll(() => allowed('all')).toEqual(['east', 'north']);
+    await ns.until('rest', () => op.isAtRest);
 
     // Added on both by hand, ahead of the connection's next look: the older list must not take it away.
     sim.state.clusters.set('south', {});

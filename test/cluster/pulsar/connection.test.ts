@@ -10,7 +10,7 @@ import { connectionRef, connectTo, NO_RESYNC, simulate, verbs, WAKES_ONLY } from
 
 const cluster = await openCluster({ kinds: [pulsarConnection, pulsarTenant, pulsarTopic, pulsarPermission] });
 const files = await createScratchFolder('pulsar-connection');
-afterAll(async () => void (await Promise.all([cluster.close(), files.remove()])));
+afterAll(() => Promise.all([cluster.close(), files.remove()]));
 const certificates = makeCertificates(files.path);
 const withFiles = { ...WAKES_ONLY, settings: { pulsar: { fileRoots: [files.path] } } };
 

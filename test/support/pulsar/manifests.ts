@@ -48,29 +48,25 @@ export function verbs(ns: TestNamespace, op: TestOperator) {
   /** Has the operator look at the object, and returns the calls that this took. */
   const look = async (kind: Kind, name: string) => {
     const mark = op.mark();
-    const from = op.activity.length;
+    const from = op.statesOf(kind.type.kind, name).length;
     await ns.nudge(kind, name);
     await ns.until(`a look at ${name}`, () => {
-      const states = op.activity
-        .slice(from)
-        .flatMap((it) =>
-          it.type === 'transition' && it.object.kind === kind.type.kind && it.object.name === name ? [it.to] : [],
-        );
-      return states.some((state) => state?.startsWith('Observing')) && states.at(-1)?.startsWith('Idle');
+      const states = op.statesOf(kind.type.kind, name).slice(from);
+      return states.some((state) => state.startsWith('Observing')) && states.at(-1)?.startsWith('Idle');
     });
     return { writes: op.writes(mark), providerWrites: op.providerWrites(mark), calls: op.providerCalls({}, mark) };
   };
   return {
     look,
-    async make(kind: Kind, name: string, spec: object) {
+    make: async (kind: Kind, name: string, spec: object) => {
       await ns.apply(kind, name, { connectionRef, ...spec });
       return ns.untilReady(kind, name);
     },
-    async change(kind: Kind, name: string, changes: object) {
+    change: async (kind: Kind, name: string, changes: object) => {
       await ns.edit(kind, name, changes);
       return ns.untilReady(kind, name);
     },
-    async remove(kind: Kind, name: string) {
+    remove: async (kind: Kind, name: string) => {
       await ns.delete(kind, name);
       await ns.untilGone(kind, name);
     },

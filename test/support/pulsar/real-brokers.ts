@@ -45,7 +45,9 @@ export default async function setup() {
     (given ? ['west'] : ['west', 'east']).map(async (name) => startStandalone(await classPath, name)),
   );
   const started = outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : []));
-  const teardown = async () => void (await Promise.all(started.map((broker) => broker.stop())));
+  const teardown = async () => {
+    await Promise.all(started.map((broker) => broker.stop()));
+  };
   const failure = outcomes.find((outcome) => outcome.status === 'rejected');
   if (failure && !given) {
     await teardown();

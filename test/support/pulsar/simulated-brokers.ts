@@ -6,6 +6,6 @@ import type { Brokers } from './broker.ts';
 export async function simulatedBrokers(): Promise<Brokers> {
   const first = await startPulsarSimulator({ clusterName: 'east', policyLagMs: 2, logLimit: 0 });
   const second = await startPulsarSimulator({ clusterName: 'west', policyLagMs: 2, logLimit: 0 });
-  afterAll(async () => void (await Promise.all([first.stop(), second.stop()])));
+  afterAll(() => Promise.all([first.stop(), second.stop()]));
   return { first, second: () => second, callPeers: false };
 }

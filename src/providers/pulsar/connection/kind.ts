@@ -39,7 +39,6 @@ export const pulsarConnection = defineReferenceKind({
   ],
   statusFields: z.object({
     secretKeyHash: z.string().describe('The MD5 of the Secret value in use.'),
-    clusters: z.array(z.string()).describe('The clusters that the broker knows.'),
   }),
   provider: pulsar,
   conventions: connectionConventions,
@@ -48,6 +47,6 @@ export const pulsarConnection = defineReferenceKind({
     const admin = await openAdmin(context, context);
     const clusters = await listClusters(admin);
     if (clusters) context.session.clusters.set(admin.endpoint, clusters);
-    return { fields: { clusters, secretKeyHash: await secretKeyHash(context, context.spec) } };
+    return { fields: { secretKeyHash: await secretKeyHash(context, context.spec) } };
   },
 });
