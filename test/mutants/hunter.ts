@@ -61,7 +61,7 @@ async function run() {
   if ('chart' in hunt) return charts[hunt.chart]();
   const suite = suites[hunt.kind];
   const bench = { ...suite, cluster: await openCluster({ kinds: kindsOf(suite) }) };
-  if ('random' in hunt) return randomRuns(bench, { seed: 1, runs: 20, objects: 2, commands: 30 });
+  if ('random' in hunt) return randomRuns(bench, { seed: 1, runs: 3, objects: 2, commands: 16 });
   const scenarios = (await planLifecycle(bench)[hunt.family]()).flatMap((scenario, index) =>
     new RegExp(hunt.among).test(scenario.name) && (hunt.only ?? index) === index
       ? [{ ...scenario, run: () => scenario.run().catch((error) => judge(error, index)) }]

@@ -21,10 +21,10 @@ async function run(hunter: string, hunt: Hunt): Promise<Verdict> {
 const sound = await bundleHunter('sound');
 afterAll(() => rm(sound));
 
-test.concurrent.for(mutants)(
-  'caught: $defect',
+test.concurrent.for(mutants.map((mutant) => [mutant.defect, mutant] as const))(
+  'caught: %s',
   { timeout: 600_000 },
-  async (mutant, { expect, task, onTestFinished }) => {
+  async ([, mutant], { expect, onTestFinished }) => {
     const mutated = await bundleHunter(String(mutants.indexOf(mutant)), mutant);
     onTestFinished(() => rm(mutated));
     for (const hunt of mutant.hunts) {
@@ -32,7 +32,5 @@ test.concurrent.for(mutants)(
       expect(caught, `It survives ${JSON.stringify(hunt)}\n${failures.join('\n\n')}`).toBe(true);
       expect(await run(sound, { ...hunt, only: index } as Hunt)).toEqual({ caught: false, failures: [] });
     }
-    const hunters = mutant.hunts.map((hunt) => ('chart' in hunt ? 'chart' : 'random' in hunt ? 'random' : hunt.family));
-    Object.assign(task.meta, { mutant: { defect: mutant.defect, caughtBy: [...new Set(hunters)] } });
   },
 );

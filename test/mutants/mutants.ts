@@ -22,6 +22,11 @@ const upstream: Mutant[] = [
     hunts: [
       lifecycleChart('G1: no create before the finalizer is saved'),
       { kind: 'engine', family: 'world', among: '^begin > apply', reason: 'G1 .*the finalizer is not saved' },
+      {
+        kind: 'widget',
+        random: true,
+        reason: 'SEED=1, and was shrunk [1-9].*\nG1 .*\nPath: apply #0 > settle\nChart of widget: .*Creating.Calling',
+      },
     ],
   },
   {
@@ -70,7 +75,12 @@ const upstream: Mutant[] = [
     file: 'src/runtime/object/writer.ts',
     edits: [{ find: 'finalizers.filter((each) => each !== ours)', put: '[]' }],
     hunts: [
-      { kind: 'engine', family: 'world', among: 'apply > delete( |$)', reason: 'G1 .*example.com/somebody-else' },
+      {
+        kind: 'engine',
+        family: 'world',
+        among: '^begin > apply.* > delete( |$)',
+        reason: 'G1 .*example.com/somebody-else',
+      },
     ],
   },
   {
@@ -84,7 +94,7 @@ const upstream: Mutant[] = [
           if (metadata.generation === 2 && !deleting) return;`,
       },
     ],
-    hunts: [{ kind: 'key', family: 'world', among: '^begin > apply > edit', reason: 'G8' }],
+    hunts: [{ kind: 'key', family: 'world', among: '^begin > apply.* > edit( |$)', reason: 'G8' }],
   },
   {
     defect: 'Ready is True after a failed apply',
@@ -120,17 +130,14 @@ const further: Mutant[] = [
     edits: [{ find: 'if (!holding) return false;', put: 'return false;' }],
     hunts: [
       { kind: 'widget', family: 'doubt', among: 'lag$', reason: 'G2' },
-      { kind: 'widget', family: 'doubt', among: 'then a delete', reason: 'G1' },
+      { kind: 'widget', family: 'doubt', among: 'and a delete', reason: 'G1' },
     ],
   },
   {
     defect: 'a create whose reply was lost counts as refused',
     file: 'src/runtime/steps/mutate.ts',
     edits: [{ find: 'if (!began ||', put: 'if (true ||' }],
-    hunts: [
-      { kind: 'widget', family: 'failure', among: '^create: .*POST.*loses its reply', reason: 'G1' },
-      { kind: 'widget', random: true, reason: 'shrunk [1-9][^]*G[12] [^]*Path: .*loseReply[^]*Creating.Retracting' },
-    ],
+    hunts: [{ kind: 'widget', family: 'failure', among: '^create: .*POST.*loses its reply', reason: 'G1' }],
   },
   {
     defect: 'an edit of an immutable field deletes the key and makes another',

@@ -10,7 +10,7 @@ export interface FetchTap {
   readonly readOnly: Match | undefined;
 }
 
-/** Longer replies, and those of unknown length that turn out longer, are streamed, so that size limits can be tested. */
+/** Longer replies are only streamed, so that size limits can be tested. */
 const LONGEST_STORED_REPLY = 1 << 20;
 
 function parse(text: string): unknown {
@@ -46,8 +46,9 @@ function copying(response: Response, keep: (reply: StoredReply) => void): Respon
 /** `fetch`, with each call logged and open to faults. */
 export function tapFetch({ wire, lag, fetch: send, readOnly }: FetchTap): typeof fetch {
   return async (input, init) => {
-    const request = new Request(input, init);
-    const { method, url, headers, redirect } = request;
+    const request = input instanceof Request && init?.body === undefined ? input : new Request(input, init);
+    const { url } = request;
+    const { method = request.method, headers = request.headers, redirect = request.redirect } = init ?? {};
     const signal = init?.signal ?? (input instanceof Request ? input.signal : undefined);
     const text = request.body === null ? '' : await request.text();
     const path = new URL(url).pathname;
@@ -73,8 +74,11 @@ export function tapFetch({ wire, lag, fetch: send, readOnly }: FetchTap): typeof
           signal: isRead && signal ? AbortSignal.any([sending, signal]) : sending,
         });
         call.status = response.status;
-        if (method === 'GET') return copying(response, (reply) => lag.remember(url, reply));
-        return replay({ status: response.status, headers: response.headers, body: await response.arrayBuffer() });
+        const isShort = Number(response.headers.get('content-length') ?? Infinity) <= LONGEST_STORED_REPLY;
+        if (method === 'GET' && !isShort) return copying(response, (reply) => lag.remember(url, reply));
+        const reply = { status: response.status, headers: response.headers, body: await response.arrayBuffer() };
+        if (method === 'GET') lag.remember(url, reply);
+        return replay(reply);
       });
     } catch (error) {
       if (!(error instanceof InjectedFailure)) throw error;

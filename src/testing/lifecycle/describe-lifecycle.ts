@@ -44,19 +44,21 @@ export function describeLifecycle(kind: Kind, fixture: Fixture): void {
     afterAll(() => cluster?.close());
 
     for (const family of FAMILIES) {
-      test(TITLES[family], { timeout: TIMEOUT_MS }, async ({ task }) => {
+      test(TITLES[family], { timeout: TIMEOUT_MS }, async ({ task, skip }) => {
         if (!plan) throw new Error('The cluster did not open');
         const all = await plan[family]();
         const mayBeEmpty = family === 'company' || (family === 'doubt' && kind.referenceOnly);
         if (all.length === 0 && !mayBeEmpty) throw new Error(`No ${family} scenario was generated`);
         const isFull = (depthAsked() ?? fixture.depth) === 'full';
-        const chosen = picked(all) ?? (isFull ? all : sample(all, SAMPLE_SIZES[family], kind.type.kind));
+        const usual = isFull ? all : sample(all, SAMPLE_SIZES[family], kind.type.kind);
+        const only = picked(all);
         const steps = all.reduce((sum, scenario) => sum + (scenario.steps ?? 0), 0);
         Object.assign(task.meta, {
-          lifecycle: { kind: kind.type.kind, family, all: all.length, run: chosen.length, steps },
+          lifecycle: { kind: kind.type.kind, family, all: all.length, run: usual.length, steps },
         });
 
-        const failures = await runScenarios(chosen);
+        skip(only?.length === 0, 'STATEWARD_TEST_ONLY names none of these');
+        const failures = await runScenarios(only ?? usual);
         if (failures.length === 0) return;
         const reports = failures.map(({ scenario, error }) => `* ${scenario.name}\n${messageOf(error)}`);
         const advice = `Seed ${seed()}. To run one scenario alone, set STATEWARD_TEST_ONLY to a part of its name.`;

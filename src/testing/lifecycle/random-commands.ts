@@ -20,15 +20,15 @@ export function commands(objects: number, length: number): fc.Arbitrary<Command[
   const fault = fc.record({
     type: fc.constantFrom<Fault>('fail', 'throttle', 'loseReply', 'crashBefore', 'crashAfter'),
     side: fc.constantFrom('provider' as const, 'kubernetes' as const),
-    skip: fc.nat(4),
+    skip: fc.constantFrom(0, 0, 0, 1, 1, 2, 5),
   });
   const command = fc.oneof(
     { weight: 8, arbitrary: touch('apply') },
     { weight: 7, arbitrary: touch('edit', 'edit', 'delete') },
     { weight: 3, arbitrary: touch('pause', 'resume', 'deleteWithKeep', 'drift', 'remove') },
-    { weight: 5, arbitrary: fault },
+    { weight: 8, arbitrary: fault },
     { weight: 6, arbitrary: fc.record({ type: fc.constant('wait' as const), calls: fc.integer({ min: 1, max: 20 }) }) },
-    { weight: 3, arbitrary: turn('supplyDependency') },
+    { weight: 6, arbitrary: turn('supplyDependency') },
     { weight: 4, arbitrary: turn('restart', 'restart', 'cutWatches', 'expireWatches', 'settle') },
   );
   // Two arrays are seldom both short, and unlike one with a minimum length they can shrink to nothing.

@@ -4,9 +4,8 @@ import { expectEnd, placeOf, prepare, type Recording, trigger } from './operatio
 import { type Bench, perform } from './play.ts';
 import type { Scenario } from './scenario.ts';
 
-/** Long enough for a restart on a busy machine to fall inside the lag. */
-const LAG_MS = 1000;
-const SETTLE_MS = 1200;
+/** On a busy machine a short lag can be over before the next read, and the run is repeated with a longer one. */
+const LAGS_MS = [300, 1500, 6000];
 
 function failOnce(bench: Bench, recording: Recording, index: number, how: 'fails' | 'loses its reply'): Promise<void> {
   return perform(bench, {}, async (play) => {
@@ -35,27 +34,47 @@ export function failureScenarios(bench: Bench, recording: Recording): Scenario[]
 /** How the operator comes to be unsure of a create that reads do not show yet. */
 type Doubt = 'a crash' | 'a lost reply' | 'a lost reply and a slow read';
 
-function doubt(bench: Bench, recording: Recording, index: number, cause: Doubt, deletes: boolean): Promise<void> {
-  return perform(bench, { settleMs: SETTLE_MS }, async (play) => {
+interface DoubtCase {
+  readonly recording: Recording;
+  readonly index: number;
+  readonly cause: Doubt;
+  readonly deletes: boolean;
+}
+
+/** Resolves with whether any read fell inside the lag. */
+function doubt(bench: Bench, { recording, index, cause, deletes }: DoubtCase, lagMs: number): Promise<boolean> {
+  const settleMs = lagMs * 1.2;
+  return perform(bench, { settleMs }, async (play) => {
     const { operator } = play;
     const part = await prepare(play, 'create');
     const { match, skip } = placeOf(recording, index, part);
-    operator.lag.set(LAG_MS);
+    const held = operator.faults.hold(match, { skip });
     const fault =
       cause === 'a crash' ? operator.crashAt(match, 'after', { skip }) : operator.faults.loseReply(match, { skip });
     if (cause === 'a lost reply and a slow read') {
       // What it says was true within the settle time, and it arrives after that.
-      const delay = (call: Call): Promise<void> | undefined =>
-        call.outcome === 'stale' ? sleep(SETTLE_MS) : undefined;
+      const delay = (call: Call): Promise<void> | undefined => (call.outcome === 'stale' ? sleep(settleMs) : undefined);
       operator.faults.around({ to: 'provider', write: false }, { after: delay });
     }
-    play.story.push(`${cause} while reads lag`, ...(deletes ? ['delete'] : []));
+    play.story.push(...(deletes ? ['delete'] : []), `${cause} while reads lag`);
     await part.apply();
+    await play.until('G8', 'the create', () => held.hits.length > 0);
+    if (deletes) {
+      await part.delete({ isCalm: false });
+      await part.untilUpToDate();
+    }
+    operator.lag.set(lagMs);
+    held.clear();
     await fault.hit();
-    if (deletes) await part.delete({ isCalm: false });
     if (cause === 'a crash') await operator.start();
     await expectEnd(play, part, deletes ? { outline: 'gone' } : recording);
+    return operator.lag.served > 0;
   });
+}
+
+async function runDoubt(bench: Bench, doubtCase: DoubtCase): Promise<void> {
+  for (const lagMs of LAGS_MS) if (await doubt(bench, doubtCase, lagMs)) return;
+  throw new Error('No read lagged. Only a GET can, and only of a URL that was also read before the create.');
 }
 
 /** The hard case of G2 and G1: the first write of a create takes effect, and nothing tells the operator so. */
@@ -64,8 +83,8 @@ export function doubtScenarios(bench: Bench, recording: Recording): Scenario[] {
   if (recording.operation !== 'create' || index === -1) return [];
   return (['a crash', 'a lost reply', 'a lost reply and a slow read'] as const).flatMap((cause) =>
     [false, true].map((deletes) => ({
-      name: `create: ${cause} while reads lag${deletes ? ', then a delete' : ''}`,
-      run: () => doubt(bench, recording, index, cause, deletes),
+      name: `create: ${cause} while reads lag${deletes ? ', and a delete' : ''}`,
+      run: () => runDoubt(bench, { recording, index, cause, deletes }),
     })),
   );
 }

@@ -44,15 +44,17 @@ export class WorldStage {
   async judge(world: World): Promise<void> {
     await this.#judgeObject(world);
     await this.#endMishap();
-    await this.#judgeResource(world);
-    const { before, event, mark = 0 } = this.#step ?? {};
+
+    const { before, mark = 0 } = this.#step ?? {};
     const mayWrite = world.trouble === undefined || world.trouble === 'refusing' || world.trouble === 'down';
     const written = this.#play.operator.providerWrites(mark)[0];
     if (written && !mayWrite && world.trouble === before?.trouble) {
       throw new Violation(world.trouble === 'blind' ? 'G5' : 'G3', `while ${world.trouble}, it sent ${written.label}`);
     }
+    await this.#judgeResource(world);
     if (world.trouble !== 'dependencyMissing') await this.#play.judgeBystanders();
-    if (event?.type === 'trouble' && isOutage(event.trouble)) this.#play.judgeSecrecy();
+    // The dashboard's view holds only the latest failure.
+    if (isOutage(world.trouble)) this.#play.judgeSecrecy();
   }
 
   async #do(before: World, event: WorldEvent): Promise<void> {

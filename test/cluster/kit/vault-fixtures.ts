@@ -1,3 +1,4 @@
+import { request } from 'undici';
 import { vaultTransitEngine } from '../../../src/providers/vault/index.ts';
 import type { Fixture } from '../../../src/testing/index.ts';
 import { sharedServers } from '../../support/shared-servers.ts';
@@ -8,15 +9,11 @@ const USES = ['read', 'encrypt', 'decrypt', 'rewrap', 'datakey', 'hmac', 'sign',
 async function vault(method: string, path: string, body?: object) {
   const { vaultAddress, vaultToken } = sharedServers();
   const headers = { 'x-vault-token': vaultToken };
-  const reply = await fetch(`${vaultAddress}/v1/${path}`, {
-    method,
-    headers,
-    ...(body && { body: JSON.stringify(body) }),
-  });
-  const text = await reply.text();
-  if (reply.ok) return text === '' ? {} : JSON.parse(text).data;
-  if (method === 'GET' && (reply.status === 404 || text.includes('No secret engine mount'))) return undefined;
-  throw new Error(`Vault answered ${method} ${path} with ${reply.status} ${text}`);
+  const reply = await request(`${vaultAddress}/v1/${path}`, { method, headers, body: body && JSON.stringify(body) });
+  const [status, text] = [reply.statusCode, await reply.body.text()];
+  if (status < 300) return text === '' ? {} : JSON.parse(text).data;
+  if (method === 'GET' && (status === 404 || text.includes('No secret engine mount'))) return undefined;
+  throw new Error(`Vault answered ${method} ${path} with ${status} ${text}`);
 }
 
 function access() {

@@ -2,9 +2,11 @@ import { expect, test } from 'vitest';
 import { mutants } from '../../mutants/mutants.ts';
 import { mutate, mutatedSource } from '../../mutants/plant.ts';
 
-test.for(mutants)('the mutant still fits the source: $defect', async (mutant) => {
+test.for(mutants)('the mutant still fits the source: $defect', async (mutant, { task }) => {
   const source = await mutatedSource(mutant);
   for (const { put } of mutant.edits) expect(source).toContain(put);
+  const hunters = mutant.hunts.map((hunt) => ('chart' in hunt ? 'chart' : 'random' in hunt ? 'random' : hunt.family));
+  Object.assign(task.meta, { mutant: { defect: mutant.defect, caughtBy: [...new Set(hunters)] } });
 });
 
 const edit = { file: 'a.ts', edits: [{ find: 'call(a, { b })', put: '$& changed' }] };
