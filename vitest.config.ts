@@ -20,6 +20,7 @@ export default defineConfig({
       project('unit'),
       project('cluster', { servers: true }),
       project('conformance', { servers: true }),
+      project('browser', { servers: true }),
       project('mutants', { servers: true }),
       project('production', { servers: true }),
       project('pulsar', { servers: true, setup: ['test/support/pulsar/real-brokers.ts'] }),

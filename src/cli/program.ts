@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '../kubernetes/errors.ts';
 import type { Kind } from '../runtime/kind.ts';
+import { chartCommand } from './chart.ts';
 import { type Cli, type CommandFactory, Exit } from './command.ts';
 import { crdsCommand } from './crds.ts';
 import { readEnvironment, showEnvironmentInHelp } from './flags.ts';
@@ -18,7 +19,7 @@ export interface CliOptions {
 }
 
 /** The commands that every operator gets. */
-const commands: readonly CommandFactory[] = [runCommand, crdsCommand, planCommand, statusCommand];
+const commands: readonly CommandFactory[] = [runCommand, crdsCommand, planCommand, statusCommand, chartCommand];
 
 function programOf(options: CliOptions, cli: Cli): Command {
   const program = new Command(cli.name)

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { messageOf } from '../kubernetes/errors.ts';
 import { type Address, parseAddress } from '../monitoring/address.ts';
 import { defaultTiming, type OperatorOptions } from '../runtime/options.ts';
 import type { Cli } from './command.ts';
@@ -10,7 +9,8 @@ import { addFlag, switchOption } from './flags.ts';
 import { leaseNameOf } from './lease-name.ts';
 import { addLogFlag } from './logging.ts';
 import { runUntilSignalled } from './shutdown.ts';
-import { parseDuration, parseNamespace } from './values.ts';
+import { asArgument, parseDuration, parseNamespace } from './values.ts';
+import { addInspectFlags, openViews, type Views } from './views.ts';
 
 interface RunFlags {
   readonly kubeconfig?: string;
@@ -29,11 +29,7 @@ const IGNORED_FLAGS = ['webhook-port', 'retry-count', 'max-concurrent-reconciles
 
 /** `0` is how the replaced operators are told not to listen. */
 function parseListener(text: string): Address | false {
-  try {
-    return text === '0' ? false : parseAddress(text);
-  } catch (error) {
-    throw new InvalidArgumentError(`${messageOf(error)}.`);
-  }
+  return text === '0' ? false : asArgument(parseAddress, text);
 }
 
 function parseLeaseName(text: string): string {
@@ -75,6 +71,8 @@ function addRunFlags(command: Command): void {
     env: ['OPERATOR_METRICS_BIND_ADDRESS'],
     aliases: ['metrics-bind-address', 'metrics-addr'],
   });
+  command.addOption(listenerOption('dashboard-address', 'the live dashboard'));
+  addInspectFlags(command);
   for (const flag of IGNORED_FLAGS) command.addOption(new Option(`--${flag} <value>`).hideHelp());
 }
 
@@ -98,8 +96,10 @@ export function runCommand(cli: Cli): Command {
 
   return command.action(async (flags: RunFlags) => {
     const connection = await openConnection();
+    let views: Views | undefined;
     try {
       const log = await openLog();
+      views = await openViews(command, cli, connection.kinds, log);
       for (const option of command.options.filter((candidate) => IGNORED_FLAGS.includes(candidate.name()))) {
         if (command.getOptionValue(option.attributeName()) !== undefined) log.warn(`${option.long} has no effect`);
       }
@@ -108,9 +108,11 @@ export function runCommand(cli: Cli): Command {
       const operator = createOperator({
         ...connection,
         log,
+        inspect: views.inspect,
         leaderElection: await leaderElectionOf(flags, cli, connection),
         timing: { resyncMs: flags.resyncInterval, pollMs: flags.pollInterval, drainMs: flags.shutdownTimeout },
       });
+      await views.show(operator);
       const kinds = connection.kinds.map(({ type }) => type.kind);
       const monitoring = await startMonitoring({
         operator,
@@ -123,6 +125,7 @@ export function runCommand(cli: Cli): Command {
       await runUntilSignalled(operator, log).finally(monitoring.stop);
       log.info('Stopped');
     } finally {
+      await views?.stop();
       await connection.kube.close();
     }
   });

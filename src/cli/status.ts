@@ -1,10 +1,9 @@
 import { once } from 'node:events';
 import { Command, Option } from 'commander';
-import type { Entry } from '../runtime/cache/entry.ts';
-import type { Kind } from '../runtime/kind.ts';
-import { type Cli, Exit } from './command.ts';
+import type { Cli } from './command.ts';
 import { addConnectionFlags, type ConnectionOptions } from './connection.ts';
 import { addLogFlag } from './logging.ts';
+import { parseObjectChoice } from './object-choice.ts';
 import { isTerminal, painterFor } from './terminal.ts';
 
 interface StatusFlags {
@@ -14,19 +13,6 @@ interface StatusFlags {
 
 const REDRAW_MS = 250;
 const CLEAR_SCREEN = '\u001b[H\u001b[2J';
-
-/** Takes `KIND` or `KIND/NAME`, with the kind spelled in any way that kubectl takes. */
-function chooser(kinds: readonly Kind[], which: string | undefined): (entry: Entry) => boolean {
-  if (which === undefined) return ({ managed }) => managed;
-  const [word = '', ...rest] = which.split('/');
-  const spelled = word.toLowerCase().split('.')[0] ?? '';
-  const kind = kinds.find(({ type, shortNames = [] }) =>
-    [type.kind.toLowerCase(), type.plural, ...shortNames].includes(spelled),
-  );
-  if (!kind) throw Exit.usage(`${JSON.stringify(word)} is none of: ${kinds.map(({ type }) => type.kind).join(', ')}`);
-  return (entry) =>
-    entry.managed && entry.kind === kind && (rest.length === 0 || entry.metadata.name === rest.join('/'));
-}
 
 /** Informers would wait for ever for an API server that is down. */
 async function assertReachable({ kube, kinds, namespaces }: ConnectionOptions): Promise<void> {
@@ -55,7 +41,7 @@ export function statusCommand(cli: Cli): Command {
     const connection = await open();
     let close = (): void => {};
     try {
-      const chosen = chooser(connection.kinds, which);
+      const isNamed = which === undefined ? () => true : parseObjectChoice(connection.kinds, which);
       await assertReachable(connection);
       let hasChanged = false;
       const { world, synced } = openWorld({ ...connection, log: await openLog() }, () => (hasChanged = true));
@@ -69,7 +55,7 @@ export function statusCommand(cli: Cli): Command {
       let shown: string | undefined;
       const print = (): void => {
         hasChanged = false;
-        const objects = survey(world, chosen, which !== undefined);
+        const objects = survey(world, ({ managed, object }) => managed && isNamed(object), which !== undefined);
         if (!watch && which?.includes('/') && objects.length === 0) throw new Error(`There is no ${which}`);
         const text =
           output === 'json'

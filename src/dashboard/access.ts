@@ -1,0 +1,27 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import ipaddr from 'ipaddr.js';
+
+export function isLoopback(host: string | undefined): boolean {
+  const bare = host?.replace(/^\[(.*)\]$/, '$1') ?? '';
+  return bare === 'localhost' || (ipaddr.isValid(bare) && ipaddr.process(bare).range() === 'loopback');
+}
+
+/** A web page can make its own name resolve to loopback. Its requests then still carry that name. */
+export function isAddressedToLoopback({ headers }: IncomingMessage): boolean {
+  return isLoopback(URL.parse(`http://${headers.host ?? ''}`)?.hostname);
+}
+
+const hash = (text: string): Buffer => createHash('sha256').update(text).digest();
+
+/** As a bearer token, or as the password that a browser asks for. It is never part of a link. */
+export function carriesToken({ headers }: IncomingMessage, token: string): boolean {
+  const [, scheme = '', value = ''] = /^(\S+) +(.*)$/.exec(headers.authorization ?? '') ?? [];
+  const given =
+    scheme.toLowerCase() === 'basic'
+      ? Buffer.from(value, 'base64')
+          .toString()
+          .replace(/^[^:]*:/, '')
+      : value;
+  return timingSafeEqual(hash(given), hash(token));
+}

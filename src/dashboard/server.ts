@@ -1,0 +1,98 @@
+import { readFile } from 'node:fs/promises';
+import { createServer, type IncomingMessage } from 'node:http';
+import type { Logger } from 'pino';
+import { chartsOf } from '../charts/catalogue.ts';
+import { outlineOf } from '../charts/outline.ts';
+import { asSvg, darkTheme } from '../charts/svg.ts';
+import { messageOf } from '../kubernetes/errors.ts';
+import type { Address } from '../monitoring/address.ts';
+import { packageFile } from '../package-files.ts';
+import type { Operator } from '../runtime/activity.ts';
+import type { Kind } from '../runtime/kind.ts';
+import { carriesToken, isAddressedToLoopback, isLoopback } from './access.ts';
+import { Board } from './board.ts';
+import { listen, type Site } from './listen.ts';
+
+export interface DashboardOptions {
+  readonly operator: Pick<Operator, 'subscribe' | 'object' | 'health'>;
+  readonly kinds: readonly Kind[];
+  readonly address: Address;
+  /** Required on any address but loopback. When given, it is asked for on loopback too. */
+  readonly token?: string | undefined;
+  readonly log: Logger;
+}
+
+interface Reply {
+  readonly status?: number;
+  readonly type?: string;
+  readonly body: string;
+}
+
+const HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  'x-content-type-options': 'nosniff',
+  'referrer-policy': 'no-referrer',
+  'cache-control': 'no-store',
+};
+
+const FILES = new Map([
+  ['/', ['index.html', 'text/html']],
+  ['/style.css', ['style.css', 'text/css']],
+  ...['app', 'charts', 'detail', 'elements'].map((name): [string, string[]] => [
+    `/${name}.js`,
+    [`${name}.js`, 'text/javascript'],
+  ]),
+]);
+
+const json = (value: object): Reply => ({ type: 'application/json', body: JSON.stringify(value) });
+
+/** Serves the read-only live view. Start it before the operator, so that it sees every actor start. */
+export async function startDashboard({ operator, kinds, address, token, log }: DashboardOptions): Promise<Site> {
+  if (!token && !isLoopback(address.host)) {
+    throw new Error('The dashboard needs a token on any address but loopback. Set STATEWARD_DASHBOARD_TOKEN.');
+  }
+  const board = new Board(operator);
+  const charts = chartsOf(kinds);
+  const pictures = new Map<string, Promise<string>>();
+
+  async function answer(request: IncomingMessage): Promise<Reply> {
+    if (token && !carriesToken(request, token))
+      return { status: 401, body: 'Give the dashboard token as the password.\n' };
+    if (!token && !isAddressedToLoopback(request))
+      return { status: 403, body: 'Use localhost or 127.0.0.1 as the host.\n' };
+    if (request.method !== 'GET' && request.method !== 'HEAD')
+      return { status: 405, body: 'The dashboard is read-only.\n' };
+    const url = URL.parse(`http://dashboard${request.url ?? ''}`);
+    const asked = (name: string): string => url?.searchParams.get(name) ?? '';
+    const [file, type] = FILES.get(url?.pathname ?? '') ?? [];
+    if (file) return { type, body: await readFile(packageFile(`src/dashboard/page/${file}`), 'utf8') };
+    if (url?.pathname === '/chart.css') return { type: 'text/css', body: darkTheme };
+    if (url?.pathname === '/api/view') {
+      const filter = { kind: asked('kind'), namespace: asked('namespace'), state: asked('state'), name: asked('name') };
+      const overview = board.overview({ ...filter, page: Number.parseInt(asked('page')) || 1 });
+      return json({ ...overview, now: Date.now(), detail: board.detail(asked('object')) });
+    }
+    const chart = url?.pathname === '/chart.svg' ? charts.get(asked('name')) : undefined;
+    if (!chart) return { status: 404, body: 'There is no such page.\n' };
+    const picture = pictures.get(chart.id) ?? asSvg(outlineOf(chart), { themed: false });
+    pictures.set(chart.id, picture);
+    return { type: 'image/svg+xml', body: await picture };
+  }
+
+  const server = createServer((request, response) => {
+    void answer(request)
+      .catch((error: unknown): Reply => {
+        log.error(`The dashboard cannot answer: ${messageOf(error)}`);
+        return { status: 500, body: 'See the log.\n' };
+      })
+      .then(({ status = 200, type = 'text/plain', body }) => {
+        const challenge = status === 401 && { 'www-authenticate': 'Basic realm="Stateward"' };
+        response.writeHead(status, { ...HEADERS, ...challenge, 'content-type': `${type}; charset=utf-8` }).end(body);
+      });
+  });
+  const site = await listen(server, address, 'the dashboard');
+  const unsubscribe = operator.subscribe((activity) => board.note(activity));
+  log.info({ url: site.url }, 'Serving the dashboard');
+  return { url: site.url, stop: () => site.stop().finally(unsubscribe) };
+}

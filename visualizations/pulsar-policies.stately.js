@@ -1,0 +1,81 @@
+import { createMachine } from "xstate";
+
+export const machine = createMachine({
+  id: "pulsar-policies",
+  description: "Writes the policies of a Pulsar namespace or topic, one at a time.",
+  initial: "Choosing",
+  states: {
+    Choosing: {
+      description: "Takes the next policy. A refused one gets another turn if a later write succeeded: a topic’s retention and backlog quota are also checked against what it inherits, which decides their order.",
+      always: [
+        {
+          guard: "policiesRemain",
+          target: "Writing"
+        },
+        {
+          guard: "refusalsMayHaveCleared",
+          actions: "requeueRefused",
+          target: "Writing"
+        },
+        {
+          target: "Finished"
+        }
+      ]
+    },
+    Writing: {
+      description: "Sets or unsets one policy. A value that the broker refuses holds up no other.",
+      invoke: {
+        id: "writePolicy",
+        src: "writePolicy",
+        onDone: [
+          {
+            guard: "answeredNo",
+            actions: "setAside",
+            target: "Choosing"
+          },
+          {
+            guard: "readsLag",
+            target: "ReadingBack"
+          },
+          {
+            actions: "moveOn",
+            target: "Choosing"
+          }
+        ]
+      }
+    },
+    ReadingBack: {
+      description: "Looks for the value. Until it shows, a second write to the topic could undo it.",
+      entry: "countLook",
+      invoke: {
+        id: "readPolicy",
+        src: "readPolicy",
+        onDone: [
+          {
+            guard: "answeredNo",
+            target: "Propagating"
+          },
+          {
+            actions: "moveOn",
+            target: "Choosing"
+          }
+        ]
+      }
+    },
+    Propagating: {
+      description: "The write is on its way through the namespace’s change log to the broker’s cache.",
+      always: {
+        guard: "outOfPatience",
+        actions: "giveUp",
+        target: "Finished"
+      },
+      after: {
+        propagation: "ReadingBack"
+      }
+    },
+    Finished: {
+      description: "Every policy is written or refused, or one never showed.",
+      type: "final"
+    }
+  }
+});
