@@ -6,7 +6,10 @@ export function errorReply(status: number, errorCode: string, detail: string, pa
   return { status, body: { detail, error: status, errorCode, parameters, reason: STATUS_CODES[status] } };
 }
 
-/** Ends the request with an error in the Admin API's form. */
+/**
+ * Ends the request with an error in the Admin API's form. Codes come from recorded traffic or MongoDB's published list
+ * where those have one. The rest, such as the refusals around upgrades, are stand-ins that no client should branch on.
+ */
 export function refuse(status: number, errorCode: string, detail: string, parameters: string[] = []): never {
   throw new Refusal(errorReply(status, errorCode, detail, parameters));
 }
