@@ -4,7 +4,7 @@ import { relative, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../src/kubernetes/errors.ts';
 import type { SandboxReady } from '../../src/sandbox/events.ts';
-import { describeReady, fileFlags, type Suggestion } from '../../src/sandbox/report.ts';
+import { describeReady, fileFlags, STATUS, type Suggestion } from '../../src/sandbox/report.ts';
 import { shellWord } from '../../src/sandbox/shell.ts';
 import type { Inventory } from '../../src/sandbox/stand-ins/stand-in.ts';
 import { type Edit, EDITS } from './edits.ts';
@@ -151,7 +151,7 @@ function describeObjects({ kubectl, files }: Stage, signal: AbortSignal): Promis
 
 function suggestions({ acts }: Stage, folders: readonly string[]): Suggestion[] {
   return [
-    [`kubectl get ${fileFlags(folders)}`, 'the objects'],
+    STATUS,
     ...acts
       .slice(0, 1)
       .map(({ edit }): Suggestion => [

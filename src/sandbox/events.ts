@@ -10,6 +10,7 @@ const ready = z.object({
   apiServer: z.string(),
   /** Serves /metrics, /healthz and /readyz. */
   monitoring: z.string(),
+  dashboard: z.string(),
   providers: z.record(z.string(), z.object({ address: z.string(), simulated: z.boolean(), inventory: z.string() })),
 });
 

@@ -18,6 +18,7 @@ export interface OperatorSettings {
 export interface OperatorProcess {
   readonly child: Child;
   readonly monitoring: string;
+  readonly dashboard: string;
 }
 
 /** Starts `stateward run`, with intervals short enough to watch, and waits until it is ready. */
@@ -25,12 +26,14 @@ export function startOperator(settings: OperatorSettings, signal: AbortSignal): 
   const [program, ...words] = settings.command;
   return retryOnTakenPort(async () => {
     const address = `${LOOPBACK}:${await freePort()}`;
+    const dashboardAddress = `${LOOPBACK}:${await freePort()}`;
     const flags = [
       '--resync-interval=30s',
       '--poll-interval=1s',
       '--log-level=debug',
       `--health-address=${address}`,
       `--metrics-address=${address}`,
+      `--dashboard-address=${dashboardAddress}`,
     ];
     const child = await launch(program, [...words, 'run', ...flags], {
       name: 'the operator',
@@ -40,6 +43,6 @@ export function startOperator(settings: OperatorSettings, signal: AbortSignal): 
       onLine: settings.onLine,
       isReady: async () => (await probe(`http://${address}/readyz`)).status === 200,
     });
-    return { child, monitoring: `http://${address}` };
+    return { child, monitoring: `http://${address}`, dashboard: `http://${dashboardAddress}` };
   });
 }

@@ -5,11 +5,14 @@ import { NAMESPACE } from './stand-ins/stand-in.ts';
 /** A command, and what it does. */
 export type Suggestion = readonly [command: string, purpose: string];
 
+export const STATUS: Suggestion = ['stateward status', 'each object, under those it depends on'];
+
 export const fileFlags = (folders: readonly string[]): string =>
   folders.map((folder) => `-f ${shellWord(folder)}`).join(' ');
 
 export function suggestApplying(examples: readonly string[]): Suggestion[] {
-  return examples.length === 0 ? [] : [[`kubectl apply ${fileFlags(examples)}`, 'create the examples']];
+  const apply: Suggestion = [`kubectl apply ${fileFlags(examples)}`, 'create the examples'];
+  return examples.length === 0 ? [STATUS] : [apply, STATUS];
 }
 
 function table(rows: readonly (readonly [string, string])[]): string[] {
@@ -35,6 +38,7 @@ export function describeReady(sandbox: SandboxReady, commands: readonly Suggesti
     '',
     'The sandbox is running.',
     ...table([
+      ['dashboard', sandbox.dashboard],
       ['kubeconfig', sandbox.kubeconfig],
       ['API server', sandbox.apiServer],
       ...providers.map(

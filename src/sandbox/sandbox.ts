@@ -105,6 +105,7 @@ async function assemble({ kinds, command, env, report, signal }: SandboxOptions,
     operatorLog: logFile,
     apiServer: cluster.url,
     monitoring: operator.monitoring,
+    dashboard: operator.dashboard,
     providers: Object.fromEntries(
       [...byName].map(([name, { address, simulated }]) => [
         name,

@@ -1,6 +1,9 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
+/** The user's own settings could outrank ours, and lead a command to a real provider. `unset` needs one name. */
+const FORGET_SETTINGS = `unset KUBECONFIG $(env | sed -nE 's/^((STATEWARD|VAULT)_[A-Z0-9_]+)=.*/\\1/p')\n`;
+
 /** Text as one word of a POSIX shell. */
 export function shellWord(text: string): string {
   return /^[\w@%+:,./-][\w@%+:,./=-]*$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
@@ -22,6 +25,8 @@ export async function writeEnvFile(
   }
   const exports = Object.entries(env).map(([name, value]) => `export ${name}=${shellWord(value)}\n`);
   const path = join(folder, 'env');
-  await writeFile(path, `${exports.join('')}export PATH=${shellWord(bin)}:"$PATH"\n`, { mode: 0o600 });
+  await writeFile(path, `${FORGET_SETTINGS}${exports.join('')}export PATH=${shellWord(bin)}:"$PATH"\n`, {
+    mode: 0o600,
+  });
   return path;
 }

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { probe } from '../../../src/testing/servers/probe.ts';
 import { startDemo } from '../../support/servers/demo.ts';
 import { descendants, survivors } from '../../support/servers/processes.ts';
 import { startMirror } from '../../support/servers/release-server.ts';
@@ -19,10 +20,12 @@ test("the demo reaches Ready without the user's settings, prints commands that w
     expect(demo.output()).toMatch(new RegExp(`VaultTransitKey receipts +${step}`));
   }
   expect(usersVault.requests).toEqual([]);
+  const [, dashboard] = await demo.waitFor(/^ {2}dashboard +(http:\/\/127\.0\.0\.1:\d+)$/m);
+  expect(await probe(dashboard)).toEqual({ status: 200, body: expect.stringContaining('<html') });
 
   const commands = advice.split('\n').filter((line) => !line.startsWith('  curl '));
   const { stdout } = await promisify(execFile)('/bin/sh', ['-ec', commands.join('\n')], { cwd: '/' });
-  expect(stdout).toMatch(/card-numbers +True.*card-numbers patched.*"payments" deleted/s);
+  expect(stdout).toMatch(/3 of 3 Ready.*card-numbers patched.*"payments" deleted/s);
   await demo.waitFor(/VaultTransitEngine payments +Deleting -> Finalized/);
 
   const family = descendants(demo.pid);
@@ -36,4 +39,4 @@ test("the demo reaches Ready without the user's settings, prints commands that w
   await expect.poll(() => survivors(family.map(({ pid }) => pid))).toEqual([]);
   expect(files.map(existsSync)).toEqual([false, false]);
   expect(demo.output()).not.toMatch(/failed|error/i);
-});
+}, 300_000);

@@ -15,6 +15,13 @@ test('a shell reads any text back as the one word it was', () => {
   expect(sh(`printf '%s\\0' ${words.map(shellWord).join(' ')}`).split('\0')).toEqual([...words, '']);
 });
 
+test("the env file drops the user's own provider settings, and no others", async (context) => {
+  const file = await writeEnvFile(await temporaryFolder(context), { VAULT_ADDR: 'sandbox' }, {});
+  const mine = 'export VAULT_ADDR=real STATEWARD_VAULT_ADDRESS=real VAULT_NAMESPACE=real EDITOR=mine';
+  const echo = 'echo $VAULT_ADDR $STATEWARD_VAULT_ADDRESS $VAULT_NAMESPACE $EDITOR';
+  expect(sh(`${mine}; . "$1"; ${echo}`, file)).toBe('sandbox mine\n');
+});
+
 test('the env file is private, and works from a folder with an awkward name', async (context) => {
   const folder = join(await temporaryFolder(context), "it's $HOME");
   await mkdir(folder);
