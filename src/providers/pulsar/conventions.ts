@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { ConditionState, Conventions, KubeObject, Policy, Report } from '../../index.ts';
+import type { ConditionState, Conventions, KubeObject, Lookups, Policy, Report } from '../../index.ts';
 import { LIFECYCLE_POLICIES } from './api-group.ts';
 import { connections } from './connection/spec.ts';
 
@@ -33,7 +33,7 @@ export function readiness({ ready, phase, failed, reason, message }: Report): Co
 /** For the kinds that have a `connectionRef`. */
 export const conventions = {
   finalizer: 'cloud.streamnative.io/finalizer',
-  policy(object, { find }) {
+  policy(object: KubeObject, { find }: Lookups): Policy {
     const { lifecyclePolicy, connectionRef } = policyFields.parse(object.spec);
     const connection = connectionRef?.name ? find(connections, connectionRef) : undefined;
     return { deletion: deletionOf(lifecyclePolicy), pausedBy: pauseOf(connection?.object) };

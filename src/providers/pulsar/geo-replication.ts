@@ -59,6 +59,9 @@ export const pulsarGeoReplication = defineKind({
   async observe(context): Promise<Observation<{ found: ClusterRecord; wanted: ClusterRecord }>> {
     const { client, spec } = context;
     const name = client.scope;
+    // A record that a rename has left behind follows lifecyclePolicy too, so one that is kept is no longer ours.
+    const isLeftBehind = context.deleting && context.metadata.deletionTimestamp === undefined;
+    if (isLeftBehind && conventions.policy(context.object, context).deletion === 'keep') return { exists: false };
     const record = await client.read(`read cluster ${name}`, path`/clusters/${name}`, clusterRecord);
     if (isOwnRecord(client, name, record ?? {})) {
       if (spec === undefined) return { exists: false };

@@ -4,7 +4,7 @@ import { defineKind, Failure, immutable, unsupported } from '../../index.ts';
 import { categories, connectionRef, lifecyclePolicy, typeOf } from './api-group.ts';
 import { connect, type Admin } from './connection/admin.ts';
 import { isNotFound } from './connection/replies.ts';
-import { clusterNameOf } from './connection/spec.ts';
+import { clusterNameOf, noClusterName } from './connection/spec.ts';
 import { conventions } from './conventions.ts';
 import { namespaceName, namespacePath, tenantOf, topicListPath } from './names.ts';
 import { absentFrom } from './parents.ts';
@@ -17,7 +17,7 @@ import {
   replicationStatus,
   replicationStatusFields,
 } from './policies/goals.ts';
-import { changesOf, entriesOf, stepsTowards } from './policies/plan.ts';
+import { changesOf, entriesOf, stepsTowards, type Goal } from './policies/plan.ts';
 import { pulsar } from './provider.ts';
 import { references } from './replication.ts';
 
@@ -41,6 +41,13 @@ const holderOf = ({ client, name }: { client: Admin; name: string }): Holder => 
   name,
   path: namespacePath(name),
 });
+
+/** Dropping the clusters resets them to the local one. If its name is unknown, a list of one is taken to be that. */
+function isReachable({ policy, declared }: Goal, clusters: readonly string[], { connection }: Admin): boolean {
+  if (policy.key !== 'replication' || declared || connection.spec.clusterName) return true;
+  if (clusters.length > 1) throw noClusterName(connection);
+  return false;
+}
 
 /** The broker removes its own topics, such as `__change_events`, along with the namespace. */
 async function usersTopics(admin: Admin, name: string): Promise<string[]> {
@@ -90,11 +97,7 @@ export const pulsarNamespace = defineKind({
     const stored = await client.read(`read namespace ${name}`, namespacePath(name), document);
     if (stored === undefined) return absentFrom(context, 'tenant', tenantOf(name));
     const clusters = stored.replication_clusters;
-    // Without a clusterName, a dropped list can be left only if it has one cluster, which is taken to be this one.
-    const goals = goalsFor('namespace', context).filter(({ policy, declared }) => {
-      if (policy.key !== 'replication' || declared) return true;
-      return clusters.length > 1 ? clusterNameOf(client.connection) : client.connection.spec.clusterName;
-    });
+    const goals = goalsFor('namespace', context).filter((goal) => isReachable(goal, clusters, client));
     return { exists: true, state: { clusters, goals, found: await readPolicies(holderOf(context), goals, stored) } };
   },
 

@@ -74,6 +74,7 @@ export async function uploadSchema(admin: Admin, topic: TopicName, wanted: Schem
   if (reply.status === 409) {
     throw Failure.stall(admin.failure(action, reply, 'Change the schema, or schemaCompatibilityStrategy.').message);
   }
+  if (reply.status === 422) throw Failure.stall(admin.failure(action, reply).message);
   if (!reply.ok) throw admin.failure(action, reply);
   return `${digestOf(wanted.type, wanted.schema)}@${receipt.safeParse(reply.json).data?.version.version}`;
 }

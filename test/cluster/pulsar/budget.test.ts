@@ -11,7 +11,14 @@ import {
 } from '../../../src/providers/pulsar/index.ts';
 import { newTopic } from '../../../src/sandbox/simulators/pulsar/index.ts';
 import { openCluster } from '../../../src/testing/index.ts';
-import { connectionRef, connectionSpec, connectTo, simulate, WAKES_ONLY } from '../../support/pulsar/manifests.ts';
+import {
+  allIdle,
+  connectionRef,
+  connectionSpec,
+  connectTo,
+  simulate,
+  WAKES_ONLY,
+} from '../../support/pulsar/manifests.ts';
 
 const cluster = await openCluster({ kinds: pulsarKinds });
 afterAll(cluster.close);
@@ -50,12 +57,12 @@ describe.concurrent('the cost', () => {
     const { ns, op, look } = await connectTo(cluster, context, sim, { ...UNHURRIED, kinds });
     await ns.apply(pulsarConnection, 'remote', connectionSpec(sim, { clusterName: 'remote' }));
     for (const name of ['pulsar', 'remote']) await ns.untilReady(pulsarConnection, name);
-    await ns.until('rest', () => op.isAtRest);
+    await ns.until('rest', () => allIdle(op));
 
     const mark = op.mark();
     await ns.apply(kind, 'a', kind === pulsarConnection ? connectionSpec(sim) : { connectionRef, ...spec });
     await ns.untilReady(kind, 'a');
-    await ns.until('rest', () => op.isAtRest);
+    await ns.until('rest', () => allIdle(op));
     const counts = [op.kubeWrites(mark), op.providerWrites(mark), op.providerCalls({ write: false }, mark)];
     expect(counts.map(({ length }) => length)).toEqual(toReady);
 

@@ -8,7 +8,14 @@ import {
 import { newTopic } from '../../../src/sandbox/simulators/pulsar/index.ts';
 import { openCluster } from '../../../src/testing/index.ts';
 import { sorted } from '../../support/pulsar/broker.ts';
-import { connectionRef, connectionSpec, connectTo, described, simulate } from '../../support/pulsar/manifests.ts';
+import {
+  allIdle,
+  connectionRef,
+  connectionSpec,
+  connectTo,
+  described,
+  simulate,
+} from '../../support/pulsar/manifests.ts';
 
 const cluster = await openCluster({ kinds: [pulsarConnection, pulsarGeoReplication, pulsarTenant, pulsarNamespace] });
 afterAll(cluster.close);
@@ -59,7 +66,7 @@ describe.concurrent('a tenant', () => {
     await context.expect.poll(() => allowed('all')).toEqual(['east', 'north', 'west']);
     await remove(pulsarGeoReplication, 'geo');
     await context.expect.poll(() => allowed('all')).toEqual(['east', 'north']);
-    await ns.until('rest', () => op.isAtRest);
+    await ns.until('rest', () => allIdle(op));
 
     // Added on both by hand, ahead of the connection's next look: the older list must not take it away.
     sim.state.clusters.set('south', {});
@@ -117,6 +124,14 @@ describe.concurrent('a geo-replication', () => {
     await context.expect
       .poll(record)
       .toMatchObject({ authenticationParameters: 'token:second-token', listenerName: 'external' });
+  });
+
+  test('that is to be kept leaves its old record when the destination is renamed', async (context) => {
+    const { ns, op, sim, make } = await stage(context);
+    await make(pulsarGeoReplication, 'geo', { ...toRemote, lifecyclePolicy: 'KeepAfterDeletion' });
+    await ns.edit(pulsarConnection, 'remote', { clusterName: 'pacific' });
+    await ns.until('the new record', () => sim.state.clusters.has('pacific') && allIdle(op));
+    context.expect([...sim.state.clusters.keys()]).toEqual(['east', 'west', 'pacific']);
   });
 
   test('takes single addresses, and the whole authentication, from clusterParamsOverride', async (context) => {
@@ -178,6 +193,21 @@ describe.concurrent('a replicated namespace', () => {
     context.expect(sim.state.namespaces.get('shop/a')?.policies.replication).toHaveLength(2);
     sim.state.topics.clear();
     await ns.untilGone(pulsarNamespace, 'a');
+  });
+
+  test('whose clusters are dropped asks for the connection’s clusterName, unless it has only one', async (context) => {
+    const { ns, sim, make, change, fails } = await stage(context);
+    sim.state.clusters.set('west', {});
+    sim.state.tenants.set('shop', { allowedClusters: ['east', 'west'] });
+    await ns.edit(pulsarConnection, 'pulsar', { clusterName: null });
+    await make(pulsarNamespace, 'one', { name: 'shop/one', replicationClusters: ['east'] });
+    await make(pulsarNamespace, 'two', { name: 'shop/two', replicationClusters: ['east', 'west'] });
+    await change(pulsarNamespace, 'one', { replicationClusters: null });
+    await ns.edit(pulsarNamespace, 'two', { replicationClusters: null });
+    await fails(pulsarNamespace, 'two', /PulsarConnection pulsar has no spec\.clusterName/);
+    await ns.edit(pulsarConnection, 'pulsar', { clusterName: 'east' });
+    await ns.untilReady(pulsarNamespace, 'two');
+    context.expect(sim.state.namespaces.get('shop/two')?.policies.replication).toEqual(['east']);
   });
 
   test('that someone moved to another cluster is not deleted there', async (context) => {

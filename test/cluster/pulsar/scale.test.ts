@@ -9,7 +9,7 @@ import {
   pulsarTopic,
 } from '../../../src/providers/pulsar/index.ts';
 import { openCluster, until } from '../../../src/testing/index.ts';
-import { connectionRef, connectionSpec, simulate, WAKES_ONLY } from '../../support/pulsar/manifests.ts';
+import { allIdle, connectionRef, connectionSpec, simulate, WAKES_ONLY } from '../../support/pulsar/manifests.ts';
 
 const cluster = await openCluster({ kinds: pulsarKinds });
 afterAll(cluster.close);
@@ -52,7 +52,7 @@ test(
     const op = await ns.startOperator({ kinds: pulsarKinds.map(counted), timing });
     const settled = async (what: string, isDone: () => boolean) => {
       const isReady = () => [...op.current.objects()].filter(({ ready }) => ready).length === CHILDREN + 1;
-      await until(what, () => isDone() && op.isAtRest && isReady(), {
+      await until(what, () => isDone() && allIdle(op) && isReady(), {
         timeoutMs: 400_000,
         explain: () => op.explain(),
       });

@@ -74,5 +74,7 @@ export function verbs(ns: TestNamespace, op: TestOperator) {
   };
 }
 
+export const allIdle = (op: TestOperator) => [...op.current.objects()].every(({ state }) => state === 'Idle');
+
 export const described = (calls: { method: string; path: string }[]) =>
   calls.map(({ method, path }) => `${method} ${path.replace('/admin/v2', '')}`);

@@ -26,7 +26,7 @@ const denial = z.object({ error: z.string(), error_description: z.string().optio
 
 function refusal(what: string, reply: HttpReply): Failure {
   const said = denial.safeParse(reply.json).data;
-  const detail = said ? ` (${[said.error, said.error_description].filter(Boolean).join(': ').slice(0, 300)})` : '';
+  const detail = said ? ` (${[said.error, said.error_description].filter(Boolean).join(': ')})` : '';
   return Failure.retry(`${what}: the answer was HTTP ${reply.status}${detail}. Check spec.authentication.oauth2.`, {
     retryAfterMs: reply.retryAfterMs,
     refused: true,

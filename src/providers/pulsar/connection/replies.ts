@@ -14,11 +14,13 @@ function reasonOf({ json, text }: HttpReply): string {
   const reason = ownError.safeParse(json).data?.reason ?? containerError.safeParse(json).data?.message ?? text;
   // A 500 comes with the whole Java stack.
   const [summary = ''] = reason.split('Stacktrace:');
-  return summary.replaceAll(/\s+/g, ' ').trim().slice(0, 400).replace(/\.$/, '') || 'none given';
+  const line = summary.replaceAll(/\s+/g, ' ').trim().replace(/\.$/, '');
+  // A long one is cut between words: part of an echoed credential would not be recognised, and so not be hidden.
+  return line.length > 400 ? `${line.slice(0, line.lastIndexOf(' ', 400) + 1)}[…]` : line || 'none given';
 }
 
-/** The request itself is at fault, so sending it again cannot help. */
-const NEEDS_AN_EDIT = new Set([400, 405, 406, 415, 422]);
+/** The request itself is at fault, so sending it again cannot help. Not 422, which a busy topic also causes. */
+const NEEDS_AN_EDIT = new Set([400, 405, 406, 415]);
 
 function adviceFor(reply: HttpReply, connection: string): string {
   const check = (what: string): string => ` Check the ${what} of PulsarConnection ${connection}.`;

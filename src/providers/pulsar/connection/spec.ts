@@ -77,7 +77,10 @@ export function endpointOf({ adminServiceSecureURL, adminServiceURL }: Connectio
 
 export type NamedConnection = Pick<Referent, 'metadata'> & { readonly spec: ConnectionSpec };
 
-export function clusterNameOf({ metadata, spec }: NamedConnection): string {
-  if (spec.clusterName) return spec.clusterName;
-  throw Failure.wait(`PulsarConnection ${metadata.name} has no spec.clusterName. Set it to the name of that cluster.`);
+export const noClusterName = ({ metadata }: NamedConnection): Failure =>
+  Failure.wait(`PulsarConnection ${metadata.name} has no spec.clusterName. Set it to the name of that cluster.`);
+
+export function clusterNameOf(connection: NamedConnection): string {
+  if (!connection.spec.clusterName) throw noClusterName(connection);
+  return connection.spec.clusterName;
 }
