@@ -52,6 +52,14 @@ export interface Outputs<Ctx, State> {
   readonly bestEffort?: boolean;
   /** The names of outputs that another operator made for this object. They count as ours, also for removal. */
   inherited?(object: KubeObject): readonly string[];
+  /**
+   * For outputs of that operator whose names cannot be worked out. They are listed once, when the object is taken
+   * over, and those without an owner that `isOurs` accepts count as inherited.
+   */
+  readonly leftovers?: {
+    readonly labelSelector: string;
+    isOurs(object: KubeObject, existing: KubeObject, lookups: Lookups): boolean;
+  };
   /** All that should exist, once the resource equals the spec. Earlier ones that are left out are removed. */
   wanted(context: Ctx, state: State): readonly Output[] | Promise<readonly Output[]>;
 }

@@ -9,6 +9,8 @@ import { pruned, wantedStatus, withoutLikelyPruned } from './status.ts';
 import type { Subject } from './subject.ts';
 import { patchObject } from './writer.ts';
 
+const RETRIES_WHEN_ALTERED = 8;
+
 const usualCauses: Partial<Record<Phase, Cause>> = {
   Idle: { reason: 'Ready', message: 'The resource equals the spec.' },
   Creating: { reason: 'Creating', message: 'The resource is being created.' },
@@ -52,8 +54,9 @@ export class Reporter {
     this.#timer ??= setTimeout(() => this.flush(), this.#subject.world.timing.lingerMs);
   }
 
-  /** Someone else changed the status. */
+  /** Someone else changed the status, or the CRD. */
   repair(): void {
+    this.#altered = undefined;
     if (this.#timer === undefined && this.#latest?.generation === this.#subject.entry.metadata.generation) this.flush();
   }
 
@@ -67,17 +70,25 @@ export class Reporter {
       sent = this.#timer === undefined ? this.#toSend() : undefined;
       return sent && { status: mergePatch(fieldsOf(subject.entry.object.status), sent) };
     };
+    const again = (): void => {
+      if (subject.signal.aborted) return;
+      this.#timer ??= setTimeout(() => this.flush(), backoffMs(subject.world.timing, (this.#failures += 1)));
+    };
     const written = patchObject(subject.world, subject.entry, subject.signal, build, 'status').then(
       () => {
         const stored = subject.entry.object.status;
-        if (sent) this.#altered = sameJson(sent, stored) ? undefined : { sent, stored };
-        this.#failures = 0;
         if (this.written === written) this.written = undefined;
+        const isAltered = sent !== undefined && !sameJson(sent, stored ?? {});
+        // The API server goes on pruning by a CRD's old schema for a moment after it has announced the new one.
+        if (isAltered && subject.served.definition?.statusSchema && this.#failures < RETRIES_WHEN_ALTERED)
+          return again();
+        if (sent) this.#altered = isAltered ? { sent, stored } : undefined;
+        this.#failures = 0;
       },
       (error: unknown) => {
         if (subject.signal.aborted) return;
         subject.say('warn', messageOf(error), 'StatusNotWritten');
-        this.#timer ??= setTimeout(() => this.flush(), backoffMs(subject.world.timing, (this.#failures += 1)));
+        again();
       },
     );
     this.written = written;

@@ -71,6 +71,8 @@ export class Subject implements Caller {
   mutations: Mutations | undefined;
   /** Whether the kind calls through `http`, so that the runtime sees what it sends. */
   usesHttp = false;
+  /** Another operator had the object last, and its outputs have not been looked through yet. */
+  takesOver: boolean;
   /** Its actor is about to be stopped. */
   leaving = false;
   /** For deletion only: a namespace that is being deleted may lose its Secrets first. */
@@ -100,6 +102,7 @@ export class Subject implements Caller {
     this.world = world;
     this.entry = entry;
     this.kind = entry.kind;
+    this.takesOver = entry.inherited;
     this.served = world.servedOf(entry.kind);
     this.http = (request) => {
       this.usesHttp = true;

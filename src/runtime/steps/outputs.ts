@@ -6,6 +6,7 @@ import { topic } from '../cache/topics.ts';
 import { sameJson } from '../json.ts';
 import type { Kind, Output } from '../kind.ts';
 import { Problem } from '../object/faults.ts';
+import { lookupsFor } from '../object/lookups.ts';
 import type { Subject } from '../object/subject.ts';
 import { assertLeading } from '../object/writer.ts';
 
@@ -20,14 +21,14 @@ class OutputSet {
   readonly #owner: string;
   readonly #inherited: readonly string[];
 
-  constructor(subject: Subject, declared: Declared) {
+  constructor(subject: Subject, declared: Declared, leftovers: readonly string[]) {
     const { entry } = subject;
     this.#subject = subject;
     this.#declared = declared;
     this.#sideline = subject.world.sideline(declared.type);
     this.#namespace = entry.metadata.namespace;
     this.#owner = `${entry.kind.type.kind}/${entry.metadata.name}`;
-    this.#inherited = declared.inherited?.(entry.object) ?? [];
+    this.#inherited = [...(declared.inherited?.(entry.object) ?? []), ...leftovers];
   }
 
   /** One output that fails holds up no other. Returns the names of those that were written. */
@@ -131,6 +132,17 @@ class OutputSet {
   }
 }
 
+async function leftoversOf(subject: Subject, { type, leftovers }: Declared): Promise<string[]> {
+  if (!leftovers || !subject.takesOver) return [];
+  const { world, entry, signal } = subject;
+  const { labelSelector } = leftovers;
+  const { items } = await world.kube.list(type, { namespace: entry.metadata.namespace, labelSelector, signal });
+  const lookups = lookupsFor(subject);
+  return items
+    .filter((it) => it.metadata.annotations?.[OWNER] === undefined && leftovers.isOurs(entry.object, it, lookups))
+    .map(({ metadata }) => metadata.name);
+}
+
 /** Makes the object's outputs exactly those that `wanted` gives. */
 export async function keepOutputs(
   subject: Subject,
@@ -140,7 +152,9 @@ export async function keepOutputs(
   const declared = subject.kind.outputs;
   if (!declared) return;
   try {
-    const written = await new OutputSet(subject, declared).keep(await wanted(declared));
+    const outputs = new OutputSet(subject, declared, await leftoversOf(subject, declared));
+    const written = await outputs.keep(await wanted(declared));
+    subject.takesOver = false;
     if (written.length > 0) subject.announce('published', `${declared.type.kind} written: ${written.join(', ')}.`);
   } catch (error) {
     if (isKubeError(error, 'NamespaceTerminating')) return;
