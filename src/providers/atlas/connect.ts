@@ -12,7 +12,7 @@ import { type Credentials, credentialsFrom, NOT_CONFIGURED } from './client/cred
 import { hasCode, reportedAs } from './client/errors.ts';
 import { Topic } from './client/shared-reads.ts';
 import { type Project, projectById, projectByName } from './project/api.ts';
-import { projectObjects, publishedId } from './project/spec.ts';
+import { projectObjects, projectTarget, publishedId } from './project/spec.ts';
 import type { Session } from './provider.ts';
 import { isPermitted, keyOf, permittedKey, type ProjectLink } from './references.ts';
 
@@ -67,7 +67,10 @@ async function locateById(context: LinkContext, id: string): Promise<Located> {
 /** The id comes from Atlas, by name, because users can edit an AtlasProject's status and record. */
 async function locateByReference(context: LinkContext, reference: ObjectKey): Promise<Located> {
   const { session, target, metadata } = context;
-  const { spec, held, object } = context.get(projectObjects, reference);
+  // A mistake elsewhere in the project's spec must not stop a password from being changed.
+  const found = context.find(projectObjects, reference);
+  const spec = projectTarget.safeParse(found?.object.spec).data ?? context.get(projectObjects, reference).spec;
+  const { held, object } = found ?? context.get(projectObjects, reference);
   const client = await connectWith(
     context,
     keyOf(target.connectionSecret, metadata) ??
@@ -97,7 +100,7 @@ async function locate(context: LinkContext): Promise<ProjectClient> {
     const hasMoved = held?.scope !== undefined && held.scope !== project.id;
     return { ...client, project, scope: project.id, formerScopeGone: hasMoved && (await isGone(held.scope)) };
   }
-  if (metadata.deletionTimestamp !== undefined && formerId !== undefined && (await isGone(formerId))) {
+  if (context.deleting && formerId !== undefined && (await isGone(formerId))) {
     return { ...client, project: { id: formerId, name: '' }, scope: formerId };
   }
   throw Failure.wait(`Atlas has no project ${label} that the credentials in ${client.credentials.source} can see.`);

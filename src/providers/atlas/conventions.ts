@@ -3,6 +3,7 @@ import { VERSION_CONDITION, versionFailure } from './admission.ts';
 import { lastAppliedAnnotation } from './last-applied.ts';
 import type { Settings } from './settings.ts';
 
+const FINALIZER = 'mongodbatlas/finalizer';
 const RESOURCE_POLICY = 'mongodb.com/atlas-resource-policy';
 const RECONCILIATION_POLICY = 'mongodb.com/atlas-reconciliation-policy';
 
@@ -27,6 +28,29 @@ const FAILED: Partial<Record<Step, string>> = {
   release: 'AtlasFinalizerNotRemoved',
 };
 
+/** The lifecycle's words that say less than the Atlas operator's word for the step. Others, such as `Conflict`, stay. */
+const PLAIN_FAILURES = [
+  'ProviderError',
+  'KubernetesError',
+  'InternalError',
+  'InvalidSpec',
+  'DependencyMissing',
+  'DependencyNotReady',
+  'Forbidden',
+];
+
+/** The spec failed a check here, as opposed to being refused by Atlas. */
+function isInvalid({ reason, ownReason = reason, failed = 'resolve' }: Report): boolean {
+  return ownReason === 'InvalidSpec' && failed === 'resolve';
+}
+
+/** Whether the Atlas operator was the last to manage the object, so that its status is all there is to go by. */
+export function isInherited({ metadata }: KubeObject): boolean {
+  return (
+    metadata.finalizers?.includes(FINALIZER) === true && metadata.annotations?.['stateward.dev/record'] === undefined
+  );
+}
+
 function isSkipped({ metadata }: KubeObject): boolean {
   return metadata.annotations?.[RECONCILIATION_POLICY] === 'skip';
 }
@@ -39,10 +63,12 @@ function deletionPolicy({ metadata }: KubeObject, settings: Settings): Policy['d
 }
 
 function reasonFor(report: Report, words: Vocabulary): string {
-  if (report.ownReason !== undefined) return report.ownReason;
   if (report.adoptionRefused) return 'AtlasDeletionProtection';
-  if (report.reason === 'InvalidSpec') return 'InternalError';
-  if (report.failed !== undefined) return words.failed?.[report.failed] ?? FAILED[report.failed] ?? 'InternalError';
+  if (isInvalid(report)) return 'InternalError';
+  if (report.ownReason !== undefined) return report.ownReason;
+  if (report.failed === 'publish' || (report.failed !== undefined && PLAIN_FAILURES.includes(report.reason))) {
+    return words.failed?.[report.failed] ?? FAILED[report.failed] ?? 'InternalError';
+  }
   if (report.phase === 'Creating') return words.creating ?? report.reason;
   if (report.phase === 'Updating') return words.updating ?? report.reason;
   return report.reason;
@@ -61,13 +87,13 @@ function conditionsFor(report: Report, object: KubeObject, words: Vocabulary): R
   const isFine = report.ready || report.reason === 'UnsupportedFields' || part !== undefined;
   return {
     [VERSION_CONDITION]: versionCondition(object),
-    ...(words.validated && { ValidationSucceeded: report.reason === 'InvalidSpec' ? fails : holds }),
+    ...(words.validated && { ValidationSucceeded: isInvalid(report) ? fails : holds }),
     [words.condition]: isFine ? holds : fails,
     ...(part !== undefined && { [part]: fails }),
   };
 }
 
-const SHARED = { finalizer: 'mongodbatlas/finalizer' };
+const SHARED = { finalizer: FINALIZER };
 
 /** For a kind that stands for something in Atlas. */
 export function conventionsFor(words: Vocabulary): Conventions<Settings> {
@@ -77,6 +103,7 @@ export function conventionsFor(words: Vocabulary): Conventions<Settings> {
     status: (report, object) => ({ conditions: conditionsFor(report, object, words) }),
     annotations: (object, { converged }) => (converged ? lastAppliedAnnotation(object, words.unapplied ?? []) : {}),
     event: (moment, report) => {
+      if (moment === 'ready') return 'Ready';
       if (moment === 'published') return 'ConnectionSecretsEnsured';
       return moment === 'failed' && report !== undefined ? reasonFor(report, words) : undefined;
     },

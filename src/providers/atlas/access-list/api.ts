@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { path } from '../../../index.ts';
 import { type Api, maybe } from '../client/api.ts';
 import { unless } from '../client/errors.ts';
-import { type Entry, toEntry } from './entry.ts';
+import { type Entry, spelledOut, toEntry } from './entry.ts';
 
 const text = maybe(z.string());
 
@@ -26,7 +26,7 @@ export async function listEntries(api: Api, projectId: string): Promise<Map<stri
 /** Adds entries, and changes those that exist. */
 export async function putEntries(api: Api, projectId: string, entries: readonly Entry[]): Promise<void> {
   const body = entries.map(({ key, ...details }) => ({
-    ...(key.includes('sg-') ? { awsSecurityGroup: key } : { cidrBlock: key }),
+    ...(key.includes('sg-') ? { awsSecurityGroup: key } : { cidrBlock: spelledOut(key) }),
     ...details,
   }));
   await api.send('POST', { path: path`/groups/${projectId}/accessList` }, body);

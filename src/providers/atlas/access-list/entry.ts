@@ -28,6 +28,12 @@ function networkOf(text: string): string | undefined {
   return `${family.networkAddressFromCIDR(cidr).toString()}/${family.parseCIDR(cidr)[1]}`;
 }
 
+/** The API takes an IPv6 block only with all eight groups. */
+export function spelledOut(cidr: string): string {
+  const [address, bits] = ipaddr.parseCIDR(cidr);
+  return `${address.toNormalizedString()}/${bits}`;
+}
+
 function keyOfEntry({ ipAddress, cidrBlock, awsSecurityGroup }: EntrySpec): string {
   const address = cidrBlock || ipAddress || '';
   return awsSecurityGroup || (networkOf(address) ?? address);

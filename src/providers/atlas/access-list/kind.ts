@@ -3,8 +3,7 @@ import { type Context, defineKind, type Observation, type Receipt } from '../../
 import { admit } from '../admission.ts';
 import { reportedAs } from '../client/errors.ts';
 import { connectToProject, observeInProject, type ProjectClient, projectReferences } from '../connect.ts';
-import { conventionsFor } from '../conventions.ts';
-import { lastApplied } from '../last-applied.ts';
+import { conventionsFor, isInherited } from '../conventions.ts';
 import { atlas, type Session } from '../provider.ts';
 import { type ProjectLink, projectLink } from '../references.ts';
 import { keysIn } from './entry.ts';
@@ -28,6 +27,8 @@ interface State {
   readonly share: Share;
   readonly inactive: ReadonlyMap<string, string>;
 }
+
+const withEntries = z.object({ entries: z.unknown() });
 
 async function observe(context: ListContext): Promise<Observation<State>> {
   const { spec, client, applied, held } = context;
@@ -89,7 +90,8 @@ export const atlasIpAccessList = defineKind({
   observe: (context: ListContext) => observeInProject(context, observe(context)),
   diff: (_context, { share }) => shareChanges('entries', share),
   entries: ({ spec }) => unexpired(spec.entries).map(({ key }) => key),
-  inheritedEntries: (object) => keysIn(lastApplied(object)['entries']),
+  // The Atlas operator writes no last-applied annotation on this kind.
+  inheritedEntries: (object) => (isInherited(object) ? keysIn(withEntries.safeParse(object.spec).data?.entries) : []),
   create: (context) => {
     const wanted = unexpired(context.spec.entries);
     return apply(context, { wanted, live: new Map(), toPut: wanted, toRemove: [], recheckMs: undefined });

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Failure, type Host, type Http, type HttpReply, type HttpRequest } from '../../../index.ts';
 import { type Credentials, NOT_CONFIGURED } from './credentials.ts';
 import { answerChallenge, type Challenge, parseChallenge } from './digest.ts';
+import { errorCodeOf } from './errors.ts';
 
 type Lent = Pick<Host<unknown>, 'http' | 'conceal'>;
 
@@ -60,7 +61,8 @@ export class Authenticator {
   ): Promise<HttpReply> {
     const token = await this.#token(credentials, (known) => performance.now() < known.renewAt);
     const reply = await attempt(`Bearer ${token.value}`);
-    if (reply.status !== 401) return reply;
+    // Atlas also answers 401 to a good token that asks for a project out of its reach.
+    if (reply.status !== 401 || /^(NOT_IN_GROUP|USER_CANNOT_ACCESS)/.test(errorCodeOf(reply) ?? '')) return reply;
     const renewed = await this.#token(credentials, (known) => known !== token);
     return attempt(`Bearer ${renewed.value}`);
   }

@@ -4,8 +4,13 @@ import { type Credentials, NOT_CONFIGURED } from './credentials.ts';
 
 const errorBody = z.object({ errorCode: z.string(), detail: z.string().nullish() });
 
-/** Refusals of the request itself. Other 400s, such as a name that is still taken, can pass by themselves. */
-const NEEDS_AN_EDIT = /^(INVALID_|MISSING_|AUTO_SCALINGS_MUST_MATCH|DISK_SIZE_GB_INCONSISTENT)/;
+/** Refusals of the request itself. Other refusals, such as of a name that is still taken, can pass by themselves. */
+const NEEDS_AN_EDIT =
+  /(^|_)INVALID(_|$)|^MISSING_|_REQUIRED$|^CANNOT_CHANGE_|_CANNOT_BE_CHANGED$|_MUST_MATCH$|_INCONSISTENT$|^DUPLICATE_DATABASE_ROLES$|^CANNOT_PAUSE_NVME/;
+
+export function errorCodeOf(reply: HttpReply): string | undefined {
+  return errorBody.safeParse(reply.json).data?.errorCode;
+}
 
 /** An error reply. Branch on `code`: a 404 can come from a proxy, or mean that the whole project is gone. */
 export class AtlasError extends Failure {
@@ -14,10 +19,11 @@ export class AtlasError extends Failure {
   constructor(call: string, reply: HttpReply, { source }: Credentials) {
     const body = errorBody.safeParse(reply.json).data;
     const answer = [reply.status, body?.errorCode].filter(Boolean).join(' ');
-    const detail = body?.detail ? `: ${body.detail.slice(0, 500).replace(/\.?$/, '.')}` : '.';
+    const detail = body?.detail ? `: ${body.detail.replace(/\.?$/, '.')}` : '.';
     const denied = reply.status === 401 || reply.status === 403;
     const advice = denied ? ` Check the credentials in ${source}, their roles and their API access list.` : '';
-    const needsAnEdit = reply.status === 410 || (reply.status === 400 && NEEDS_AN_EDIT.test(body?.errorCode ?? ''));
+    const needsAnEdit =
+      reply.status === 410 || ([400, 409].includes(reply.status) && NEEDS_AN_EDIT.test(body?.errorCode ?? ''));
     super(needsAnEdit ? 'stall' : 'retry', `Atlas answered ${answer} to ${call}${detail}${advice}`, {
       reason: reply.status === 401 ? NOT_CONFIGURED : undefined,
       retryAfterMs: reply.retryAfterMs,

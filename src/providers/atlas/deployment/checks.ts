@@ -1,5 +1,6 @@
 import { asSet } from '../changes.ts';
 import { rankOf, toAutoScaling } from './autoscaling.ts';
+import { ROLES, takesIops } from './regions.ts';
 import { type AutoScalingSpec, BLOCKS, type RegionSpec, type Shapes, type ZoneSpec } from './shapes.ts';
 import { regionsIn, shardsIn, type Wanted, wantedOf } from './wanted.ts';
 
@@ -133,7 +134,11 @@ export function warningsIn(spec: Shapes): string[] {
     labels: wanted.tier === 'flex' && wanted.labels?.length,
     processArgs: Object.keys(spec.processArgs ?? {}).length,
   });
+  const wastesIops = regionsIn(wanted).some((region) =>
+    ROLES.some((role) => region[role]?.diskIOPS && !takesIops(region.providerName, region[role])),
+  );
   return [
+    wastesIops && 'diskIOPS can be chosen only on Azure, and on AWS with a PROVISIONED volume or a Gen 2 size.',
     spec.serverlessSpec &&
       'Atlas has retired serverless instances: this runs as a Flex cluster, without backupOptions.',
     retired && `Atlas no longer has ${retired}.`,

@@ -21,6 +21,8 @@ const PROCESS_ARGS = ['javascriptEnabled', 'noTableScan', 'minimumEnabledTlsProt
 export type Opinion =
   | (typeof SETTINGS)[number]
   | (typeof PROCESS_ARGS)[number]
+  | 'layout'
+  | 'numShards'
   | 'computeAutoScaling'
   | 'diskAutoScaling'
   | 'analyticsAutoScaling';
@@ -37,6 +39,16 @@ export function opinionsIn(wanted: Wanted, processArgs: ProcessArgsSpec | undefi
     ...SETTINGS.filter((setting) => isSet(wanted[setting])),
     ...PROCESS_ARGS.filter((argument) => isSet(processArgs?.[argument])),
   ];
+  const zones = wanted.replicationSpecs;
+  // A spec that lists one zone twice counts its shards that way.
+  const repeatsZone =
+    wanted.clusterType !== 'GEOSHARDED'
+      ? zones.length > 1
+      : zones.some(
+          (zone, index) => zone.zoneName && zones.findIndex(({ zoneName }) => zoneName === zone.zoneName) < index,
+        );
+  if (wanted.statesLayout) opinions.push('layout');
+  if (repeatsZone || zones.some((zone) => zone.numShards)) opinions.push('numShards');
   if (regions.some((region) => isSet(region.autoScaling?.compute?.enabled))) opinions.push('computeAutoScaling');
   if (regions.some((region) => isSet(diskFlagIn(region.autoScaling)))) opinions.push('diskAutoScaling');
   if (regions.some((region) => isSet(region.analyticsAutoScaling))) opinions.push('analyticsAutoScaling');

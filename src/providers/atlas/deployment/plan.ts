@@ -112,6 +112,17 @@ function planPatch(wanted: Wanted, live: LiveCluster, governs: Governs): Call | 
       changes: [{ field: `${wanted.block}.clusterType`, from: shown.clusterType, to: asked.clusterType, refused }],
     };
   }
+  const [from, to] = [live.mongoDBMajorVersion, follows ? undefined : asked.mongoDBMajorVersion];
+  if (Number(to) < Number(from)) {
+    const refused = `The cluster runs ${from}, and is never downgraded. Set that version, or remove the field.`;
+    return { changes: [{ field: `${wanted.block}.mongoDBMajorVersion`, from, to, refused }] };
+  }
+  const regions = live.replicationSpecs.flatMap((shard) => shard.regionConfigs.map(({ regionName }) => regionName));
+  if (!governs('layout') && new Set(regions).size > 1 && !regions.includes(wanted.home.regionName)) {
+    const refused = 'The cluster runs in several other regions. List the regions in replicationSpecs.';
+    const field = `${wanted.block}.providerSettings.regionName`;
+    return { changes: [{ field, from: [...new Set(regions)], to: wanted.home.regionName, refused }] };
+  }
   const { shards, changes } = planShards(wanted, live.replicationSpecs, governs);
   if (changes.length === 0) return settings;
   return { changes: [...(settings?.changes ?? []), ...changes], body: { ...settings?.body, replicationSpecs: shards } };

@@ -1,5 +1,5 @@
 import { isSame } from '../changes.ts';
-import { type AutoScaling, sizeUnder, toAutoScaling } from './autoscaling.ts';
+import { type AutoScaling, rankOf, sizeUnder, toAutoScaling } from './autoscaling.ts';
 import type { LiveNodes, LiveRegion } from './live.ts';
 import type { Governs } from './opinions.ts';
 import type { NodesSpec, RegionSpec } from './shapes.ts';
@@ -66,19 +66,45 @@ function analyticsAutoScaling(specs: readonly RegionSpec[], { governs, model }: 
   return !governs('analyticsAutoScaling') || isSame(shown, base) ? shown : toAutoScaling(undefined);
 }
 
-/** IOPS can be chosen on provisioned AWS volumes and on Azure. Elsewhere they follow from the disk. */
+const CHOSEN_IOPS = ['PROVISIONED', 'HIGH_PERFORMANCE'];
+
+/** Elsewhere IOPS follow from the disk's size, and Atlas refuses any other number. */
+export function takesIops(
+  provider: string | undefined,
+  { instanceSize = '', ebsVolumeType = '' }: NodesSpec = {},
+): boolean {
+  return (
+    provider === 'AZURE' ||
+    (provider === 'AWS' && (CHOSEN_IOPS.includes(ebsVolumeType) || instanceSize.endsWith('_GEN_2')))
+  );
+}
+
+/** A provisioned volume that the spec does not mention is kept, for as long as the size allows one. */
+function volumeTypeOf({ instanceSize, ebsVolumeType }: NonNullable<NodesSpec>, live: LiveNodes): string | undefined {
+  if (ebsVolumeType) return ebsVolumeType;
+  if (live?.ebsVolumeType !== 'PROVISIONED') return undefined;
+  return rankOf(instanceSize) >= 30 && !isNvme(live.instanceSize) ? 'PROVISIONED' : 'STANDARD';
+}
+
 function volumeOf(
   provider: string | undefined,
-  spec: NodesSpec,
+  spec: NonNullable<NodesSpec>,
   live: LiveNodes,
   autoScales: boolean,
 ): Pick<Nodes, 'diskIOPS' | 'ebsVolumeType'> {
-  const asked = spec?.diskIOPS || undefined;
-  const grown = asked !== undefined && autoScales ? Math.max(asked, live?.diskIOPS ?? 0) : asked;
-  if (provider !== 'AWS') return provider === 'AZURE' ? { diskIOPS: grown } : {};
-  const ebsVolumeType = spec?.ebsVolumeType || (live?.ebsVolumeType === 'PROVISIONED' ? live.ebsVolumeType : undefined);
-  if (ebsVolumeType === undefined) return { diskIOPS: grown };
-  return { ebsVolumeType, diskIOPS: ebsVolumeType === 'PROVISIONED' ? (grown ?? live?.diskIOPS) : undefined };
+  const ebsVolumeType = provider === 'AWS' ? volumeTypeOf(spec, live) : undefined;
+  if (!takesIops(provider, { ...spec, ebsVolumeType })) return { ebsVolumeType };
+  const kept =
+    ebsVolumeType !== undefined && ebsVolumeType === live?.ebsVolumeType && !isNvme(live.instanceSize)
+      ? live.diskIOPS
+      : undefined;
+  if (!spec.diskIOPS) return { ebsVolumeType, diskIOPS: kept };
+  return { ebsVolumeType, diskIOPS: autoScales ? Math.max(spec.diskIOPS, live?.diskIOPS ?? 0) : spec.diskIOPS };
+}
+
+/** An NVMe tier comes with its disk. */
+export function isNvme(instanceSize: string | undefined): boolean {
+  return instanceSize?.includes('NVME') === true;
 }
 
 const running = (regions: readonly LiveRegion[], role: (typeof ROLES)[number]): LiveNodes =>
@@ -113,9 +139,8 @@ export function resolveRegions(specs: readonly RegionSpec[], setting: Setting): 
     const nodes = (role: (typeof ROLES)[number], nodeCount: number, instanceSize: string): Nodes | undefined => {
       // A PATCH keeps what it leaves out, so nodes that must go are sent as zero.
       if (nodeCount === 0 && !live?.[role]?.nodeCount) return undefined;
-      const volume = role === 'analyticsSpecs' ? spec[role] : { ...spec.electableSpecs, ...spec[role] };
-      // An NVMe tier comes with its disk.
-      const disk = instanceSize.includes('NVME')
+      const volume = { ...(role !== 'analyticsSpecs' && spec.electableSpecs), ...spec[role], instanceSize };
+      const disk = isNvme(instanceSize)
         ? {}
         : {
             diskSizeGB: setting.diskSizeGB,

@@ -3,9 +3,9 @@ import { changedFields } from '../changes.ts';
 import { toAutoScaling } from './autoscaling.ts';
 import type { LiveRegion, LiveShard } from './live.ts';
 import type { Governs } from './opinions.ts';
-import { baseAutoScaling, type Region, resolveRegions, ROLES, twinOf } from './regions.ts';
-import type { RegionSpec } from './shapes.ts';
+import { baseAutoScaling, isNvme, type Region, resolveRegions, ROLES, twinOf } from './regions.ts';
 import { regionsIn, type Wanted } from './wanted.ts';
+import { type ShardSpec, shardSpecsOf } from './zones.ts';
 
 /** One item of the API's `replicationSpecs`, which has one for each shard and no `numShards`. */
 export interface Shard {
@@ -14,29 +14,13 @@ export interface Shard {
   readonly regionConfigs: readonly Region[];
 }
 
-interface ShardSpec {
-  readonly zoneName: string;
-  readonly regions: readonly RegionSpec[];
-}
-
 const SMALLEST_DISK_GB = 10;
-
-/** A zone without a name keeps the one that it has in Atlas. */
-function expand(wanted: Wanted, live: readonly LiveShard[]): ShardSpec[] {
-  const named = new Set(wanted.replicationSpecs.map((zone) => zone.zoneName));
-  const spare = [...new Set(live.flatMap(({ zoneName }) => (zoneName && !named.has(zoneName) ? [zoneName] : [])))];
-  const soleZone = wanted.replicationSpecs.find((zone) => zone.zoneName)?.zoneName ?? spare[0] ?? 'Zone 1';
-  return wanted.replicationSpecs.flatMap((zone, index) => {
-    const zoneName =
-      zone.zoneName || (wanted.clusterType === 'GEOSHARDED' ? (spare.shift() ?? `Zone ${index + 1}`) : soleZone);
-    return Array.from({ length: zone.numShards || 1 }, () => ({ zoneName, regions: zone.regionConfigs ?? [] }));
-  });
-}
 
 /** The disk is one size throughout a cluster. One that has grown by itself is never shrunk. */
 function diskSizeFor(wanted: Wanted, live: readonly LiveShard[], governs: Governs): number | undefined {
   const regions = live.flatMap((shard) => shard.regionConfigs);
-  const current = regions.find((region) => region.electableSpecs?.nodeCount)?.electableSpecs?.diskSizeGB;
+  const nodes = regions.find((region) => region.electableSpecs?.nodeCount)?.electableSpecs;
+  const current = isNvme(nodes?.instanceSize) ? undefined : nodes?.diskSizeGB;
   if (!wanted.diskSizeGB) return current;
   const { diskGB } = baseAutoScaling(regionsIn(wanted)[0], { governs, model: regions });
   return Math.max(wanted.diskSizeGB, SMALLEST_DISK_GB, diskGB.enabled ? (current ?? 0) : 0);
@@ -100,7 +84,7 @@ export function planShards(
   live: readonly LiveShard[],
   governs: Governs,
 ): { shards: Shard[]; changes: Change[] } {
-  const specs = expand(wanted, live);
+  const specs = shardSpecsOf(wanted, live, governs);
   const diskSizeGB = diskSizeFor(wanted, live, governs);
   const resolve = ({ zoneName, regions }: ShardSpec, partner: LiveShard | undefined): Shard => {
     const model = partner ?? live.find((shard) => shard.zoneName === zoneName) ?? live[0];

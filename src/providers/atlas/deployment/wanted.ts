@@ -10,6 +10,8 @@ export interface Wanted extends ClusterSpec {
   readonly tier: Tier;
   /** Under 1.x a field that was never set is left to Atlas. Under 2.x it has its default. */
   readonly legacy: boolean;
+  /** False for a 1.x spec that has no `regionsConfig`, and so only implies one region with three nodes. */
+  readonly statesLayout: boolean;
   /** Where a free or Flex cluster runs. */
   readonly home: { readonly backingProviderName: string; readonly regionName: string };
   readonly replicationSpecs: ZoneSpec[];
@@ -80,6 +82,7 @@ function fromCluster(
     ...spec,
     block,
     legacy,
+    statesLayout: true,
     name: spec.name ?? '',
     tier: tierOf(region),
     home: { backingProviderName: cloud ?? '', regionName: region?.regionName ?? '' },
@@ -90,11 +93,15 @@ function fromCluster(
 
 export function wantedOf({ deploymentSpec, advancedDeploymentSpec, flexSpec, serverlessSpec }: Shapes): Wanted {
   if (deploymentSpec?.providerSettings) {
-    return fromCluster('deploymentSpec', true, {
+    const statesLayout = Boolean(
+      deploymentSpec.replicationSpecs?.some((zone) => Object.keys(zone.regionsConfig ?? {}).length),
+    );
+    const converted = fromCluster('deploymentSpec', true, {
       ...deploymentSpec,
       backupEnabled: deploymentSpec.providerBackupEnabled ?? deploymentSpec.backupEnabled,
       replicationSpecs: zonesOfLegacy(deploymentSpec, deploymentSpec.providerSettings),
     });
+    return { ...converted, statesLayout };
   }
   if (deploymentSpec) return fromCluster('deploymentSpec', false, deploymentSpec);
   if (advancedDeploymentSpec) return fromCluster('advancedDeploymentSpec', true, advancedDeploymentSpec);
@@ -104,6 +111,7 @@ export function wantedOf({ deploymentSpec, advancedDeploymentSpec, flexSpec, ser
   return {
     block: flexSpec ? 'flexSpec' : 'serverlessSpec',
     legacy: false,
+    statesLayout: false,
     name: flex?.name ?? '',
     tier: 'flex',
     home: { backingProviderName, regionName },

@@ -5,6 +5,7 @@ import { maybe } from '../client/api.ts';
 import { reportedAs, unless } from '../client/errors.ts';
 import type { ProjectClient } from '../connect.ts';
 import { othersInProject } from '../sharing.ts';
+import { STORAGE } from './instance.ts';
 import { federationObjects, type FederationSpec, privateEndpoint } from './spec.ts';
 
 export const ENDPOINTS_CONDITION = 'DataFederationPrivateEndpointsReady';
@@ -42,6 +43,8 @@ export function endpointIdsIn(list: unknown): string[] {
 
 const listPath = ({ client }: Sharer): string => path`/groups/${client.project.id}/privateNetworkSettings/endpointIds`;
 
+const appliedIds = ({ applied }: Sharer): string[] => applied.filter((entry) => entry !== STORAGE);
+
 function inTurn<Result>(context: Sharer, work: () => Promise<Result>): Promise<Result> {
   return reportedAs(LABEL, context.exclusively(`atlas/${context.client.project.id}/endpointIds`, work));
 }
@@ -55,15 +58,13 @@ function divide(context: Sharer, live: readonly Endpoint[]): EndpointShare {
     othersInProject(context, federationObjects, context.client.project).some(({ spec, held }) =>
       (spec ? endpointIdsIn(spec.privateEndpoints) : (held?.applied ?? [])).includes(id),
     );
-  const changes = [...new Set([...wanted.keys(), ...context.applied])]
+  const isOnlyOurs = (id: string): boolean => context.applied.includes(id) && !isClaimed(id);
+  const changes = [...new Set([...wanted.keys(), ...appliedIds(context)])]
     .map((id) => ({ id, field: `privateEndpoints[${id}]`, from: current.get(id), to: wanted.get(id) }))
-    .filter(({ id, from, to }) => !isSame(from, to) && (to !== undefined || !isClaimed(id)))
+    .filter(({ id, from, to }) => !isSame(from, to) && (to !== undefined || isOnlyOurs(id)))
     .map(({ id, ...change }) => ({
       ...change,
-      refused:
-        change.from && change.to && isClaimed(id)
-          ? 'Another AtlasDataFederation uses this endpoint as it is.'
-          : undefined,
+      refused: change.from && change.to && !isOnlyOurs(id) ? 'Something else uses this endpoint as it is.' : undefined,
     }));
   return {
     live,
@@ -74,11 +75,21 @@ function divide(context: Sharer, live: readonly Endpoint[]): EndpointShare {
 }
 
 export async function observeEndpoints(context: Sharer): Promise<EndpointShare> {
-  const isUsed = Boolean(context.spec?.privateEndpoints?.length) || context.applied.length > 0;
+  const isUsed = Boolean(context.spec?.privateEndpoints?.length) || appliedIds(context).length > 0;
   return divide(
     context,
     isUsed ? await inTurn(context, () => context.client.api.list({ path: listPath(context) }, liveEndpoint)) : [],
   );
+}
+
+/** The wanted endpoints that an object added or is about to. One that was there before, such as Online Archive's, is only used. */
+export function ownEndpoints(context: Sharer, { toAdd }: EndpointShare): string[] {
+  const added = new Set([
+    ...context.applied,
+    ...toAdd.map(({ endpointId }) => endpointId),
+    ...context.neighbours('AtlasDataFederation').flatMap(({ held }) => held?.applied ?? []),
+  ]);
+  return endpointIdsIn(context.spec?.privateEndpoints).filter((id) => added.has(id));
 }
 
 export function removeEndpoints(context: Sharer, { live }: EndpointShare): Promise<void> {

@@ -38,6 +38,9 @@ export const liveInstance = z.object({
 export type Instance = z.output<typeof liveInstance>;
 type Storage = z.output<typeof storage>;
 
+/** Among the applied entries once the spec has had storage. Until then, storage that was set up in Atlas stays. */
+export const STORAGE = 'spec.storage';
+
 export const NO_INSTANCE = 'DATA_FEDERATION_TENANT_NOT_FOUND_FOR_NAME';
 
 export function instanceRoute(projectId: string, name?: string): Route {
@@ -95,11 +98,12 @@ function regionIn({ dataProcessRegion }: Instance | FederationSpec): object | un
 }
 
 /** `testS3Bucket` is not compared, since Atlas never returns it. A role or a region cannot be unset through the API. */
-export function instanceChanges(spec: FederationSpec, live: Instance): Change[] {
+export function instanceChanges(spec: FederationSpec, live: Instance, applied: readonly string[] = []): Change[] {
+  const governsStorage = spec.storage !== undefined || applied.includes(STORAGE);
   return [
     ...changedFields('cloudProviderConfig.', rolesIn(live), rolesIn(spec)),
     ...changedFields('', { dataProcessRegion: regionIn(live) }, { dataProcessRegion: regionIn(spec) }),
-    ...changedFields('storage.', comparable(live.storage), comparable(spec.storage ?? {})),
+    ...(governsStorage ? changedFields('storage.', comparable(live.storage), comparable(spec.storage ?? {})) : []),
   ];
 }
 

@@ -15,9 +15,18 @@ import {
   ENDPOINTS_CONDITION,
   type EndpointShare,
   observeEndpoints,
+  ownEndpoints,
   removeEndpoints,
 } from './endpoints.ts';
-import { type Instance, instanceBody, instanceChanges, instanceRoute, NO_INSTANCE, readInstance } from './instance.ts';
+import {
+  type Instance,
+  instanceBody,
+  instanceChanges,
+  instanceRoute,
+  NO_INSTANCE,
+  readInstance,
+  STORAGE,
+} from './instance.ts';
 import { federationObjects, type FederationSpec, type FederationTarget, federationTarget } from './spec.ts';
 
 type FederationContext = Context<FederationSpec, FederationTarget, Session, ProjectClient>;
@@ -48,7 +57,7 @@ async function update(
   { instance, endpoints }: State,
 ): Promise<Receipt> {
   const { api, project } = context.client;
-  const changes = instance ? instanceChanges(spec, instance) : [];
+  const changes = instance ? instanceChanges(spec, instance, context.applied) : [];
   const chart = atlasFederationUpdate.provide({
     actors: {
       patchInstance: fromPromise(async () => {
@@ -113,13 +122,18 @@ export const atlasDataFederation = defineKind({
   identity: ({ target }) => target.name,
   connect: (context) => connectToProject(context),
   observe: (context: FederationContext) => observeInProject(context, observe(context)),
-  diff: ({ spec }, { instance, endpoints }) => [
-    ...(instance ? instanceChanges(spec, instance) : []),
+  diff: ({ spec, applied }, { instance, endpoints }) => [
+    ...(instance ? instanceChanges(spec, instance, applied) : []),
     ...endpoints.changes,
   ],
-  // A create adds no endpoint, so it must not claim one that somebody else made.
-  entries: ({ spec, applied }, state) => (state === undefined ? applied : endpointIdsIn(spec.privateEndpoints)),
-  inheritedEntries: (object) => endpointIdsIn(lastApplied(object)['privateEndpoints']),
+  entries: (context, state) => [
+    ...(context.spec.storage ? [STORAGE] : []),
+    ...(state ? ownEndpoints(context, state.endpoints) : []),
+  ],
+  inheritedEntries: (object) => {
+    const { storage, privateEndpoints } = lastApplied(object);
+    return [...(storage ? [STORAGE] : []), ...endpointIdsIn(privateEndpoints)];
+  },
   signature: { sent: ({ spec }) => storeNames(spec), found: ({ instance }) => storeNames(instance ?? {}) },
   create: async ({ client, spec }) => {
     await client.api.send('POST', instanceRoute(client.project.id), instanceBody(spec));

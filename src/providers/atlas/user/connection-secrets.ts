@@ -3,6 +3,12 @@ import type { KubeObject, Output } from '../../../index.ts';
 import type { ConnectionStrings } from '../deployment/live.ts';
 import { secretName, toLabelValue } from './secret-names.ts';
 
+export const LABELS = {
+  type: 'atlas.mongodb.com/type',
+  project: 'atlas.mongodb.com/project-id',
+  cluster: 'atlas.mongodb.com/cluster-name',
+};
+
 export interface Login {
   readonly username: string;
   /** Empty for a user who has none. */
@@ -60,15 +66,20 @@ function urisOf(server: Server, login: Login): Record<string, string> {
 const base64 = (text: string): string => Buffer.from(text).toString('base64');
 const storedUsername = z.object({ username: z.string() });
 
+export function usernameIn(secret: KubeObject): string | undefined {
+  const encoded = storedUsername.safeParse(secret['data']).data?.username;
+  return encoded && Buffer.from(encoded, 'base64').toString();
+}
+
 export function connectionSecret(
   project: { readonly id: string; readonly name: string },
   server: Server,
   login: Login,
 ): Output {
   const labels = {
-    'atlas.mongodb.com/type': 'credentials',
-    'atlas.mongodb.com/project-id': project.id,
-    'atlas.mongodb.com/cluster-name': toLabelValue(server.name),
+    [LABELS.type]: 'credentials',
+    [LABELS.project]: project.id,
+    [LABELS.cluster]: toLabelValue(server.name),
   };
   const data = {
     username: login.username,
@@ -88,6 +99,6 @@ export function connectionSecret(
     // Different names can come to one Secret name, so the labels and the user must match too.
     replaces: (existing: KubeObject) =>
       Object.entries(labels).every(([key, value]) => existing.metadata.labels?.[key] === value) &&
-      storedUsername.safeParse(existing['data']).data?.username === base64(login.username),
+      usernameIn(existing) === login.username,
   };
 }

@@ -5,12 +5,12 @@ import { unless } from '../client/errors.ts';
 import { connectToProject, observeInProject, projectReferences } from '../connect.ts';
 import { conventionsFor } from '../conventions.ts';
 import { atlas } from '../provider.ts';
-import { atlasType } from '../references.ts';
 import { comparable, NO_USER, userBody, userChanges, userRoute } from './account.ts';
 import { connectionSecret } from './connection-secrets.ts';
 import { APPLYING, observeUser, type Password, passwordDiffers, readPassword, type UserState } from './observe.ts';
 import { checkScopes, serversFor, type UserContext } from './servers.ts';
-import { type UserSpec, userSpec, userStatus, userTarget } from './spec.ts';
+import { userObjects, type UserSpec, userStatus, userTarget } from './spec.ts';
+import { formerName, formerNames, isLeftover, LEFTOVER_SELECTOR } from './takeover.ts';
 
 const SECRETS_FAILED = 'DatabaseUserConnectionSecretsNotCreated';
 
@@ -40,8 +40,7 @@ async function wantedSecrets(
 }
 
 export const atlasDatabaseUser = defineKind({
-  type: atlasType('AtlasDatabaseUser', 'atlasdatabaseusers'),
-  spec: userSpec,
+  ...userObjects,
   provider: atlas,
   description:
     'A database user in a MongoDB Atlas project, with a connection Secret for each cluster that it can reach.',
@@ -71,10 +70,12 @@ export const atlasDatabaseUser = defineKind({
   observe: (context: UserContext) => observeInProject(context, observeUser(context)),
   diff: ({ spec }, state) => [
     ...userChanges(spec, state.user),
+    ...(state.former ? [{ field: 'username', from: state.former.username, to: spec.username }] : []),
     ...(passwordDiffers(state)
       ? [{ field: 'passwordSecretRef', from: state.sentVersion, to: state.password?.version, sensitive: true }]
       : []),
   ],
+  inheritedEntries: formerNames,
   signature: { sent: ({ spec }) => comparable(spec), found: ({ user }) => comparable(user) },
   create: async (context) => {
     const { client, spec, session } = context;
@@ -85,6 +86,10 @@ export const atlasDatabaseUser = defineKind({
   },
   update: async (context, state, changes) => {
     const { client, spec, session } = context;
+    if (state.former) {
+      await unless(NO_USER, client.api.send('DELETE', userRoute(client.project.id, state.former)));
+      return { partial: changes.length > 1 };
+    }
     if (touches(changes, 'scopes')) checkScopes(spec, state.clusters);
     const body = userBody(
       spec,
@@ -95,11 +100,18 @@ export const atlasDatabaseUser = defineKind({
     await session.reads.writing(context, client.api.send('PATCH', userRoute(client.project.id, spec), body));
     return receiptFor(state.password);
   },
-  delete: async ({ client, target }) => {
-    await unless(NO_USER, client.api.send('DELETE', userRoute(client.project.id, target)));
+  delete: async ({ client }, { user, former }) => {
+    for (const each of former ? [former, user] : [user]) {
+      await unless(NO_USER, client.api.send('DELETE', userRoute(client.project.id, each)));
+    }
   },
-  status: (_context, { user, sentVersion }) => ({
-    fields: { name: user.username, passwordVersion: sentVersion || undefined },
+  // The former name stays until its Secrets, which are found by it, have been removed.
+  status: (context, { user, sentVersion }) => ({
+    fields: { name: (formerName(context) ?? user).username, passwordVersion: sentVersion || undefined },
   }),
-  outputs: { type: secrets, wanted: (context, state) => wantedSecrets(context, context.spec, state) },
+  outputs: {
+    type: secrets,
+    leftovers: { labelSelector: LEFTOVER_SELECTOR, isOurs: isLeftover },
+    wanted: (context, state) => wantedSecrets(context, context.spec, state),
+  },
 });

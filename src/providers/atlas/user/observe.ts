@@ -1,11 +1,13 @@
 import { type Busy, Failure, type Observation } from '../../../index.ts';
 import { reportedAs, unless } from '../client/errors.ts';
 import { Topic } from '../client/shared-reads.ts';
+import { isInherited } from '../conventions.ts';
 import type { LiveCluster } from '../deployment/live.ts';
 import { hasPassed, toInstant, untilNext } from '../expiry.ts';
 import { liveUser, NO_USER, type User, userChanges, userRoute } from './account.ts';
 import { checkScopes, clusterBehind, clustersInScope, shared, type UserContext } from './servers.ts';
 import { type UserSpec, userStatus } from './spec.ts';
+import { findFormerUser, formerName } from './takeover.ts';
 
 export interface Password {
   /** The resourceVersion of its Secret. */
@@ -16,6 +18,8 @@ export interface Password {
 
 export interface UserState {
   readonly user: User;
+  /** Left by a rename that the Atlas operator did not finish. */
+  readonly former?: User | undefined;
   readonly password?: Password | undefined;
   /** The version of the password that Atlas has. Empty when that is not known. */
   readonly sentVersion: string;
@@ -56,15 +60,10 @@ async function findUser(context: UserContext): Promise<User | undefined> {
   return unless(NO_USER, client.api.get(userRoute(client.project.id, target), liveUser));
 }
 
-/** The notes, if they are about this very user and not the one that it is being renamed from. */
-function notesOf({ held, name, client }: UserContext): Readonly<Record<string, string>> | undefined {
-  return held?.name === name && held.scope === client.scope ? held.notes : undefined;
-}
-
-function sentVersionOf(context: UserContext): string {
-  const status = userStatus.safeParse(context.object.status).data;
-  const isInherited = context.held === undefined && status?.name === context.target.username;
-  return (isInherited ? status.passwordVersion : notesOf(context)?.['password']) ?? '';
+function sentVersionOf({ object, held, target }: UserContext): string {
+  if (!isInherited(object)) return held?.notes['password'] ?? '';
+  const status = userStatus.safeParse(object.status).data;
+  return (status?.name === target.username && status.passwordVersion) || '';
 }
 
 function observeExpired(user: User | undefined, expiry: string): Observation<UserState> {
@@ -87,8 +86,13 @@ export function passwordDiffers({ password, sentVersion }: UserState): boolean {
 export async function observeUser(context: UserContext): Promise<Observation<UserState>> {
   const { spec } = context;
   const user = await findUser(context);
-  if (spec === undefined)
-    return user ? { exists: true, state: { user, sentVersion: '', clusters: [] } } : { exists: false };
+  const former = await findFormerUser(context);
+  if (spec === undefined) {
+    const left = user ?? former;
+    return left
+      ? { exists: true, state: { user: left, former: user && former, sentVersion: '', clusters: [] } }
+      : { exists: false };
+  }
   const expiry = toInstant(spec.deleteAfterDate);
   if (expiry !== undefined && hasPassed(expiry, Date.now())) return observeExpired(user, expiry);
 
@@ -99,14 +103,16 @@ export async function observeUser(context: UserContext): Promise<Observation<Use
   }
 
   const clusters = await clustersInScope(context, spec);
-  const state = { user, password, sentVersion: sentVersionOf(context), clusters };
+  const state = { user, former, password, sentVersion: sentVersionOf(context), clusters };
   // Asking each cluster is needed only after a change of ours, and waiting must not hold up the next change.
   const isApplied = userChanges(spec, user).length === 0 && !passwordDiffers(state);
-  const wasPending = notesOf(context)?.['rollout'] === 'pending';
+  const wasPending = context.held?.notes['rollout'] === 'pending';
   const behind = wasPending && isApplied ? await clusterBehind(context, clusters) : undefined;
   const isPending = wasPending && (!isApplied || behind !== undefined);
   const waits = [
     untilNext([expiry], Date.now()),
+    // The look that follows puts the new name into the status.
+    context.held && formerName(context) && 1000,
     clusters.some(({ stateName }) => stateName === 'CREATING') ? UNWATCHED_CLUSTER_MS : undefined,
   ].flatMap((wait) => wait ?? []);
   return {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { immutable, storedDefault } from '../../../index.ts';
+import { immutable, type Readable, storedDefault } from '../../../index.ts';
 import { deleteAfterDate } from '../expiry.ts';
-import { checkProjectLink, localRef, projectLink } from '../references.ts';
+import { atlasType, checkProjectLink, localRef, projectLink } from '../references.ts';
 
 export const userTarget = projectLink.extend({
   username: z.string().min(1).max(1024).describe('Changing it makes the new user, and then removes the old one.'),
@@ -10,7 +10,7 @@ export const userTarget = projectLink.extend({
   ),
 });
 
-export const userSpec = userTarget
+const userSpec = userTarget
   .extend({
     passwordSecretRef: localRef.optional().describe('A Secret in this namespace with the key "password".'),
     roles: z
@@ -39,6 +39,11 @@ export const userSpec = userTarget
 
 export type UserSpec = z.output<typeof userSpec>;
 export type UserTarget = z.output<typeof userTarget>;
+
+export const userObjects: Readable<UserSpec> = {
+  type: atlasType('AtlasDatabaseUser', 'atlasdatabaseusers'),
+  spec: userSpec,
+};
 
 export const userStatus = z.object({ name: z.string().optional(), passwordVersion: z.string().optional() });
 
