@@ -38,6 +38,16 @@ const namedLazyImports: Plugin = {
   },
 };
 
+const optionalVitest: Plugin = {
+  name: 'optional-vitest',
+  setup(bundler) {
+    const standIn = packageFile('scripts/build/optional-vitest.ts');
+    bundler.onResolve({ filter: /^vitest$/ }, ({ importer }) =>
+      importer === standIn ? { external: true } : { path: standIn },
+    );
+  },
+};
+
 const common = {
   absWorkingDir: packageFile('.'),
   bundle: true,
@@ -47,7 +57,6 @@ const common = {
   target: 'node20.19',
   metafile: true,
   logLevel: 'warning',
-  plugins: [credentialsOnly],
   // CommonJS dependencies require Node's own modules, and an ES module has no `require`.
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
@@ -75,6 +84,7 @@ export async function bundleLibrary(folder: string): Promise<Metafile> {
     ...common,
     entryPoints: { index: 'src/index.ts', cli: 'src/cli/program.ts', testing: 'src/testing/index.ts' },
     outdir: folder,
+    plugins: [credentialsOnly, optionalVitest],
     external: Object.keys(manifest.dependencies).filter((name) => name !== CLIENT_NODE),
   });
   return metafile;

@@ -1,4 +1,4 @@
-import { cp, mkdir, readdir, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readdir, symlink, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -30,6 +30,12 @@ const widget = defineReferenceKind({
 // @ts-expect-error
 void (() => isReady(1));
 await runCli({ name: typeof isReady, version: '1', kinds: [widget] });
+`;
+
+const SUITE = `
+import { describeLifecycle } from 'stateward/testing';
+
+describeLifecycle({ type: { kind: 'Widget' } }, {});
 `;
 
 const scratch = await createScratchFolder('package');
@@ -73,10 +79,11 @@ describe.each(Object.entries(sources))('installed from %s into an empty folder',
     await npm(cwd, 'install', await source(), `@types/node@${manifest.devDependencies['@types/node']}`);
   }, 600_000);
 
-  test('it holds no tests, and its command prints its version and every CRD', async () => {
+  test('it holds no tests, and its command prints its version, every CRD and a chart', async () => {
     expect(await readdir(join(cwd, 'node_modules/stateward'))).not.toContain('test');
     expect(await run(stateward, ['--version'], { cwd })).toBe(`${manifest.version}\n`);
     expect(objectsIn(await run(stateward, ['crds'], { cwd }))).toEqual(crdsOf(builtInKinds));
+    expect(await run(stateward, ['chart', 'leader', '--format', 'svg'], { cwd })).toContain('<svg');
   });
 
   test('a program that imports it type-checks and runs', async () => {
@@ -95,12 +102,11 @@ describe.each(Object.entries(sources))('installed from %s into an empty folder',
       onTestFinished(async () => {
         await sandbox.kill();
       });
-      const kubeconfig = await eventually(() => {
-        const [, path] = /KUBECONFIG='?([^'\s]+)/.exec(sandbox.output()) ?? [];
-        expect(path, sandbox.output()).toBeDefined();
-        return path!;
-      }, 200_000);
-      const { kubectl } = toolsFor(kubeconfig);
+      await eventually(() => expect(!sandbox.isRunning() || sandbox.output().includes('Ctrl-C')).toBe(true), 200_000);
+      expect(sandbox.output()).toContain('The sandbox is running');
+      const printed = (name: string) => new RegExp(`^ +${name} +(\\S+)`, 'm').exec(sandbox.output())![1]!;
+      expect(await (await fetch(printed('dashboard'))).text()).toContain('<title>');
+      const { kubectl } = toolsFor(printed('kubeconfig'));
       const example = join(cwd, 'node_modules/stateward/examples/vault');
       await kubectl('apply', '-f', example);
       expect(await kubectl('wait', '--for=condition=Ready', '--timeout=90s', '-f', example)).toContain('condition met');

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
-import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import { afterAll, beforeAll, describe, test, type TestContext } from 'vitest';
 import { bundleCommand } from '../../../scripts/build/bundle.ts';
+import { findProgram, type ProgramName } from '../../../src/testing/servers/index.ts';
 import { startDemo } from '../../support/servers/demo.ts';
 import { descendants, ROOT, startJob, survivors, temporaryFolder } from '../../support/servers/processes.ts';
 import { startMirror } from '../../support/servers/release-server.ts';
 
-describe('the demo exits with 1', () => {
+describe('the demo exits with 1', { timeout: 300_000 }, () => {
   async function runWith(context: TestContext, extra: object, flags: string[] = []) {
     const examples = await temporaryFolder(context);
     await cp(`${ROOT}examples/vault`, `${examples}/vault`, { recursive: true });
@@ -41,7 +42,7 @@ describe('the demo exits with 1', () => {
   });
 });
 
-describe('the bundled stateward sandbox', () => {
+describe('the bundled stateward sandbox', { timeout: 300_000 }, () => {
   let bundle: string;
   beforeAll(async () => {
     await mkdir(`${ROOT}node_modules/.cache`, { recursive: true });
@@ -53,8 +54,8 @@ describe('the bundled stateward sandbox', () => {
   const start = (context: TestContext, env?: NodeJS.ProcessEnv) =>
     startJob(context, [process.execPath, `${bundle}/stateward.js`, 'sandbox', '--output=json'], env);
 
-  async function startAndWait(context: TestContext) {
-    const job = start(context);
+  async function startAndWait(context: TestContext, env?: NodeJS.ProcessEnv) {
+    const job = start(context, env);
     const ready = JSON.parse((await job.waitFor(/^\{"type":"ready".*\n/m))[0]);
     const family = descendants(job.pid);
     const remains = () => [
@@ -64,13 +65,6 @@ describe('the bundled stateward sandbox', () => {
     context.expect(remains()).toEqual(context.expect.arrayContaining([ready.kubeconfig, ready.envFile]));
     return { job, family, remains };
   }
-
-  test('exits with 0 on Ctrl-C', async (context) => {
-    const { job, remains } = await startAndWait(context);
-    job.signalGroup('SIGINT');
-    context.expect((await job.exited).code).toBe(0);
-    await context.expect.poll(remains).toEqual([]);
-  });
 
   test('leaves nothing after kill -9', async (context) => {
     const { job, remains } = await startAndWait(context);
@@ -86,15 +80,30 @@ describe('the bundled stateward sandbox', () => {
     await context.expect.poll(remains).toEqual([]);
   });
 
-  test('says what to install when it can install nothing', async (context) => {
-    const empty = await temporaryFolder(context);
-    const job = start(context, {
-      ...Object.fromEntries(['PATH', 'KUBEBUILDER_ASSETS', 'STATEWARD_CACHE_DIR'].map((name) => [name, empty])),
+  /** A machine that has only these programs, and can install no others. */
+  async function offline(context: TestContext, programs: ProgramName[]) {
+    const folder = await temporaryFolder(context);
+    for (const name of programs) await symlink(await findProgram(name), `${folder}/${name}`);
+    return {
+      ...Object.fromEntries(['PATH', 'KUBEBUILDER_ASSETS', 'STATEWARD_CACHE_DIR'].map((name) => [name, folder])),
       ...Object.fromEntries(['MAMBA_EXE', 'CONDA_EXE', 'http_proxy', 'https_proxy'].map((name) => [name, ''])),
       STATEWARD_DOWNLOAD_MIRROR: (await startMirror(context, {})).url,
-    });
+    };
+  }
+
+  test('says what to install when it can install nothing', async (context) => {
+    const job = start(context, await offline(context, []));
     context.expect((await job.exited).code).toBe(1);
     context.expect(job.output()).toMatch(/error: kubectl is missing.*HTTP 404.*Install micromamba/s);
     context.expect(job.output()).not.toMatch(/\n +at /);
+  });
+
+  test('goes on without a controller manager, and exits with 0 on Ctrl-C', async (context) => {
+    const env = await offline(context, ['kubectl', 'etcd', 'kube-apiserver', 'vault']);
+    const { job, remains } = await startAndWait(context, env);
+    context.expect(job.output()).toMatch(/kube-controller-manager is missing.*Going on without it/);
+    job.signalGroup('SIGINT');
+    context.expect((await job.exited).code).toBe(0);
+    await context.expect.poll(remains).toEqual([]);
   });
 });
