@@ -78,8 +78,7 @@ export const pulsarPolicies = setup({
   states: {
     Choosing: {
       description:
-        'Takes the next policy. A refused one gets another turn if a later write succeeded: a topic’s retention and ' +
-        'backlog quota are also checked against what it inherits, which decides their order.',
+        'Takes the next policy. A refused one gets another turn if a later write succeeded: a topic’s retention and backlog quota are also checked against what it inherits, which decides their order.',
       always: [
         { guard: 'policiesRemain', target: 'Writing' },
         { guard: 'refusalsMayHaveCleared', actions: 'requeueRefused', target: 'Writing' },

@@ -80,7 +80,7 @@ async function refresh() {
     showList(view);
     update(byId('detail'), detail);
     byId('detail').hidden = key === '';
-    if (!lifecycle.isConnected) byId('lifecycle').append(lifecycle);
+    if (!lifecycle.parentElement) byId('lifecycle').append(lifecycle);
     const here = mark(lifecycle, view.counts, view.detail?.state);
     if (key !== revealed && key !== '') {
       here?.scrollIntoView({ block: 'center', inline: 'nearest' });

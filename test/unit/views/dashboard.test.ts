@@ -53,7 +53,7 @@ test('filters, counts and pages 10,000 objects', async () => {
   const { operator, view } = await open();
   for (let n = 0; n < 10_000; n++)
     operator.move(`w${n}`, n % 10 ? 'Idle' : 'Creating.Calling', { namespace: `n${n % 4}` });
-  operator.move('w1', undefined);
+  operator.move('w1', undefined, { namespace: 'n1' });
   expect(await view()).toMatchObject({
     total: 9999,
     pages: 100,

@@ -1,5 +1,4 @@
 import { readdir, readFile } from 'node:fs/promises';
-import { extractMachinesFromFile } from '@xstate/machine-extractor';
 import { describe, expect, test } from 'vitest';
 import { createMachine, StateMachine } from 'xstate';
 import { chartsOf } from '../../../src/charts/catalogue.ts';
@@ -8,6 +7,7 @@ import { outlineOf, statesIn } from '../../../src/charts/outline.ts';
 import { packageFile } from '../../../src/package-files.ts';
 import { builtInKinds } from '../../../src/providers/index.ts';
 import { startCommand } from '../../support/command-line.ts';
+import { extractMachinesFromFile } from '../../support/machine-extractor.ts';
 
 const charts = chartsOf(builtInKinds);
 const read = (path: string) => readFile(packageFile(path), 'utf8');
