@@ -1,4 +1,5 @@
 import { afterAll, describe, test } from 'vitest';
+import { execute } from '../../../src/cli/program.ts';
 import { controller, netrisKinds, site } from '../../../src/providers/netris/index.ts';
 import { openCluster } from '../../../src/testing/index.ts';
 import { leaveBehind, leaveChainBehind } from '../../support/netris/predecessor.ts';
@@ -134,6 +135,21 @@ describe.concurrent('taking over from netris-operator', () => {
       expect([sim.inventory(), await allMetas(ns)]).toEqual([empty, []]);
     }),
   );
+
+  test("can be planned first, with netris-operator's variables", ({ expect }) =>
+    stopped(async (world) => {
+      const { ns, sim } = world;
+      await leaveChainBehind(world);
+      const env = { CONTROLLER_HOST: sim.url, CONTROLLER_LOGIN: sim.login, CONTROLLER_PASSWORD: sim.password };
+      const args = ['plan', '--kubeconfig', cluster.kubeconfig, '--namespace', ns.name, '--confined', '-o', 'json'];
+      let printed = '';
+      const output = { write: (text) => (printed += text) };
+      const program = { name: 'stateward', version: '0', kinds: netrisKinds };
+      const code = await execute(program, [...args, '--exit-code'], { env, stdout: output, stderr: output });
+      expect(code, printed).toBe(0);
+      expect(JSON.parse(printed).objects.map(({ action }) => action)).toEqual(Array(4).fill('adopt'));
+      expect(writesTo(sim)).toEqual([]);
+    }));
 
   test('finishes deletions that began before, whatever finalizer is on a Meta', ({ expect }) =>
     stopped(async (world) => {

@@ -120,7 +120,7 @@ describe('a reply', () => {
     [{ status: 200 }, false, /^code 200 and an empty reply$/],
     [{ status: 502, text: '<html>Bad gateway</html>' }, false, /^code 502 and a reply that is not the API's$/],
     [{ status: 301, headers: { location: 'https://n.test/x?key=1' } }, true, /redirect to https:\/\/n.test\/x\. Set/],
-    [{ status: 400, body: no(400, { message: 'x'.repeat(9000) }) }, true, /^code 400: x{500}$/],
+    [{ status: 400, body: no(400, { message: 'x'.repeat(9000) }) }, true, /^code 400: x{9000}$/],
   ])('to a create fails: case %#', async ([reply, refused, problem], { sim, netris }) => {
     answer(sim, addBlock.path, reply);
     const outcome = await netris.login.send(http, addBlock);

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { Failure, type HttpReply, type HttpRequest } from '../../../index.ts';
 
-const maxQuotedCharacters = 500;
 const optionalText = z.string().optional().catch(undefined);
 
 const envelopeSchema = z.object({
@@ -42,10 +41,9 @@ export function outcomeOf(method: HttpRequest['method'], reply: HttpReply): Outc
   }
   const saysNo = envelope?.isSuccess === false;
   const code = (reply.ok && saysNo ? envelope.meta?.statusCode : undefined) ?? status;
+  // Quoted whole: the runtime shortens a message after concealing it, and would miss a credential that was cut.
   const said = envelope?.message || envelope?.errors?.error;
-  const problem = said
-    ? `code ${code}: ${said.slice(0, maxQuotedCharacters)}`
-    : `code ${code} and ${saysNo ? 'no reason' : strangeReply(reply)}`;
+  const problem = said ? `code ${code}: ${said}` : `code ${code} and ${saysNo ? 'no reason' : strangeReply(reply)}`;
   return { ok: false, code, refused: code < 500 && (saysNo || !reply.ok), problem, retryAfterMs };
 }
 
