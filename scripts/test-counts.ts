@@ -3,7 +3,7 @@ import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { packageFile } from '../src/package-files.ts';
-import { FAMILIES } from '../src/testing/lifecycle/plan.ts';
+import { FAMILIES } from '../src/testing/lifecycle/scenario.ts';
 import { createScratchFolder, runChild } from '../src/testing/servers/index.ts';
 
 const PAGE = packageFile('docs/testing.md');

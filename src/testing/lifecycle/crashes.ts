@@ -1,9 +1,6 @@
-import { expectEnd, placeOf, prepare, type Recording, trigger } from './operations.ts';
+import { expectEnd, insist, isOver, mayNotRecur, placeOf, prepare, type Recording, trigger } from './operations.ts';
 import { type Bench, perform } from './play.ts';
 import type { Scenario } from './scenario.ts';
-
-/** How often a run is repeated when it ends without the write that it was to crash at. */
-const ATTEMPTS = 3;
 
 /** What arrives while no operator runs. */
 type Gap = 'nothing' | 'an edit' | 'a delete';
@@ -28,9 +25,12 @@ function attempt(bench: Bench, crash: Crash): Promise<boolean> {
     const { match, skip } = placeOf(recording, index, part);
     const point = operator.crashAt(match, when, { skip });
     await trigger(part, recording.operation);
-    const isOver = (): Promise<boolean> => (recording.outline === 'gone' ? part.isReleased() : part.isConverged());
+
     await play.untilSeen('G8', 'the operation to go as recorded', async () => {
-      return !operator.isRunning || ((await isOver()) && point.hits.every(({ outcome }) => outcome === 'failed'));
+      return (
+        !operator.isRunning ||
+        ((await isOver(part, recording)) && point.hits.every(({ outcome }) => outcome === 'failed'))
+      );
     });
     if (operator.isRunning) return false;
     await point.hit();
@@ -42,11 +42,6 @@ function attempt(bench: Bench, crash: Crash): Promise<boolean> {
     await expectEnd(play, part, crash);
     return true;
   });
-}
-
-async function run(bench: Bench, crash: Crash): Promise<void> {
-  for (let tries = 0; tries < ATTEMPTS; tries++) if (await attempt(bench, crash)) return;
-  throw new Error(`In ${ATTEMPTS} runs, ${crash.recording.operation} never came to the write for: ${crash.name}`);
 }
 
 /** For each write of the recording: a crash before and after it, each with every gap. `all` are the kind's recordings. */
@@ -69,7 +64,12 @@ export function crashScenarios(bench: Bench, recording: Recording, all: readonly
         if (outline === undefined) return [];
         const name = `crash ${when} write ${index + 1} of ${writes.length} (${write.label}), ${gap} in the gap`;
         const crash = { recording, index, when, gap, name, outline };
-        return [{ name: `${operation}: ${name}`, run: () => run(bench, crash) }];
+        return [
+          {
+            name: `${operation}: ${name}`,
+            run: () => insist(() => attempt(bench, crash), mayNotRecur(recording, index)),
+          },
+        ];
       }),
     );
   });

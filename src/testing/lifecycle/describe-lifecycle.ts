@@ -3,9 +3,10 @@ import { messageOf } from '../../kubernetes/errors.ts';
 import type { Kind } from '../../runtime/kind.ts';
 import { openCluster, type TestCluster } from '../harness/cluster.ts';
 import type { Fixture } from './fixture.ts';
-import { FAMILIES, type Family, planLifecycle } from './plan.ts';
+import { planLifecycle } from './plan.ts';
 import { kindsOf } from './play.ts';
 import { runScenarios } from './pool.ts';
+import { FAMILIES, type Family } from './scenario.ts';
 import { depthAsked, picked, sample, seed } from './selection.ts';
 import { Violation } from './violation.ts';
 
@@ -49,7 +50,8 @@ export function describeLifecycle(kind: Kind, fixture: Fixture): void {
         const all = await plan[family]();
         const mayBeEmpty = family === 'company' || (family === 'doubt' && kind.referenceOnly);
         if (all.length === 0 && !mayBeEmpty) throw new Error(`No ${family} scenario was generated`);
-        const isFull = (depthAsked() ?? fixture.depth) === 'full';
+        const depth = depthAsked() ?? fixture.depth;
+        const isFull = typeof depth === 'object' ? depth.includes(family) : depth === 'full';
         const usual = isFull ? all : sample(all, SAMPLE_SIZES[family], kind.type.kind);
         const only = picked(all);
         const steps = all.reduce((sum, scenario) => sum + (scenario.steps ?? 0), 0);

@@ -2,6 +2,7 @@ import type { Kind } from '../../runtime/kind.ts';
 import type { TestNamespace } from '../harness/namespace.ts';
 import type { Manifest } from '../harness/objects.ts';
 import type { TestOperatorOptions } from '../harness/operator.ts';
+import type { Family } from './scenario.ts';
 
 /** A spec, and what it should come to. */
 export interface Variant {
@@ -66,8 +67,8 @@ export interface Stage extends Subject {
 export interface Fixture {
   /** The other kinds that the operator must run. Each costs a watch per path, so name only those it needs. */
   readonly kinds?: readonly Kind[] | undefined;
-  /** `sample`, the default, runs a seeded part of the suite, unless `STATEWARD_TEST_DEPTH` is `full`. */
-  readonly depth?: 'full' | 'sample' | undefined;
+  /** What runs in full: everything, the named families, or by default only a seeded sample of each. */
+  readonly depth?: 'full' | 'sample' | readonly Family[] | undefined;
   /**
    * Called for each path, and many paths run at once. Either start a provider for each, or put `namespace.name` into
    * every name that is global.

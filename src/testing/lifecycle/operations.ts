@@ -6,6 +6,8 @@ import { Part } from './part.ts';
 import { type Bench, perform, type Play } from './play.ts';
 import type { Abilities } from './world.ts';
 
+const ATTEMPTS = 3;
+
 /** `repair` is the update that drift leads to. */
 export type Operation = 'create' | 'update' | 'repair' | 'delete';
 
@@ -60,6 +62,23 @@ export function placeOf({ writes }: Recording, index: number, part: Part): { mat
   };
 }
 
+/** Only the latest status is ever written, so a run may do without any but the first. */
+export function mayNotRecur({ writes }: Recording, index: number): boolean {
+  const lanes = writes.map(laneOf);
+  const lane = lanes[index] ?? '';
+  return lane.endsWith('/status') && lanes.indexOf(lane) < index;
+}
+
+/** Repeats a run that came to a good end before the moment that it was to disturb. */
+export async function insist(attempt: () => Promise<boolean>, isOptional: boolean): Promise<void> {
+  for (let tries = 0; tries < ATTEMPTS; tries++) if (await attempt()) return;
+  if (!isOptional) throw new Error(`${ATTEMPTS} runs ended before this moment, which the recorded run had`);
+}
+
+export function isOver(part: Part, { outline }: Recording): Promise<boolean> {
+  return outline === 'gone' ? part.isReleased() : part.isConverged();
+}
+
 const recordSchema = z.looseObject({});
 
 /** What two objects that had the same history have in common, whatever their names, ids and times. */
@@ -105,7 +124,8 @@ export function record(bench: Bench, operation: Operation): Promise<Recording> {
     await (operation === 'delete' ? part.expectGone() : part.expectReady());
     if (operation !== 'delete') await part.untilUpToDate();
     stopListening();
-    const writes = play.operator.writes(mark).filter((call) => part.concerns(call));
+    // A write that lost a race is sent again, and in another run may win.
+    const writes = play.operator.writes(mark).filter((call) => part.concerns(call) && call.outcome !== 'failed');
     if (operation !== 'delete') await part.expectQuiet();
     return { operation, writes, events, outline: outlineOf(await part.find()) };
   });

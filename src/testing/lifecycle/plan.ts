@@ -5,14 +5,10 @@ import type { Stage } from './fixture.ts';
 import { doubtScenarios, failureScenarios } from './unsure-writes.ts';
 import { operationsOf, record, type Recording } from './operations.ts';
 import type { Bench } from './play.ts';
-import type { Scenario } from './scenario.ts';
+import type { Family, Scenario } from './scenario.ts';
 import { watchScenarios } from './watch-faults.ts';
 import { worldScenarios } from './world-paths.ts';
 import type { Abilities } from './world.ts';
-
-export const FAMILIES = ['world', 'company', 'crash', 'failure', 'doubt', 'watch'] as const;
-
-export type Family = (typeof FAMILIES)[number];
 
 function abilitiesOf(kind: Kind, stage: Stage): Abilities {
   const resource = !kind.referenceOnly;

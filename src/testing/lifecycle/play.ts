@@ -24,6 +24,8 @@ export const NEVER_MS = 3_600_000;
 /** The longest that a probe which asks a server is put off while the operator shows no sign of life. */
 const REFRESH_MS = 250;
 
+const TELLING_LENGTH = 16;
+
 /** No resync unless a scenario asks for it, since it would cover up a lost event. No write depends on timing. */
 const timing: Partial<Timing> = { resyncMs: NEVER_MS, lingerMs: NEVER_MS };
 
@@ -142,7 +144,9 @@ export class Play {
       "the dashboard's view": JSON.stringify(operator.isRunning ? [...operator.current.objects()] : []),
     };
     for (const [index, credential] of (this.stage.credentials ?? []).entries()) {
-      const forms = [credential, JSON.stringify(credential).slice(1, -1), Buffer.from(credential).toString('base64')];
+      // A message that was shortened before it was cleaned shows a credential's beginning.
+      const beginning = credential.slice(0, TELLING_LENGTH);
+      const forms = [beginning, JSON.stringify(credential).slice(1, -1), Buffer.from(credential).toString('base64')];
       const place = Object.entries(places).find(([, text]) => forms.some((form) => text.includes(form)))?.[0];
       if (place !== undefined) throw new Violation('G10', `credential number ${index + 1} shows in ${place}`);
     }

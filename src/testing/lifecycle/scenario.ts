@@ -1,3 +1,7 @@
+export const FAMILIES = ['world', 'company', 'crash', 'failure', 'doubt', 'watch'] as const;
+
+export type Family = (typeof FAMILIES)[number];
+
 /** One run against the real servers, in a namespace of its own. */
 export interface Scenario {
   readonly name: string;

@@ -1,13 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../harness/calls.ts';
-import { expectEnd, placeOf, prepare, type Recording, trigger } from './operations.ts';
+import { expectEnd, insist, mayNotRecur, placeOf, prepare, type Recording, trigger } from './operations.ts';
 import { type Bench, perform } from './play.ts';
 import type { Scenario } from './scenario.ts';
 
 /** On a busy machine a short lag can be over before the next read, and the run is repeated with a longer one. */
 const LAGS_MS = [300, 1500, 6000];
 
-function failOnce(bench: Bench, recording: Recording, index: number, how: 'fails' | 'loses its reply'): Promise<void> {
+function failOnce(
+  bench: Bench,
+  recording: Recording,
+  index: number,
+  how: 'fails' | 'loses its reply',
+): Promise<boolean> {
   return perform(bench, {}, async (play) => {
     const { faults } = play.operator;
     const part = await prepare(play, recording.operation);
@@ -15,8 +20,8 @@ function failOnce(bench: Bench, recording: Recording, index: number, how: 'fails
     const fault = how === 'fails' ? faults.fail(match, { skip, times: 1 }) : faults.loseReply(match, { skip });
     play.story.push(`write ${index + 1} ${how}`);
     await trigger(part, recording.operation);
-    await play.until('G8', 'the operation to go as recorded', () => fault.hits.length > 0);
     await expectEnd(play, part, recording);
+    return fault.hits.length > 0;
   });
 }
 
@@ -26,7 +31,7 @@ export function failureScenarios(bench: Bench, recording: Recording): Scenario[]
   return writes.flatMap(({ label }, index) =>
     (['fails', 'loses its reply'] as const).map((how) => ({
       name: `${operation}: write ${index + 1} of ${writes.length} (${label}) ${how}`,
-      run: () => failOnce(bench, recording, index, how),
+      run: () => insist(() => failOnce(bench, recording, index, how), mayNotRecur(recording, index)),
     })),
   );
 }

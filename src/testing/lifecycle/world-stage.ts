@@ -6,6 +6,7 @@ import { describeSightings, shows } from './sightings.ts';
 import { Violation } from './violation.ts';
 import { isOutage, type Mishap, type Outage, type Trouble, type World, type WorldEvent } from './world.ts';
 
+const LONG_MESSAGE_LENGTH = 3000;
 const LAG_MS = 200;
 export const LAG_TIMING = { settleMs: 300 };
 
@@ -98,8 +99,9 @@ export class WorldStage {
     const part = this.#part;
     if (isOutage(trouble)) {
       const { match, status } = OUTAGES[trouble];
-      // Servers and proxies do quote requests in their errors.
-      const message = `The test injected this failure. ${this.#play.stage.credentials?.join(' ') ?? ''}`;
+      // Servers and proxies do quote requests in their errors. Wherever a long one is cut, that is inside a credential.
+      const quoted = this.#play.stage.credentials?.map((credential) => `${credential} `).join('') ?? '';
+      const message = 'The test injected this failure. '.padEnd(LONG_MESSAGE_LENGTH, quoted).replace(/\S*$/, '');
       this.#outage = this.#play.operator.faults.fail(match, { status, body: { message, errors: [message] } });
     } else if (trouble === 'dependencyMissing') {
       await this.#play.begin({ withDependency: false });
