@@ -1,6 +1,7 @@
 export type { Phase, Step } from '../machines/lifecycle.types.ts';
+export { connect } from './kubernetes/client.ts';
 export { secrets } from './kubernetes/resources.ts';
-export type { KubeObject, ObjectKey, ObjectMeta, ResourceType } from './kubernetes/types.ts';
+export type { KubeClient, KubeObject, ObjectKey, ObjectMeta, ResourceType } from './kubernetes/types.ts';
 export type {
   BaseContext,
   Connection,

@@ -6,6 +6,7 @@ import { type Cli, type CommandFactory, Exit } from './command.ts';
 import { crdsCommand } from './crds.ts';
 import { readEnvironment, showEnvironmentInHelp } from './flags.ts';
 import { planCommand } from './plan.ts';
+import { rbacCommand } from './rbac.ts';
 import { runCommand } from './run.ts';
 import { statusCommand } from './status.ts';
 
@@ -19,7 +20,14 @@ export interface CliOptions {
 }
 
 /** The commands that every operator gets. */
-const commands: readonly CommandFactory[] = [runCommand, crdsCommand, planCommand, statusCommand, chartCommand];
+const commands: readonly CommandFactory[] = [
+  runCommand,
+  crdsCommand,
+  rbacCommand,
+  planCommand,
+  statusCommand,
+  chartCommand,
+];
 
 function programOf(options: CliOptions, cli: Cli): Command {
   const program = new Command(cli.name)

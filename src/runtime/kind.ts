@@ -91,7 +91,10 @@ export interface Kind<
   Session = unknown,
   Client extends Connection = Connection,
   State = unknown,
+  Status extends Readonly<Record<string, unknown>> = Readonly<Record<string, unknown>>,
 > extends Described<Spec, Settings, Session> {
+  /** The kind's own status fields. `phase`, `observedGeneration` and `conditions` are added. */
+  readonly statusFields?: z.ZodObject & z.ZodType<Status>;
   /**
    * The part of the spec that finds the resource, such as `spec.pick({ name: true })`. It is saved in the record and
    * parsed again for deletion, so it holds no credential and accepts its own output.
@@ -158,7 +161,7 @@ export interface Kind<
     context: SpecContext<Spec, Target, Session, Client>,
     state: Found<State>,
     changes: readonly Change[],
-  ): StatusPart;
+  ): StatusPart<NoInfer<Partial<Status>>>;
   readonly outputs?: Outputs<SpecContext<Spec, Target, Session, Client>, Found<State>>;
   /** Asked once at start: marked resources that no object stands for, each as a sentence. They are only reported. */
   orphans?(context: {
@@ -169,9 +172,17 @@ export interface Kind<
 }
 
 /** Describes a kind, and infers the types of its functions from its schemas. */
-export function defineKind<Spec, Target, Settings, Session, Client extends Connection, State>(
-  kind: Kind<Spec, Target, Settings, Session, Client, State>,
-): Kind<Spec, Target, Settings, Session, Client, State> {
+export function defineKind<
+  Spec,
+  Target,
+  Settings,
+  Session,
+  Client extends Connection,
+  State,
+  Status extends Readonly<Record<string, unknown>> = Readonly<Record<string, unknown>>,
+>(
+  kind: Kind<Spec, Target, Settings, Session, Client, State, Status>,
+): Kind<Spec, Target, Settings, Session, Client, State, Status> {
   return kind;
 }
 

@@ -1,4 +1,4 @@
-import { cp, mkdir, readdir, symlink, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readdir, readFile, symlink, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -9,6 +9,7 @@ import { builtInKinds } from '../../src/providers/index.ts';
 import { createScratchFolder, startChild } from '../../src/testing/servers/index.ts';
 import { eventually } from '../support/kubernetes/eventually.ts';
 import { objectsIn, run, toolsFor } from '../support/production/tools.ts';
+import { sharedServers } from '../support/shared-servers.ts';
 
 /** What an operator author writes first. Each expected error shows that a type arrived, and is not `any`. */
 const PROGRAM = `
@@ -61,9 +62,11 @@ beforeAll(async () => {
   await git('commit', '--quiet', '--no-verify', '--no-gpg-sign', '--message=Snapshot');
 });
 
+let packed: Promise<string> | undefined;
+
 const sources = {
   'npm pack': async () => {
-    await npm(clone, 'pack', '--pack-destination', scratch.path);
+    await (packed ??= npm(clone, 'pack', '--pack-destination', scratch.path));
     return join(scratch.path, `stateward-${manifest.version}.tgz`);
   },
   'a git URL': async () => `git+${pathToFileURL(clone).href}`,
@@ -113,4 +116,59 @@ describe.each(Object.entries(sources))('installed from %s into an empty folder',
       expect(await sandbox.terminate(60_000)).toEqual({ code: 0, signal: null });
     },
   );
+});
+
+describe('examples/custom-kind, outside the checkout and against the packed package', () => {
+  const cwd = join(scratch.path, 'kv-operator');
+  const generated = () =>
+    Promise.all(['crd', 'rbac'].map((name) => readFile(join(cwd, `deploy/${name}.yaml`), 'utf8')));
+
+  beforeAll(async () => {
+    await cp(join(clone, 'examples/custom-kind'), cwd, { recursive: true });
+    await npm(cwd, 'install', await sources['npm pack']());
+    await npm(cwd, 'run', 'build');
+  }, 600_000);
+
+  test('its CRD and RBAC are what its kind generates', async () => {
+    const committed = await generated();
+    await npm(cwd, 'run', 'generate');
+    expect(await generated()).toEqual(committed);
+  });
+
+  test('its lifecycle suite passes', { timeout: 600_000 }, async () => {
+    const { kubeconfig } = sharedServers();
+    const output = await run('npm', ['test'], {
+      cwd,
+      env: { ...env, NO_COLOR: '1', STATEWARD_TEST_KUBECONFIG: kubeconfig },
+    });
+    expect(output).toMatch(/Tests +\d+ passed \(/);
+  });
+
+  test('with only the generated rights it plans, leads, creates and deletes', async ({ onTestFinished }) => {
+    const { kubeconfig, vaultAddress, vaultToken } = sharedServers();
+    const { kubectl } = toolsFor(kubeconfig);
+    await kubectl('create', 'namespace', 'kv-operator');
+    await kubectl('apply', '-f', join(cwd, 'deploy'));
+    await kubectl('wait', '--for=condition=Established', 'crd/kvengines.example.com');
+    const config = JSON.parse(await kubectl('config', 'view', '--raw', '--output=json'));
+    config.users[0].user = { token: (await kubectl('create', 'token', 'kv-operator', '-n', 'kv-operator')).trim() };
+    config.contexts[0].context.namespace = 'kv-operator';
+    await writeFile(join(cwd, 'kubeconfig'), JSON.stringify(config));
+    const own = {
+      cwd,
+      env: { KUBECONFIG: join(cwd, 'kubeconfig'), VAULT_ADDR: vaultAddress, VAULT_TOKEN: vaultToken },
+    };
+    const command = (...args: string[]) => run(process.execPath, ['dist/main.js', ...args, '-n', 'kv-operator'], own);
+    expect(await command('plan', '-f', 'engine.yaml')).toContain('+ KvEngine kv-operator/app would be created');
+
+    const operator = startChild(process.execPath, ['dist/main.js', 'run', '--leader-elect', '-n', 'kv-operator'], own);
+    onTestFinished(async () => void (await operator.kill()));
+    const engine = ['-n', 'kv-operator', '-f', join(cwd, 'engine.yaml')];
+    await kubectl('apply', ...engine);
+    await kubectl('wait', '--for=condition=Ready', '--timeout=90s', ...engine);
+    expect(await command('status')).toContain('KvEngine kv-operator/app  Ready');
+    await kubectl('delete', '--timeout=90s', ...engine);
+    expect(operator.output()).toMatch(/was created[^]*was deleted/);
+    expect(operator.output()).not.toMatch(/forbid/i);
+  });
 });

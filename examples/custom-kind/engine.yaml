@@ -1,0 +1,6 @@
+apiVersion: example.com/v1
+kind: KvEngine
+metadata:
+  name: app
+spec:
+  maxVersions: 5

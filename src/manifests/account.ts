@@ -1,0 +1,36 @@
+import { leases, namespaces } from '../kubernetes/resources.ts';
+import type { Kind } from '../runtime/kind.ts';
+import { type PolicyRule, rightsOf } from './rbac.ts';
+
+const GROUP = 'rbac.authorization.k8s.io';
+
+/** A ServiceAccount that may run these kinds in every namespace, and lead through a Lease in its own. */
+export function accountFor(kinds: readonly Kind[], name: string, namespace: string): object[] {
+  const grant = (kind: string, metadata: object, rules: readonly PolicyRule[]): object[] => [
+    { apiVersion: `${GROUP}/v1`, kind, metadata, rules },
+    {
+      apiVersion: `${GROUP}/v1`,
+      kind: `${kind}Binding`,
+      metadata,
+      roleRef: { apiGroup: GROUP, kind, name },
+      subjects: [{ kind: 'ServiceAccount', name, namespace }],
+    },
+  ];
+  const { namespaced, clusterWide } = rightsOf(kinds);
+  const installation = {
+    apiGroups: [''],
+    resources: [namespaces.plural],
+    resourceNames: ['kube-system'],
+    verbs: ['get'],
+  };
+  const election = {
+    apiGroups: [leases.group],
+    resources: [leases.plural],
+    verbs: ['get', 'list', 'watch', 'create', 'patch'],
+  };
+  return [
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } },
+    ...grant('ClusterRole', { name }, [...namespaced, ...clusterWide, installation]),
+    ...grant('Role', { name, namespace }, [election]),
+  ];
+}
