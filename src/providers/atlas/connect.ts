@@ -11,7 +11,7 @@ import { type Api, createApi } from './client/api.ts';
 import { type Credentials, credentialsFrom, NOT_CONFIGURED } from './client/credentials.ts';
 import { hasCode, reportedAs } from './client/errors.ts';
 import { Topic } from './client/shared-reads.ts';
-import { type Project, projectById, projectByName } from './project/api.ts';
+import { isKnownToBeGone, type Project, projectById, projectByName } from './project/api.ts';
 import { projectObjects, projectTarget, publishedId } from './project/spec.ts';
 import type { Session } from './provider.ts';
 import { isPermitted, keyOf, permittedKey, type ProjectLink } from './references.ts';
@@ -94,13 +94,17 @@ async function locate(context: LinkContext): Promise<ProjectClient> {
   const { client, project, label, formerId } = await (reference === undefined
     ? locateById(context, target.externalProjectRef?.id ?? '')
     : locateByReference(context, reference));
-  const isGone = async (id: string): Promise<boolean> => (await projectById(client.api, id)) === undefined;
 
   if (project !== undefined) {
     const hasMoved = held?.scope !== undefined && held.scope !== project.id;
-    return { ...client, project, scope: project.id, formerScopeGone: hasMoved && (await isGone(held.scope)) };
+    return {
+      ...client,
+      project,
+      scope: project.id,
+      formerScopeGone: hasMoved && (await isKnownToBeGone(client.api, held.scope)),
+    };
   }
-  if (context.deleting && formerId !== undefined && (await isGone(formerId))) {
+  if (context.deleting && formerId !== undefined && (await isKnownToBeGone(client.api, formerId))) {
     return { ...client, project: { id: formerId, name: '' }, scope: formerId };
   }
   throw Failure.wait(`Atlas has no project ${label} that the credentials in ${client.credentials.source} can see.`);

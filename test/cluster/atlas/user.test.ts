@@ -249,3 +249,19 @@ test("a mistake in the project's access list does not stop a password from being
   await ns.secret('app-password', { password: 'rotated-in-time' });
   await ns.until('the new password', () => shop().users.get('admin/app')?.password === 'rotated-in-time');
 });
+
+test('a user follows its projectRef into another organisation, and a deployment refuses to', async (world) => {
+  const { expect, ns, sim, shop, ready } = world;
+  await withClusters(world);
+  await ns.secret('other-key', { ...sim.addOrganization().apiKey });
+  await ready(atlasProject, 'other', { name: 'Other', connectionSecretRef: { name: 'other-key' } });
+  await ready(atlasDeployment, 'orders', dedicated());
+  await ready(atlasDatabaseUser, 'app', user());
+
+  await ns.edit(atlasDeployment, 'orders', { projectRef: { name: 'other' } });
+  await ns.untilCondition(atlasDeployment, 'orders', { reason: 'ImmutableField', message: /spec\.projectRef/ });
+  await ready(atlasDatabaseUser, 'app', user({ projectRef: { name: 'other' } }));
+  const other = sim.project('Other')!;
+  expect([shop().users.size, shop().clusters.size, other.users.size, other.clusters.size]).toEqual([0, 1, 1, 0]);
+  expect(await connectionSecrets(world)).toEqual([]);
+});

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Failure, type Host, type Http, type HttpReply, type HttpRequest } from '../../../index.ts';
 import { type Credentials, NOT_CONFIGURED } from './credentials.ts';
 import { answerChallenge, type Challenge, parseChallenge } from './digest.ts';
-import { errorCodeOf } from './errors.ts';
+import { errorCodeOf, OUT_OF_REACH } from './errors.ts';
 
 type Lent = Pick<Host<unknown>, 'http' | 'conceal'>;
 
@@ -62,7 +62,7 @@ export class Authenticator {
     const token = await this.#token(credentials, (known) => performance.now() < known.renewAt);
     const reply = await attempt(`Bearer ${token.value}`);
     // Atlas also answers 401 to a good token that asks for a project out of its reach.
-    if (reply.status !== 401 || /^(NOT_IN_GROUP|USER_CANNOT_ACCESS)/.test(errorCodeOf(reply) ?? '')) return reply;
+    if (reply.status !== 401 || OUT_OF_REACH.includes(errorCodeOf(reply) ?? '')) return reply;
     const renewed = await this.#token(credentials, (known) => known !== token);
     return attempt(`Bearer ${renewed.value}`);
   }

@@ -8,6 +8,9 @@ const errorBody = z.object({ errorCode: z.string(), detail: z.string().nullish()
 const NEEDS_AN_EDIT =
   /(^|_)INVALID(_|$)|^MISSING_|_REQUIRED$|^CANNOT_CHANGE_|_CANNOT_BE_CHANGED$|_MUST_MATCH$|_INCONSISTENT$|^DUPLICATE_DATABASE_ROLES$|^CANNOT_PAUSE_NVME/;
 
+/** Atlas knows the credentials, and the project is not theirs to see. */
+export const OUT_OF_REACH = ['NOT_IN_GROUP', 'USER_CANNOT_ACCESS_GROUP', 'USER_CANNOT_ACCESS_ORG'];
+
 export function errorCodeOf(reply: HttpReply): string | undefined {
   return errorBody.safeParse(reply.json).data?.errorCode;
 }

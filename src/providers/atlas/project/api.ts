@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { path } from '../../../index.ts';
 import { type Api, maybe } from '../client/api.ts';
-import { unless } from '../client/errors.ts';
+import { OUT_OF_REACH, unless } from '../client/errors.ts';
 
 export const liveProject = z.object({ id: z.string(), name: z.string(), regionUsageRestrictions: maybe(z.string()) });
 export type Project = z.output<typeof liveProject>;
@@ -15,4 +15,10 @@ export function projectByName(api: Api, name: string): Promise<Project | undefin
 
 export function projectById(api: Api, id: string): Promise<Project | undefined> {
   return unless(['GROUP_NOT_FOUND'], api.get({ path: path`/groups/${id}` }, liveProject));
+}
+
+/** False also for a project that these credentials cannot see. */
+export async function isKnownToBeGone(api: Api, id: string): Promise<boolean> {
+  const isGone = projectById(api, id).then((project) => project === undefined);
+  return (await unless(OUT_OF_REACH, isGone)) ?? false;
 }
