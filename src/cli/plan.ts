@@ -38,7 +38,7 @@ export function planCommand(cli: Cli): Command {
     .option(
       '-f, --filename <paths...>',
       "plan these manifests in place of the cluster's objects: files, folders, or - for standard input",
-      (path: string, earlier: string[] = []) => [...earlier, parseText(path)],
+      (path: string, earlier?: string[]) => [...(earlier ?? []), parseText(path)],
     )
     .option('-R, --recursive', 'also read the folders inside a folder')
     .addOption(new Option('-o, --output <format>', 'how to print the plan').choices(['text', 'json']).default('text'))

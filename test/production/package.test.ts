@@ -162,7 +162,9 @@ describe('examples/custom-kind, outside the checkout and against the packed pack
     expect(await command('plan', '-f', 'engine.yaml')).toContain('+ KvEngine kv-operator/app would be created');
 
     const operator = startChild(process.execPath, ['dist/main.js', 'run', '--leader-elect', '-n', 'kv-operator'], own);
-    onTestFinished(async () => void (await operator.kill()));
+    onTestFinished(async () => {
+      await operator.kill();
+    });
     const engine = ['-n', 'kv-operator', '-f', join(cwd, 'engine.yaml')];
     await kubectl('apply', ...engine);
     await kubectl('wait', '--for=condition=Ready', '--timeout=90s', ...engine);

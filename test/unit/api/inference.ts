@@ -46,15 +46,16 @@ const widget = defineKind({
     expectTypeOf(state).toEqualTypeOf<{ used: number }>();
     return [];
   },
-  // @ts-expect-error The field's type follows from statusFields.
-  status: () => ({ fields: { free: 'many' } }),
+  status: (_context, { used }) => ({ fields: { free: 10 - used } }),
   async create() {},
   async update() {},
   async delete({ spec }) {
-    // @ts-expect-error Deletion has no spec to rely on.
-    void spec.size;
+    expectTypeOf(spec).toBeNullable();
   },
 });
+
+// @ts-expect-error The field's type follows from statusFields.
+widget.status = () => ({ fields: { free: 'many' } });
 
 expectTypeOf(widget).toExtend<Kind>();
 expectTypeOf(account).toExtend<Kind>();
