@@ -1,0 +1,46 @@
+import type { Sample } from '../report/results.ts';
+import { now } from '../rig/clock.ts';
+import type { Program } from '../rig/contenders.ts';
+import { startOperator } from '../rig/operator.ts';
+import { onPulsarStage, type PulsarStage, tenantSpec } from '../rig/pulsar.ts';
+import { numbered } from '../rig/stage.ts';
+import { counted, type Scenario, statewardIn } from './scenario.ts';
+
+/** The longest gap since the last scrape between the ticks of a 100 ms timer, so no stall was longer. */
+const LONGEST_GAP = 'nodejs_eventloop_lag_max_seconds';
+
+async function grow(stage: PulsarStage, program: Program, size: number): Promise<Sample> {
+  await stage.connect();
+  const operator = await startOperator(stage, program);
+  await operator.ready();
+  const empty = await operator.usageOnceQuiet();
+  await operator.metric(LONGEST_GAP);
+  const appliedFrom = now();
+  await stage.tenants.apply(numbered('tenant', size), tenantSpec);
+  const readyAt = await stage.tenants.allReady();
+  const full = await operator.usageOnceQuiet();
+  await stage.expectTenants(size);
+  return {
+    'To Ready, s': (readyAt - appliedFrom) / 1000,
+    'CPU per object to Ready, ms': (full.cpuMs - empty.cpuMs) / size,
+    'Resident when Ready, MB': full.residentMb,
+    'Longest gap of a 100 ms timer, ms': (await operator.metric(LONGEST_GAP)) * 1000,
+  };
+}
+
+/** Whether an object costs more among many. */
+export const growth: Scenario = (settings) => {
+  const program = statewardIn(settings, 'growth');
+  const [smallest, largest] = [Math.min(...settings.sizes), Math.max(...settings.sizes)];
+  return [
+    {
+      id: 'growth',
+      title: 'Stateward as the number of tenants grows',
+      ratios: [[counted(largest), counted(smallest)]],
+      trials: settings.sizes.map((size) => ({
+        column: counted(size),
+        run: () => onPulsarStage(settings, (stage) => grow(stage, program, size)),
+      })),
+    },
+  ];
+};
