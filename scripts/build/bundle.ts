@@ -22,6 +22,16 @@ const credentialsOnly: Plugin = {
   },
 };
 
+/** `import { z }` would keep zod's messages in every language, which are half of it. */
+const englishOnly: Plugin = {
+  name: 'zod-english-only',
+  setup(bundler) {
+    bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    }));
+  },
+};
+
 /** In a split bundle, `import()` of a CommonJS package gives `default` alone. This adds the names that Node gives. */
 const namedLazyImports: Plugin = {
   name: 'named-lazy-imports',
@@ -69,7 +79,7 @@ export async function bundleCommand(folder: string): Promise<Metafile> {
     ...common,
     entryPoints: { stateward: 'src/cli/main.ts' },
     outdir: folder,
-    plugins: [credentialsOnly, namedLazyImports],
+    plugins: [credentialsOnly, englishOnly, namedLazyImports],
     // Node keeps the source text in memory. Names stay, for stack traces.
     minifyWhitespace: true,
     minifySyntax: true,

@@ -133,7 +133,9 @@ async function deployWithExamples(team: string, values: object, { atlasKeyIn = `
       .filter(({ user, userAgent }) => user.username?.includes(`:${ops}:`) && userAgent === 'stateward');
     expect(calls.length).toBeGreaterThan(builtInKinds.length);
     // The API server also answers 403 to an Event in a namespace that is being deleted, which no right can change.
-    const forbidden = calls.filter(({ responseStatus: answer }) => answer?.code === 403 && !/being terminated/.test(answer.message));
+    const forbidden = calls.filter(
+      ({ responseStatus: answer }) => answer?.code === 403 && !/being terminated/.test(answer.message),
+    );
     expect(forbidden.map(({ verb, requestURI }) => `${verb} ${requestURI}`)).toEqual([]);
   }
   return { volume, objects, inventory, untouched, untilAllReady, expectNoRefusal };

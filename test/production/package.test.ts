@@ -1,4 +1,4 @@
-import { cp, mkdir, readdir, readFile, symlink, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -95,6 +95,11 @@ describe.each(Object.entries(sources))('installed from %s into an empty folder',
     await run(packageFile('node_modules/.bin/tsc'), [...options, 'main.ts'], { cwd });
     const [crd] = objectsIn(await run(process.execPath, ['main.js', 'crds'], { cwd }));
     expect(crd.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.size.default).toBe(3);
+  });
+
+  test('its lifecycle suite says that it needs Vitest, which is not installed with it', async () => {
+    await writeFile(join(cwd, 'widget.test.js'), SUITE);
+    await expect(run(process.execPath, ['widget.test.js'], { cwd })).rejects.toThrow('npm install --save-dev vitest');
   });
 
   test(

@@ -171,11 +171,6 @@ spec:
                 secretKeyHash:
                   type: string
                   description: The MD5 of the Secret value in use.
-                clusters:
-                  type: array
-                  items:
-                    type: string
-                  description: The clusters that the broker knows.
                 phase:
                   type: string
                   description: The state of the lifecycle chart that this object is in.
