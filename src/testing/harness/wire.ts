@@ -64,12 +64,17 @@ export class Wire {
   ): Promise<Result> {
     const steps = this.#faults.take(call);
     let ifItFails: Call['outcome'] = 'stopped';
+    const signal = AbortSignal.any([sending.signal, this.#closed.signal]);
+    signal.addEventListener('abort', () => {
+      // A fault may hold it for longer than its sender waits.
+      if (call.outcome === 'sent' && ifItFails !== 'failed') call.outcome = ifItFails;
+    });
     try {
       for (const { before } of steps) await before?.(call);
       if (this.#isCut) throw new InjectedFailure({});
       sending.signal.throwIfAborted();
       ifItFails = 'failed';
-      const result = await this.#track(call, send(AbortSignal.any([sending.signal, this.#closed.signal])));
+      const result = await this.#track(call, send(signal));
       ifItFails = 'lost';
       for (const { after } of steps) await after?.(call);
       if (call.outcome === 'sent') call.outcome = this.#isCut ? 'lost' : 'answered';

@@ -10,6 +10,7 @@ import { type Guarantee, Violation } from './violation.ts';
 
 const OTHER_FINALIZER = 'example.com/somebody-else';
 const SHOWN_STATES = 40;
+const ONLY_LOOKING = new Set(['Pending.Resolving', 'Observing.Reading', 'Observing.Publishing']);
 
 export type Disturbance = 'drift' | 'remove' | 'plant' | 'usurp';
 
@@ -147,7 +148,7 @@ export class Part {
     const object = await this.find();
     if (!isReady(object) || statusOf(object).phase !== 'Idle') return false;
     if (this.subject.look && !shows(await this.look(), this.#variant)) return false;
-    return (await this.#outputs()).length === (this.subject.outputs?.length ?? 0);
+    return (await this.#outputs()).length === (this.subject.outputs?.length ?? 0) && !this.#hasWorkInHand();
   }
 
   async expectReady(guarantee: Guarantee = 'G8'): Promise<void> {
@@ -245,6 +246,12 @@ export class Part {
 
   #isItsEvent(call: Call): boolean {
     return call.to === 'kubernetes' && isEvent(call) && call.name?.startsWith(`${this.subject.name}.`) === true;
+  }
+
+  /** After drift, the status may say Ready all along, and the provider look right before the repair has ended. */
+  #hasWorkInHand(): boolean {
+    const states = this.#play.operator.statesOf(this.#kindName, this.subject.name);
+    return states.findLast((state) => !ONLY_LOOKING.has(state)) !== 'Idle';
   }
 
   #isAtRest(): boolean {

@@ -50,6 +50,18 @@ test.concurrent('a failed call never arrives, and one whose reply is lost does',
     expect(await stage.look()).toHaveLength(1);
   }));
 
+test.concurrent('a held call that its sender gives up on is no longer under way, and never arrives', ({ expect }) =>
+  withOperator(async (ns, operator, stage) => {
+    const held = operator.faults.hold(create);
+    await ns.apply(widget, 'widget', stage.original.spec);
+    await held.hit();
+    await operator.restart();
+    await ns.untilReady(widget, 'widget');
+    held.clear();
+    expect(held.hits).toMatchObject([{ outcome: 'stopped' }]);
+    expect(await stage.look()).toHaveLength(1);
+  }));
+
 test.concurrent('a lagging read gets the reply from before the write, until the lag ends', ({ expect }) =>
   withOperator(async (ns, operator, stage) => {
     await operator.restart({ timing: { settleMs: 600_000 } });
