@@ -69,7 +69,7 @@ const stories = [
     kind: atlas.atlasIpAccessList,
     name: 'list',
     specs: [
-      { entries: [{ cidrBlock: '10.0.0.0/8' }, { awsSecurityGroup: 'sg-0a1b2c3d' }] },
+      { entries: [{ cidrBlock: '10.0.0.0/8' }, { awsSecurityGroup: 'sg-0a1b2c3d' }, { ipAddress: '2001:db8::1' }] },
       { entries: [{ cidrBlock: '10.0.0.0/8', comment: 'VPN' }] },
     ],
   },

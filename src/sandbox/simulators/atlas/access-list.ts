@@ -30,7 +30,9 @@ function network(text: string): { cidrBlock: string; ipAddress?: string } {
   if (family === 0 || extra.length > 0 || !/^\d+$/.test(prefix ?? '0') || bits > width) {
     refuse(400, 'INVALID_IP_ADDRESS_OR_CIDR_NOTATION', `The address ${text} is not an IP address or CIDR.`, [text]);
   }
-  const first = (family === 4 ? ipaddr.IPv4 : ipaddr.IPv6).networkAddressFromCIDR(`${address}/${bits}`).toString();
+  const first = (family === 4 ? ipaddr.IPv4 : ipaddr.IPv6)
+    .networkAddressFromCIDR(`${address}/${bits}`)
+    .toNormalizedString();
   return { cidrBlock: `${first}/${bits}`, ...(bits === width && { ipAddress: first }) };
 }
 
