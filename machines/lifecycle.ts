@@ -26,7 +26,7 @@ export const lifecycleMachine = setup({
     reportIfLingering: (_, _params: { phase: Phase }) => {},
     beginPass: assign({ dirty: false, cause: undefined }),
     markDirty: assign({ dirty: true }),
-    markGone: assign({ dirty: true, gone: true }),
+    markGone: assign({ dirty: true, gone: true, attempts: 0 }),
     because: assign((_, cause: Cause | undefined) => ({ cause })),
     noteFault: assign(({ event }) => ({ fault: faultIn(event), cause: faultIn(event) })),
     noteUnyielding: assign((_, cause: Cause | undefined) => ({

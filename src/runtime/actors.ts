@@ -67,7 +67,10 @@ export class Actors {
   }
 
   wake(uids: readonly string[]): void {
-    for (const uid of uids) this.#running.get(uid)?.send('CHANGED');
+    for (const actor of uids.map((uid) => this.#running.get(uid))) {
+      if (actor) actor.subject.wakePending = true;
+      actor?.send('CHANGED');
+    }
   }
 
   /** Drops an actor that has finished, and starts the one that waited for it. */

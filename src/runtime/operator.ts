@@ -28,8 +28,12 @@ export function createOperator(options: OperatorOptions): Operator {
     wake: (uids) => send({ type: 'WAKE', uids }),
     sightChanged: (kind) => {
       checkSynced();
-      // A CRD that was replaced may now store more of the status.
-      for (const { subject, reporter } of actors.all()) if (subject.kind === kind) reporter.repair();
+      // A CRD that was replaced may now store more of the status, and one that is being deleted frees its objects.
+      for (const { subject, reporter } of actors.all()) {
+        if (subject.kind !== kind) continue;
+        reporter.repair();
+        if (subject.entry.deleting) send({ type: 'WAKE', uids: [subject.entry.uid] });
+      }
     },
   });
   const actors: Actors = new Actors(world, {

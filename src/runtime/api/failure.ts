@@ -9,7 +9,8 @@ export interface FailureOptions {
   /** The provider asked not to be called again sooner. */
   readonly retryAfterMs?: number | undefined;
   /**
-   * The provider said that the last call had no effect, although its HTTP status does not show that.
+   * The reply to the last mutating call said that it had no effect, although its HTTP status does not show that.
+   * Never set it for a login or a read that fails, or an earlier call's effect is forgotten.
    * A 3xx or 4xx reply, and a connection that never opened, count as refusals without it.
    */
   readonly refused?: boolean | undefined;

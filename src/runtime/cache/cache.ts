@@ -110,18 +110,19 @@ export class Cache {
     if (known.object.metadata.resourceVersion === object.metadata.resourceVersion) return;
     const edited = asksDifferently(kind, known.object, object);
     if (edited) known.revision += 1;
-    this.written(known, object);
+    this.written(known, object, 'others');
     if (edited) this.#listener.edited(known);
     else this.#listener.touched(known);
   }
 
   /** Takes the result of our own write, which starts no pass. */
-  written(entry: Entry, object: KubeObject): void {
+  written(entry: Entry, object: KubeObject, by: 'us' | 'others' = 'us'): void {
     const { kind, object: before, record, filed } = entry;
-    entry.replace(object);
+    entry.replace(object, by);
     if (entry.gone) return;
     entry.managed = this.#listener.manages(kind, object);
     this.refile(entry);
+    if (entry.tentative && by === 'us') return;
     const heard = [entry.key, ...filed, ...entry.filed].filter((name) => this.#wakesOnChange(name));
     if (heard.length === 0 || sameJson(published(kind, before, record), published(kind, object, entry.record))) return;
     for (const name of new Set(heard)) this.#readers.wake(name, entry.uid);

@@ -44,6 +44,8 @@ export class Entry {
   place: Place | 'unknown' | undefined;
   /** A record that is being written. Others must already respect it. */
   intent: Ledger | undefined;
+  /** A claim is being made or taken back. That wakes nobody, or two refused objects would outrun each other's backoff. */
+  tentative = false;
   /** The version that the watch last showed. Our own writes put `object` ahead of it. */
   watchedVersion = 0;
   /** While we write, the watch's news waits here, so that our echo is not taken for an edit. */
@@ -80,6 +82,11 @@ export class Entry {
     return this.hasFinalizer && this.record === undefined;
   }
 
+  /** The record is in memory only, since the object was replaced whole. */
+  get lostRecord(): boolean {
+    return this.record !== undefined && this.object.metadata.annotations?.[RECORD] === undefined;
+  }
+
   get spec(): Parsed<unknown> {
     return (this.#spec ??= parse(this.kind.spec, this.object.spec ?? {}, 'spec'));
   }
@@ -94,11 +101,18 @@ export class Entry {
 
   /** Its status says Ready, about this generation. */
   get settled(): boolean {
-    const { object } = this;
-    const observed =
-      fieldsOf(object.status)['observedGeneration'] ??
-      conditionsOf(object).find(({ type }) => type === 'Ready')?.['observedGeneration'];
-    return !this.deleting && observed === object.metadata.generation && isReady(this.kind, object);
+    return this.#observedGeneration !== undefined && this.looksSettled;
+  }
+
+  /** The same, or Ready under a CRD that stores no generation. Good enough to decide who goes first. */
+  get looksSettled(): boolean {
+    const { generation } = this.object.metadata;
+    return !this.deleting && (this.#observedGeneration ?? generation) === generation && isReady(this.kind, this.object);
+  }
+
+  get #observedGeneration(): unknown {
+    const ready = (): Fields | undefined => conditionsOf(this.object).find(({ type }) => type === 'Ready');
+    return fieldsOf(this.object.status)['observedGeneration'] ?? ready()?.['observedGeneration'];
   }
 
   get referent(): Referent {
@@ -119,13 +133,16 @@ export class Entry {
     }
   }
 
-  replace(object: KubeObject): void {
-    const before = this.object.metadata;
+  replace(object: KubeObject, by: 'us' | 'others'): void {
+    const { hasFinalizer: hadFinalizer, metadata: before } = this;
     this.object = object;
     if (object.metadata.generation !== before.generation) {
       this.#spec = this.#aim = this.#survey = this.place = undefined;
     }
-    if (object.metadata.annotations?.[RECORD] !== before.annotations?.[RECORD]) this.#readRecord();
+    const text = object.metadata.annotations?.[RECORD];
+    // `kubectl replace` drops the finalizer and the record together, and means nothing by it.
+    const wasReplaced = by === 'others' && text === undefined && hadFinalizer && !this.hasFinalizer && !this.deleting;
+    if (text !== before.annotations?.[RECORD] && !wasReplaced) this.#readRecord();
   }
 
   /** Users can edit the record, so it counts only where the kind arrives at the same name from the recorded target. */

@@ -25,6 +25,7 @@ export class Sideline {
   readonly #signal: AbortSignal;
   readonly #coverage: Coverage;
   readonly #fetched = new Map<string, { readonly object: Promise<KubeObject | undefined>; version?: number }>();
+  readonly #lists = new Map<string, Promise<readonly KubeObject[]>>();
   readonly #ownerOf = new Map<string, string>();
   readonly #owned = new Multimap<string>();
   /** Keys that we are writing, each with the latest version that the watch has shown meanwhile. */
@@ -54,6 +55,7 @@ export class Sideline {
     });
     this.#coverage.start();
     const sweeper = setInterval(() => {
+      this.#lists.clear();
       for (const key of this.#fetched.keys()) if (!readers.has(key)) this.#fetched.delete(key);
     }, SWEEP_MS).unref();
     signal.addEventListener('abort', () => {
@@ -93,6 +95,19 @@ export class Sideline {
       if (this.#fetched.get(key) === fetching) this.#fetched.delete(key);
       throw error;
     }
+  }
+
+  /** Whole objects by label. One list serves all who ask within a minute, as every object does at a takeover. */
+  matching(namespace: string, labelSelector: string): Promise<readonly KubeObject[]> {
+    const key = `${namespace} ${labelSelector}`;
+    const known = this.#lists.get(key);
+    if (known) return known;
+    const list = this.#client
+      .list(this.#type, { namespace, labelSelector, signal: this.#signal })
+      .then(({ items }) => items);
+    this.#lists.set(key, list);
+    list.catch(() => this.#lists.delete(key));
+    return list;
   }
 
   /** The names of the outputs that carry this owner's mark. */

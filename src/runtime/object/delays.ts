@@ -18,7 +18,7 @@ export function backoffMs(timing: Timing, attempts: number): number {
 
 /** How long an object waits for its first look. One that is not known to be Ready does not wait. */
 export function turnMs({ world, entry }: Subject): number {
-  const canWait = entry.settled && entry.hasFinalizer && entry.record !== undefined && entry.revision === 0;
+  const canWait = entry.looksSettled && entry.hasFinalizer && entry.record !== undefined && entry.revision === 0;
   return canWait ? between(1, Math.min(world.timing.resyncMs, world.cache.size * TURN_MS)) : 0;
 }
 

@@ -51,7 +51,7 @@ export class Reporter {
   reportIfLingering(phase: Phase, { cause, fault }: LifecycleContext): void {
     if (fault && !cause) return;
     this.#note(phase, cause);
-    this.#timer ??= setTimeout(() => this.flush(), this.#subject.world.timing.lingerMs);
+    this.#timer ??= setTimeout(() => this.#flushUnlessQueued(), this.#subject.world.timing.lingerMs);
   }
 
   /** Someone else changed the status, or the CRD. */
@@ -98,6 +98,14 @@ export class Reporter {
   stop(): void {
     clearTimeout(this.#timer);
     this.#timer = this.#latest = undefined;
+  }
+
+  /** A state that lasts because of a backlog is not written, which would add to it. A Ready that is wrong cannot wait. */
+  #flushUnlessQueued(): void {
+    const { entry, queuedUntil, world } = this.#subject;
+    const leftMs = Math.min(world.timing.lingerMs, queuedUntil + world.timing.lingerMs - performance.now());
+    if (leftMs <= 0 || entry.settled) return this.flush();
+    this.#timer = setTimeout(() => this.#flushUnlessQueued(), leftMs);
   }
 
   #note(phase: Phase, given: Cause | undefined): void {

@@ -63,6 +63,8 @@ export class Subject implements Caller {
   state = 'Pending';
   urgent = true;
   tickets: Set<Ticket> | undefined;
+  /** When it last got through a gate's queue or a write of its record. Infinite while it waits for either. */
+  queuedUntil = -Infinity;
   pass: Pass | undefined;
   /** The revision and generation that the latest pass read. */
   revision = 0;
@@ -85,9 +87,18 @@ export class Subject implements Caller {
   confirmed = false;
   /** What the provider answered and the record does not hold yet. */
   receipt: Receipt | undefined;
+  /** Creates that the provider confirmed since the resource was last seen, or the object edited. */
+  unseenCreates = 0;
+  /** Updates since the resource last equalled the spec, or the object backed off. */
+  updates = 0;
+  /** The generation that the resource was last seen to equal. */
+  converged: number | undefined;
+  /** Something that it depends on has changed since then, so a difference need not be drift. */
+  woken = false;
+  wakePending = false;
   sentUpdate: SentUpdate | undefined;
   deleteEndedAt: number | undefined;
-  /** When this actor first saw that its object is being deleted. */
+  /** When the latest pass read that its object is being deleted. */
   deletionSeenAt: number | undefined;
   published: StatusPart | undefined;
   recheckMs: number | undefined;
@@ -153,6 +164,12 @@ export class Subject implements Caller {
     if (this.world.draining || this.leaving) throw new Superseded('Its actor is stopping.');
   }
 
+  queued(turn: Promise<void>): void {
+    const through = (): void => void (this.queuedUntil = performance.now());
+    this.queuedUntil = Infinity;
+    turn.then(through, through);
+  }
+
   permit(mutating: boolean): void {
     if (!mutating) return;
     if (!this.mutations) throw new TypeError(`${this.kind.type.kind} made a mutating call while ${this.state}.`);
@@ -174,7 +191,12 @@ export class Subject implements Caller {
 
   /** Writes the record and the finalizer. `books` is asked again after a conflict, and may throw to give up. */
   save(books: () => Books): Promise<void> {
-    return patchObject(this.world, this.entry, this.signal, () => booksPatch(this.entry, books()));
+    const saved: Promise<void> = patchObject(this.world, this.entry, this.signal, () => {
+      const patch = booksPatch(this.entry, books());
+      if (patch) this.queued(saved);
+      return patch;
+    });
+    return saved;
   }
 
   /** Keeps credentials out of this object's messages. `source` names one version of what holds them. */

@@ -68,7 +68,8 @@ export function booksPatch(entry: Entry, books: Books): Fields | undefined {
     if (present[key] !== value) annotations[key] = value;
   const record = books.record && tidy(books.record);
   if (!record && RECORD in present) annotations[RECORD] = null;
-  if (record && !sameJson(record, entry.record)) annotations[RECORD] = writeRecord(entry.uid, record);
+  if (record && (entry.lostRecord || !sameJson(record, entry.record)))
+    annotations[RECORD] = writeRecord(entry.uid, record);
 
   const metadata: Record<string, unknown> = Object.keys(annotations).length > 0 ? { annotations } : {};
   const ours = finalizerOf(entry.kind);

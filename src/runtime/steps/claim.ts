@@ -1,5 +1,6 @@
 import type { Receipt } from '../api/observation.ts';
 import { digest } from '../json.ts';
+import { Problem } from '../object/faults.ts';
 import { type LivePass, livePass } from '../object/pass.ts';
 import type { Subject } from '../object/subject.ts';
 import { Superseded } from '../object/writer.ts';
@@ -31,8 +32,19 @@ async function saveClaim(subject: Subject, pass: LivePass, record: Ledger | unde
     entry.intent = undefined;
     world.cache.refile(entry);
   }
+  if (!entry.hasFinalizer || (record && !entry.record)) {
+    subject.assertCurrent();
+    const message =
+      'The finalizer or the record was not stored as it was written. Does an admission webhook remove it?';
+    throw new Problem('retry', message, { reason: 'KubernetesError' });
+  }
   subject.receipt = undefined;
   if (!hadFinalizer) subject.announce('claimed', 'The finalizer is attached.');
+}
+
+async function tentatively({ entry }: Subject, write: () => Promise<void>): Promise<void> {
+  entry.tentative = true;
+  await write().finally(() => (entry.tentative = false));
 }
 
 /** Ahead of a create. */
@@ -51,7 +63,7 @@ export async function claim(subject: Subject): Promise<void> {
     sent: kind.signature && digest(kind.signature.sent(context)),
     applied: [...context.applied, ...(kind.entries?.(context, undefined) ?? [])],
   });
-  await saveClaim(subject, pass, record);
+  await tentatively(subject, () => saveClaim(subject, pass, record));
   subject.confirmed = false;
   if (!hasVanished) return;
   subject.world.tell({ type: 'drift', object: subject.name });
@@ -62,7 +74,7 @@ export async function claim(subject: Subject): Promise<void> {
 export async function retract(subject: Subject): Promise<void> {
   const { beforeClaim } = livePass(subject);
   if (!beforeClaim) throw new TypeError('There is no claim to retract');
-  await subject.save(() => beforeClaim);
+  await tentatively(subject, () => subject.save(() => beforeClaim));
 }
 
 /** For a resource that is ours, or may be taken, where the books do not say so yet. */
@@ -81,12 +93,15 @@ export async function adopt(subject: Subject): Promise<void> {
     subject.announce('adopted', `${JSON.stringify(wanted.name)} exists already, and is now managed by this object.`);
 }
 
-/** Ahead of an update. Writes nothing unless the update adds entries or parents. */
+/** Ahead of an update. Writes nothing unless the record must say more than it does. */
 export async function claimEntries(subject: Subject): Promise<void> {
   const pass = livePass(subject);
   const context = pass.context();
   const entries = subject.kind.entries?.(context, pass.found?.state) ?? [];
-  await saveClaim(subject, pass, recordFor(subject, pass, { applied: [...context.applied, ...entries] }));
+  const record = recordFor(subject, pass, { applied: [...context.applied, ...entries] });
+  // Once it has been changed, the resource no longer matches what the create sent.
+  const outgrowsSignature = record.sent !== undefined && !subject.justCreated;
+  await saveClaim(subject, pass, outgrowsSignature ? { ...record, state: 'held', sent: undefined } : record);
 }
 
 export function keepReceipt(subject: Subject, { id, notes }: Receipt): void {

@@ -47,19 +47,22 @@ export async function create(subject: Subject): Promise<void> {
   }
   subject.createEndedAt = performance.now();
   subject.confirmed = subject.justCreated = true;
+  subject.unseenCreates += 1;
   subject.announce('created', `${JSON.stringify(context.name)} was created.`);
 }
 
 export async function update(subject: Subject): Promise<void> {
   const { context, found, changes = [] } = livePass(subject);
   const { sentUpdate: before, justCreated } = subject;
-  const isDrift = subject.entry.settled && !before && !justCreated;
+  const wasEqual = subject.entry.settled || (subject.converged === subject.generation && subject.entry.looksSettled);
+  const isDrift = wasEqual && !subject.woken && !before && !justCreated;
   if (isDrift) {
     subject.world.tell({ type: 'drift', object: subject.name });
     subject.announce('drifted', `The resource no longer equals the spec in ${fieldsIn(changes)}, and is set back.`);
   }
   const receipt = (await mutating(subject, () => subject.kind.update(context(), found?.state, changes))) ?? {};
   keepReceipt(subject, receipt);
+  subject.updates += 1;
   const digests = changes.map(digestOfChange);
   const times = before && sameJson(before.digests, digests) ? before.times + 1 : 1;
   subject.sentUpdate = {

@@ -3,6 +3,7 @@ import type { Busy, Change, Present } from '../api/observation.ts';
 import { isReady } from '../cache/entry.ts';
 import { HIDDEN } from '../conceal.ts';
 import { digest, sameJson } from '../json.ts';
+import { Problem } from '../object/faults.ts';
 import { type AnySpecContext, type LivePass, livePass } from '../object/pass.ts';
 import type { Subject } from '../object/subject.ts';
 import { describePlace, type Holding, RECORD } from '../record.ts';
@@ -21,6 +22,10 @@ import { sameIdentity } from './rivals.ts';
 
 /** The same changes are sent this often in a row before the object backs off. */
 const MAX_SAME_UPDATES = 2;
+/** So are any changes, since one may undo another. */
+const MAX_UPDATES = 20;
+/** Once may be a resource that was removed at once. */
+const MAX_UNSEEN_CREATES = 2;
 
 /** Reads the resource, and tells the chart what it found. */
 export async function observe(subject: Subject): Promise<Finding> {
@@ -34,16 +39,23 @@ export async function observe(subject: Subject): Promise<Finding> {
   pass.found = observation.exists ? observation : undefined;
   pass.changes = observation.exists ? diffOf(subject, context, observation.state) : [];
   subject.changes = pass.changes.map((change) => fitToShow(subject, change));
+  if (observation.exists) subject.unseenCreates = 0;
   if (observation.exists) return whenPresent(subject, pass, context, observation, holding, moved);
 
   subject.sentUpdate = undefined;
   if (pass.controls.watchOnly) return { exists: false, watchedDrift: watched('The resource does not exist') };
   if (moved) return { exists: false, foreign: movedAway(moved, pass) };
-  const wasThere = wasManagedBefore(subject) && isReady(subject.kind, subject.entry.object);
+  if (!settling && subject.unseenCreates >= MAX_UNSEEN_CREATES) {
+    const message =
+      'The provider accepts the create, and the resource never shows under this name. No more is sent, since each may ' +
+      'have made one. Check the name and the right to read it, then edit the object or set stateward.dev/reconcile-at.';
+    throw new Problem('stall', message, { reason: 'NotConverging' });
+  }
+  const wasThere = (holding !== undefined || wasManagedBefore(subject)) && isReady(subject.kind, subject.entry.object);
   const isLost = !pass.controls.recreate && (holding?.state === 'held' || wasThere);
   return {
     exists: false,
-    unrecorded: isLost && !holding,
+    unrecorded: isLost && holding?.state !== 'held',
     settling,
     lapsed: observation.lapsed && {
       reason: 'Lapsed',
@@ -75,8 +87,9 @@ function whenPresent(
     const drift = changes.length > 0 ? watched(`The resource differs in ${fieldsIn(changes)}`) : undefined;
     return { exists: true, watchOnly: true, watchedDrift: drift };
   }
-  const isProvedOurs = found.owner === 'us' || controls.seize;
-  if (moved && !isProvedOurs && (changes.length > 0 || adoptionOf(subject) === 'explicit')) {
+  // An adopt annotation may be left over from long ago, so it never lets a namesake elsewhere be overwritten.
+  const mayBeTheSame = changes.length === 0 && (controls.adopt || adoptionOf(subject) !== 'explicit');
+  if (moved && found.owner !== 'us' && !mayBeTheSame) {
     return { exists: true, foreign: movedAway(moved, pass) };
   }
   const ownership = ownershipOf(subject, controls, holding, found, changes);
@@ -117,7 +130,8 @@ function afterUpdate(
   const isSame = sameJson(digests, sent.digests);
   const wasSent = sent.partial ? isSame : digests.every((each) => sent.digests.includes(each));
   if (wasSent && sent.at !== undefined && askedAt < sent.at + subject.settleMs) return { settling: true };
-  if (!isSame || sent.times < MAX_SAME_UPDATES) return {};
+  if ((!isSame || sent.times < MAX_SAME_UPDATES) && subject.updates < MAX_UPDATES) return {};
+  subject.updates = 0;
   subject.sentUpdate = undefined;
   const message = `The provider accepts the update, and the resource still differs in ${fieldsIn(changes)}.`;
   return { unyielding: { reason: 'NotConverging', message, failed: 'update' } };
@@ -175,7 +189,7 @@ const lost: Cause = {
 function movedAway(record: Holding, { wanted }: LivePass): Cause {
   const where = `, and its connection now leads to ${describePlace(wanted)}`;
   const message =
-    `This object holds a resource at ${describePlace(record)}${where}. Restore the address. If the resource has moved ` +
-    `with it, annotate the object with stateward.dev/adopt=true; to start afresh there, remove the annotation ${RECORD}.`;
+    `This object holds a resource at ${describePlace(record)}${where}. Restore the address, or, to give that resource up ` +
+    `and manage the one of this name there, remove the annotation ${RECORD}.`;
   return { reason: 'EndpointChanged', message };
 }

@@ -1,6 +1,6 @@
 import { isKubeError, messageOf } from '../../kubernetes/errors.ts';
 import type { JsonPatchOperation, KubeObject } from '../../kubernetes/types.ts';
-import { finalizerOf } from '../cache/entry.ts';
+import { type Entry, finalizerOf } from '../cache/entry.ts';
 import { OWNER, type Sideline } from '../cache/sidelines.ts';
 import { topic } from '../cache/topics.ts';
 import { sameJson } from '../json.ts';
@@ -51,6 +51,16 @@ class OutputSet {
     }
     if (failures.length > 0) throw failures[0];
     return written;
+  }
+
+  /** Marks them as another object's, which then keeps or prunes them. */
+  async bequeath(heir: string): Promise<void> {
+    await this.#sideline.synced(this.#namespace);
+    for (const name of this.#sideline.ownedBy(this.#namespace, this.#owner)) {
+      const existing = await this.#sideline.read(this.#namespace, name, this.#subject.entry.uid);
+      if (!existing || !this.#isOurs(existing)) continue;
+      await this.#patch(existing, [['metadata/annotations', { ...existing.metadata.annotations, [OWNER]: heir }]]);
+    }
   }
 
   #isOurs(existing: KubeObject, output?: Output): boolean {
@@ -134,13 +144,19 @@ class OutputSet {
 
 async function leftoversOf(subject: Subject, { type, leftovers }: Declared): Promise<string[]> {
   if (!leftovers || !subject.takesOver) return [];
-  const { world, entry, signal } = subject;
-  const { labelSelector } = leftovers;
-  const { items } = await world.kube.list(type, { namespace: entry.metadata.namespace, labelSelector, signal });
+  const { world, entry } = subject;
+  const items = await world.sideline(type).matching(entry.metadata.namespace, leftovers.labelSelector);
   const lookups = lookupsFor(subject);
   return items
     .filter((it) => it.metadata.annotations?.[OWNER] === undefined && leftovers.isOurs(entry.object, it, lookups))
     .map(({ metadata }) => metadata.name);
+}
+
+/** In a handover, so that the applications that read the outputs see no gap. Those bound to a uid cannot pass on. */
+export async function bequeathOutputs(subject: Subject, { kind, metadata }: Entry): Promise<void> {
+  const declared = subject.kind.outputs;
+  if (!declared || declared.ownerReference || metadata.namespace !== subject.entry.metadata.namespace) return;
+  await new OutputSet(subject, declared, []).bequeath(`${kind.type.kind}/${metadata.name}`);
 }
 
 /** Makes the object's outputs exactly those that `wanted` gives. */

@@ -14,6 +14,8 @@ export async function publish(subject: Subject): Promise<Published> {
   subject.assertCurrent();
   subject.sentUpdate = undefined;
   subject.justCreated = false;
+  subject.updates = 0;
+  subject.converged = subject.generation;
   if (controls.watchOnly) return { unsupported };
 
   // An update that was reverted before it showed may still land.

@@ -2,7 +2,7 @@ import type { Cause, Fate } from '../../../machines/lifecycle.types.ts';
 import { deletionPass } from '../object/pass.ts';
 import type { Subject } from '../object/subject.ts';
 import { booksPatch, patchObject } from '../object/writer.ts';
-import { keepOutputs } from './outputs.ts';
+import { bequeathOutputs, keepOutputs } from './outputs.ts';
 
 /** Ends the object's claim: hands the record to a successor, removes the outputs, and releases the finalizer. */
 export async function release(subject: Subject, fate: Fate, cause: Cause | undefined): Promise<void> {
@@ -41,6 +41,7 @@ async function handOver(subject: Subject): Promise<void> {
   const { successor } = deletionPass(subject);
   if (!successor?.record) return;
   const { entry: heir, record } = successor;
+  await bequeathOutputs(subject, heir);
   await patchObject(subject.world, heir, subject.signal, () => {
     if (heir.deleting) throw new Error(`${heir.key}, which was to take the resource over, is being deleted.`);
     if (heir.record || !heir.aim.valid || heir.aim.value.name !== record.name) return undefined;

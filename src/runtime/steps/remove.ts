@@ -70,7 +70,7 @@ export async function locate(subject: Subject): Promise<Remains> {
   const settling = subject.deleteEndedAt === undefined && mayNotShowYet(subject, record);
   const askedAt = performance.now();
   const found = await kind.observe(context);
-  if (record && !samePlace(record, context.client) && !(found.exists && (found.owner === 'us' || controls.seize))) {
+  if (record && !samePlace(record, context.client) && !(found.exists && found.owner === 'us')) {
     throw unreachable(record, context);
   }
   if (!found.exists) return { exists: false, settling };
@@ -104,15 +104,19 @@ const identityIn = ({ client: { endpoint, scope }, name, target }: AnyContext): 
   target,
 });
 
+function destroy(subject: Subject, context: AnyContext, state: unknown): Promise<void> {
+  // The call may wait at the gate, and a successor that appears meanwhile still gets the resource.
+  const stillWanted = (): void => {
+    const { successor, unsure } = successionOf(subject, identityIn(context));
+    if (successor || unsure) throw new Superseded('Another object may claim the resource.');
+  };
+  return mutating(subject, () => subject.kind.delete(context, state), { stillWanted });
+}
+
 export async function remove(subject: Subject): Promise<void> {
   const { located } = deletionPass(subject);
   if (!located) throw new TypeError('There is no resource to delete');
-  // The call may wait at the gate, and a successor that appears meanwhile still gets the resource.
-  const stillWanted = (): void => {
-    const { successor, unsure } = successionOf(subject, identityIn(located.context));
-    if (successor || unsure) throw new Superseded('Another object may claim the resource.');
-  };
-  await mutating(subject, () => subject.kind.delete(located.context, located.state), { stillWanted });
+  await destroy(subject, located.context, located.state);
   subject.deleteEndedAt = performance.now();
 }
 
@@ -120,8 +124,15 @@ export async function remove(subject: Subject): Promise<void> {
 export async function retire(subject: Subject): Promise<void> {
   const { entry } = subject;
   for (const former of entry.record?.former ?? []) {
-    const isKept = annotationOf(entry.object, 'deletion-policy') === 'keep' || successionOf(subject, former).successor;
-    if (!isKept) await retireOne(subject, former);
+    const { successor, unsure } = successionOf(subject, former);
+    if (annotationOf(entry.object, 'deletion-policy') !== 'keep' && !successor) {
+      const obstacle = subject.pass?.controls.held ?? unsure;
+      if (obstacle) {
+        const message = `${JSON.stringify(former.name)}, which this object held before, is not deleted yet. ${obstacle.message}`;
+        throw new Problem('wait', message, { reason: obstacle.reason });
+      }
+      await retireOne(subject, former);
+    }
     await subject.save(() => {
       const record = recordOf(subject);
       const left = record?.former?.filter((each) => !sameJson(each, former));
@@ -143,7 +154,7 @@ async function retireOne(subject: Subject, former: Holding): Promise<void> {
   const found = await kind.observe(context);
   if (!found.exists && settling) throw pending('may not show yet');
   if (!found.exists || typeof ownershipOf(subject, pass.controls, former, found, undefined) === 'object') return;
-  if (found.busy?.activity !== 'deleting') await mutating(subject, () => kind.delete(context, found.state));
+  if (found.busy?.activity !== 'deleting') await destroy(subject, context, found.state);
   if ((await kind.observe(context)).exists) throw pending('is being deleted');
   subject.announce('deleted', `${JSON.stringify(former.name)}, which this object held before, was deleted.`);
 }

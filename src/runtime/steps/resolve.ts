@@ -18,17 +18,21 @@ import { assertUnrivalled, notePlace } from './rivals.ts';
 export async function resolve(subject: Subject): Promise<Standing> {
   const { entry, world } = subject;
   world.readers.forget(entry.uid);
+  if (subject.revision !== entry.revision) subject.unseenCreates = 0;
+  subject.woken = subject.wakePending || (subject.woken && subject.pass !== undefined);
+  subject.wakePending = false;
   subject.revision = entry.revision;
   subject.generation = entry.metadata.generation;
-  subject.urgent = !entry.settled || subject.urgent;
+  subject.urgent = !entry.looksSettled || subject.urgent;
   subject.pass = subject.recheckMs = undefined;
   try {
     const controls = readControls(subject);
     if (entry.deleting) {
-      subject.deletionSeenAt ??= performance.now();
+      subject.deletionSeenAt = performance.now();
       subject.pass = { deleting: true, controls };
       return { deleting: true };
     }
+    if (entry.lostRecord) await subject.save(() => ({ record: entry.record, finalizer: true }));
     if (controls.skip)
       return { suspended: { reason: 'Skipped', message: 'Its reconciliation policy says to skip it.' } };
     if (controls.paused) return { suspended: controls.paused };
@@ -86,7 +90,7 @@ async function prepare(subject: Subject, controls: Controls): Promise<LivePass> 
   if (!client) throw connectError;
   const connection = client;
   const wanted = { endpoint: client.endpoint, scope: client.scope, name, target };
-  if (record && relationOf(subject, record, name, client) === 'moved' && !controls.seize) {
+  if (record && relationOf(subject, record, name, client) === 'moved') {
     if (differingPaths(record.target, target).length > 0) throw immutableTarget(subject, record, wanted);
   }
   if (!controls.watchOnly && !kind.referenceOnly) assertUnrivalled(subject, wanted);

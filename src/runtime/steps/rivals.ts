@@ -7,6 +7,9 @@ import { annotationOf } from '../object/policy.ts';
 import type { Subject } from '../object/subject.ts';
 import { type Holding, samePlace } from '../record.ts';
 
+/** An older namesake whose account hangs holds a younger one up for no longer than this. */
+const ELDERS_WAIT_MS = 10_000;
+
 /** One external resource. */
 export type Identity = Pick<Holding, 'endpoint' | 'scope' | 'name'>;
 
@@ -53,7 +56,8 @@ export function assertUnrivalled(subject: Subject, identity: Identity): void {
   const rival =
     others.find((it) => holds(it, identity) && (!isHolder || (!it.deleting && isOlder(it, entry)))) ??
     elders.find(({ place }) => typeof place === 'object' && samePlace(place, identity));
-  const unread = elders.find(({ place, record }) => place === undefined && !record);
+  const mayWait = performance.now() - subject.startedAt < ELDERS_WAIT_MS;
+  const unread = mayWait && elders.some(({ place, record }) => place === undefined && !record);
   if (!rival && !unread) return;
   awaitNamesakes(subject, identity.name);
   if (!rival) throw new Problem('wait', 'An older object names a resource of the same name.', { reason: 'Deciding' });
@@ -85,9 +89,10 @@ export function successionOf(subject: Subject, holding: Identity & { readonly ta
 
   // A rename in Git may rename a parent too, and the new object cannot tell where it points until that is settled.
   const unresolved = claimants.find((other) => {
-    if (other.record) return false;
+    if (other.record || subject.pass?.controls.forced) return false;
     if (other.managed && other.place === undefined) return true;
-    return isNear(other) && typeof other.place !== 'object' && subject.pass?.controls.forced !== true;
+    // What holds no data is not worth holding for a namesake that may never resolve.
+    return isNear(other) && typeof other.place !== 'object' && !other.kind.replaceable;
   });
   if (!unresolved) return {};
   awaitNamesakes(subject, holding.name);
