@@ -1,15 +1,17 @@
-import { afterAll } from 'vitest';
+import { afterAll, describe } from 'vitest';
 import { pulsarKinds } from '../../src/providers/pulsar/index.ts';
 import { openCluster } from '../../src/testing/index.ts';
 import { describePolicyScenarios } from '../support/pulsar/scenarios-policies.ts';
 import { describeResourceScenarios } from '../support/pulsar/scenarios-resources.ts';
 import { describeTakeoverScenarios } from '../support/pulsar/scenarios-takeover.ts';
-import { realBrokers } from '../support/pulsar/real-brokers.ts';
+import { ON_A_REAL_BROKER, realBrokers } from '../support/pulsar/real-brokers.ts';
 
 const cluster = await openCluster({ kinds: pulsarKinds });
 afterAll(cluster.close);
 const brokers = realBrokers();
 
-describeResourceScenarios(cluster, brokers);
-describePolicyScenarios(cluster, brokers);
-describeTakeoverScenarios(cluster, brokers);
+describe('the operator with real brokers', ON_A_REAL_BROKER, () => {
+  describeResourceScenarios(cluster, brokers);
+  describePolicyScenarios(cluster, brokers);
+  describeTakeoverScenarios(cluster, brokers);
+});

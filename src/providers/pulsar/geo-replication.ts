@@ -13,6 +13,7 @@ import { connect, type Admin } from './connection/admin.ts';
 import type { Sources } from './connection/credentials.ts';
 import { clusterNameOf, connections, normalUrl } from './connection/spec.ts';
 import { conventions } from './conventions.ts';
+import { namespaceName, namespacePath } from './names.ts';
 import { pulsar } from './provider.ts';
 import { geoReplications, geoReplicationSpec, type GeoReplicationSpec } from './replication.ts';
 
@@ -25,6 +26,27 @@ function isOwnRecord({ connection, endpoint }: Admin, name: string, record: Clus
   if (connection.spec.clusterName) return connection.spec.clusterName === name;
   return [record.serviceUrl, record.serviceUrlTls].some(
     (url) => url && URL.canParse(url) && normalUrl(url) === endpoint,
+  );
+}
+
+const names = z.array(z.string());
+
+/** The broker removes a record that is in use, and replication to that cluster then stops without a word. */
+async function assertUnused(admin: Admin, cluster: string): Promise<void> {
+  const list = async (at: string): Promise<string[]> =>
+    (await admin.read(`find what replicates to ${cluster}`, at, names)) ?? [];
+  const usersIn = async (tenant: string): Promise<string[]> => {
+    const namespaces = (await list(path`/namespaces/${tenant}`)).filter(
+      (name) => namespaceName.safeParse(name).success,
+    );
+    const lists = await Promise.all(namespaces.map((name) => list(`${namespacePath(name)}/replication`)));
+    return namespaces.filter((_name, index) => lists[index]?.includes(cluster));
+  };
+  const users = (await Promise.all((await list('/tenants')).map(usersIn))).flat();
+  if (users.length === 0) return;
+  throw Failure.retry(
+    `The cluster ${cluster} stays registered while namespaces replicate to it: ${users.slice(0, 5).join(', ')}. ` +
+      'Remove it from their replication clusters.',
   );
 }
 
@@ -99,6 +121,7 @@ export const pulsarGeoReplication = defineKind({
 
   async delete({ client, session }) {
     const name = client.scope;
+    await assertUnused(client, name);
     await client.write(`remove cluster ${name}`, { method: 'DELETE', path: path`/clusters/${name}` });
     session.clusters.delete(client.endpoint);
   },

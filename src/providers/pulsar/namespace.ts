@@ -104,7 +104,7 @@ export const pulsarNamespace = defineKind({
   diff: (_context, { goals, found }) => changesOf(goals, found),
 
   entries(context, state) {
-    if (state) return entriesOf(state.goals);
+    if (state) return entriesOf(state.goals, state.found);
     return clustersOf(context, context.spec).length > 0 ? ['replication'] : [];
   },
 
@@ -127,7 +127,7 @@ export const pulsarNamespace = defineKind({
 
   async delete({ client, name, applied }, { clusters }) {
     const local = client.connection.spec.clusterName;
-    const replicated = clusters.length > 1 || (local !== undefined && clusters.some((cluster) => cluster !== local));
+    const replicated = clusters.length > 1 || (Boolean(local) && clusters.some((cluster) => cluster !== local));
     if (replicated && applied.includes('replication')) await endReplication(client, name);
     // A redirect here leads to another cluster, and would delete its namespace of this name.
     const reply = await client.send({ method: 'DELETE', path: namespacePath(name), direct: true });

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { defineKind, type Context, type KubeObject, type Readable } from '../../index.ts';
+import { defineKind, type Context, type KubeObject, type Readable, type Referent } from '../../index.ts';
 import { categories, connectionRef, LIFECYCLE_POLICIES, typeOf } from './api-group.ts';
 import { connect, type Admin } from './connection/admin.ts';
+import { connections, endpointOf } from './connection/spec.ts';
 import { conventions, managedState } from './conventions.ts';
 import { isTopic, readGrants, setGrant } from './grants.ts';
 import { asSet, freeName, namespaceName, parseTopic, topicName } from './names.ts';
@@ -79,28 +80,8 @@ function parseEntry(text: string): [string, string] | undefined {
   }
 }
 
-function ownActions({ spec }: Calls, resource: string, name: string): readonly string[] | undefined {
-  return spec && resourceOf(spec) === resource && spec.roles.includes(name) ? spec.actions : undefined;
-}
-
-/** Objects that name one role share it: it has the actions of all, and is revoked when the last has let go. */
-function wantedActions(
-  context: Calls,
-  resource: string,
-  name: string,
-  now?: readonly string[],
-): readonly string[] | undefined {
-  const key = entryOf(resource, name);
-  const shares = context
-    .neighbours(permissions.type.kind, { scope: resource })
-    .filter(({ held, deleting }) => !deleting && held?.applied.includes(key))
-    .map(({ metadata }) => {
-      const other = context.find(permissions, metadata)?.spec;
-      // What an invalid spec asks for is unknown, so nothing is taken from the role.
-      return other ? ownActions({ ...context, spec: other }, resource, name) : now;
-    });
-  const claims = [ownActions(context, resource, name), ...shares].filter((actions) => actions !== undefined);
-  return claims.length > 0 ? asSet(claims.flat()) : undefined;
+function actionsOf(spec: Spec | undefined, { resource, role }: Grant): readonly string[] | undefined {
+  return spec?.roles.includes(role) && resourceOf(spec) === resource ? spec.actions : undefined;
 }
 
 interface Grant {
@@ -110,25 +91,71 @@ interface Grant {
   readonly actions: readonly string[] | undefined;
 }
 
+/** The other live objects whose records name the grant. */
+function holdersOf({ neighbours }: Calls, { resource, role }: Grant): readonly Referent[] {
+  const key = entryOf(resource, role);
+  return neighbours(permissions.type.kind, { scope: resource }).filter(
+    ({ held, deleting }) => !deleting && held?.applied.includes(key),
+  );
+}
+
+/** What each of them asks for. That is unknown while its spec is invalid, so then nothing is taken from the role. */
+function recordedShares(context: Calls, grant: Grant): Grant['actions'][] {
+  return holdersOf(context, grant).map(({ metadata }) => {
+    const other = context.find(permissions, metadata)?.spec;
+    return other ? actionsOf(other, grant) : grant.actions;
+  });
+}
+
+/** Also finds those with no record here yet, as in a rename or a takeover. It looks at every permission. */
+function declaredShares({ list, find, client, metadata: own }: Calls, grant: Grant): Grant['actions'][] {
+  return list(permissions).map(({ spec: other, metadata, deleting }) => {
+    const actions = actionsOf(other, grant);
+    if (!other || !actions || deleting || metadata.uid === own.uid) return undefined;
+    const connection = find(connections, { ...other.connectionRef, namespace: metadata.namespace })?.spec;
+    const manages = metadata.annotations?.['stateward.dev/management'] !== 'observe';
+    return manages && connection && endpointOf(connection) === client.endpoint ? actions : undefined;
+  });
+}
+
+/**
+ * Objects that name one role share it. Each adds its own actions, and leaves those that another asks for. It never
+ * adds another's, which would lend its credential to that object.
+ */
+function wantedActions(context: Calls, grant: Grant): Grant['actions'] {
+  const [own, now] = [actionsOf(context.spec, grant), grant.actions];
+  if (now === undefined || (own && now.every((action) => own.includes(action)))) return own;
+  const given = (shares: Grant['actions'][]): Grant['actions'] => {
+    const kept = now.filter((action) => shares.some((share) => share?.includes(action)));
+    const stays = own !== undefined || kept.length > 0 || shares.some((share) => share?.length === 0);
+    return stays ? asSet([...(own ?? []), ...kept]) : undefined;
+  };
+  const recorded = recordedShares(context, grant);
+  const first = given(recorded);
+  // Only a write that takes something away is worth the wider search.
+  if (first && now.every((action) => first.includes(action))) return first;
+  return given([...recorded, ...declaredShares(context, grant)]);
+}
+
 /** The grants that are not as they should be, each with the actions it should have. */
 function differing(context: Calls, grants: readonly Grant[]): (Grant & { to: Grant['actions'] })[] {
-  return grants.flatMap((grant) => {
-    // Checked first, so that an object at rest does not look at its neighbours.
-    if (isDeepStrictEqual(grant.actions, ownActions(context, grant.resource, grant.role))) return [];
-    const to = wantedActions(context, grant.resource, grant.role, grant.actions);
-    // An object that is being deleted takes away, and never adds.
-    const allowed = context.spec ? to : to?.filter((action) => grant.actions?.includes(action));
-    return isDeepStrictEqual(grant.actions, allowed) ? [] : [{ ...grant, to: allowed }];
-  });
+  return grants
+    .map((grant) => ({ ...grant, to: wantedActions(context, grant) }))
+    .filter(({ actions, to }) => !isDeepStrictEqual(actions, to));
 }
 
 /** A namespace's grants, and those of its topics, are one document, and two writes at once can lose one. */
 async function settle(context: Calls, grants: readonly Grant[]): Promise<void> {
   const { client, exclusively } = context;
-  for (const grant of grants) {
-    const namespace = isTopic(grant.resource) ? parseTopic(grant.resource).namespace : grant.resource;
+  for (const grant of differing(context, grants)) {
+    const { resource, role } = grant;
+    const namespace = isTopic(resource) ? parseTopic(resource).namespace : resource;
     await exclusively(`${client.endpoint} ${namespace}`, async () => {
-      for (const { resource, role, to } of differing(context, [grant])) await setGrant(client, resource, role, to);
+      // Another holder may have written since we looked.
+      const isShared = holdersOf(context, grant).length > 0;
+      const actions = isShared ? (await readGrants(client, resource, [role]))?.get(role) : grant.actions;
+      for (const { to } of differing(context, [{ resource, role, actions }]))
+        await setGrant(client, resource, role, to);
     });
   }
 }

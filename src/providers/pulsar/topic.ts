@@ -130,7 +130,7 @@ export const pulsarTopic = defineKind({
     ...schemaChanges(spec.schemaInfo, schemas, held?.notes.schema),
   ],
 
-  entries: (_context, state) => entriesOf(state?.goals ?? []),
+  entries: (_context, state) => (state ? entriesOf(state.goals, state.found) : []),
 
   inheritedEntries,
 

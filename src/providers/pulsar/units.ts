@@ -27,7 +27,7 @@ const NANOSECONDS: Readonly<Record<string, bigint>> = {
 };
 const TERM = new RegExp(`(${DECIMAL})(${Object.keys(NANOSECONDS).join('|')})`, 'gy');
 
-/** Whole seconds of a Go duration, which may also have days and weeks. Undefined when it is malformed. */
+/** Whole seconds of a Go duration, which may also have days and weeks. Undefined if malformed or under 1 s. */
 export function parseSeconds(text: string): number | undefined {
   if (/^-1[sm]?$/.test(text)) return UNLIMITED;
   const unsigned = text.replace(/^\+/, '');
@@ -38,7 +38,8 @@ export function parseSeconds(text: string): number | undefined {
     (sum, [, amount = '', unit = '']) => sum + scale(amount, NANOSECONDS[unit] ?? 0n).whole,
     0n,
   );
-  return Number(total / SECOND);
+  // Cut to 0, it would mean "never" to the broker.
+  return total > 0n && total < SECOND ? undefined : Number(total / SECOND);
 }
 
 const QUANTITY = new RegExp(`^\\+?(${DECIMAL})(?:([KMGTPE])i|([kMGTPE])|[eE]\\+?(\\d{1,2})|(m))?$`);
@@ -67,7 +68,10 @@ function parsedBy<Input>(parse: (input: Input) => number | undefined, expected: 
 /** In seconds once parsed. */
 export const duration = z
   .string()
-  .transform(parsedBy(parseSeconds, 'a duration such as 90m, 1h30m or 7d, or -1 for no limit'));
+  .transform(parsedBy(parseSeconds, 'a duration such as 90m, 1h30m or 7d (1s at least), or -1 for no limit'));
+
+/** For the policies that the broker keeps in minutes. */
+export const longDuration = duration.refine((seconds) => seconds <= 0 || seconds >= 60, 'must be 0, -1, or 1m or more');
 
 /** In bytes once parsed. */
 export const size = z

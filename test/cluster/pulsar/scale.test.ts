@@ -14,11 +14,11 @@ import { allIdle, connectionRef, connectionSpec, simulate, WAKES_ONLY } from '..
 const cluster = await openCluster({ kinds: pulsarKinds });
 afterAll(cluster.close);
 
-const TREES = 250;
+const TREES = process.env.STATEWARD_TEST_DEPTH === 'full' ? 250 : 50;
 const CHILDREN = 4 * TREES;
 
 test(
-  '1,000 children of one connection cost a constant each, to start and when its Secret changes',
+  `${CHILDREN} children of one connection cost a constant each, to start and when its Secret changes`,
   { timeout: 900_000 },
   async (context) => {
     const { expect } = context;

@@ -32,6 +32,7 @@ export function adminOf({ url, token }: Pick<Broker, 'url' | 'token'>) {
       body: typeof body === 'string' && body.startsWith('raw:') ? body.slice(4) : JSON.stringify(body),
     });
     const text = await reply.text();
+    if (reply.status >= 500) throw new Error(`The broker failed on ${method} ${path}: ${text.slice(0, 1000)}`);
     return { status: reply.status, body: parsed(text), location: reply.headers.get('location') };
   }
   async function must(method: string, path: string, body?: unknown) {

@@ -76,5 +76,9 @@ export function verbs(ns: TestNamespace, op: TestOperator) {
 
 export const allIdle = (op: TestOperator) => [...op.current.objects()].every(({ state }) => state === 'Idle');
 
+/** Writes that the broker turned down, as opposed to those on which it failed by itself. */
+export const refusedWrites = (op: TestOperator) =>
+  op.providerWrites().filter(({ status = 0 }) => status >= 300 && status < 500);
+
 export const described = (calls: { method: string; path: string }[]) =>
   calls.map(({ method, path }) => `${method} ${path.replace('/admin/v2', '')}`);

@@ -4,6 +4,12 @@ import { signToken } from './tokens.ts';
 
 const VARIABLE = 'STATEWARD_TEST_PULSAR';
 
+/**
+ * A busy broker sometimes answers 500, or hangs, while it starts or removes a namespace's `__change_events` topic.
+ * A test that ends that way runs once more. A failed assertion never does, nor does any test against the simulator.
+ */
+export const ON_A_REAL_BROKER = { retry: { count: 1, condition: /The broker failed|timed out|in vain/ } };
+
 type Started = Omit<Standalone, 'stop'>;
 
 const guarded = (broker: Started) => ({

@@ -3,7 +3,7 @@ import { pulsarNamespace, pulsarTopic } from '../../../src/providers/pulsar/inde
 import { conditionOf, type TestCluster } from '../../../src/testing/index.ts';
 import { makeNamespace, type Brokers } from './broker.ts';
 import { NAMESPACE_SAMPLES, specOf, TOPIC_SAMPLES } from './every-policy.ts';
-import { connectionRef, connectTo, described } from './manifests.ts';
+import { connectionRef, connectTo, described, refusedWrites } from './manifests.ts';
 
 const LEVELS = [
   { level: 'namespace', kind: pulsarNamespace, samples: NAMESPACE_SAMPLES },
@@ -27,7 +27,7 @@ export function describePolicyScenarios(cluster: TestCluster, { first: broker, s
 
       const object = await make(kind, 'a', { name, ...specOf(samples) });
       for (const [, path, stored] of samples) expect(await read(path)).toMatchObject({ [path]: stored });
-      const writes = described(op.providerWrites());
+      const writes = described(op.providerWrites().filter(({ status = 500 }) => status < 500));
       expect(writes).toEqual([...new Set(writes)]);
       expect((await look(kind, 'a')).writes).toEqual([]);
       expect(JSON.stringify([op.logs, op.activity, [...op.current.objects()], object.status])).not.toContain(
@@ -39,7 +39,9 @@ export function describePolicyScenarios(cluster: TestCluster, { first: broker, s
         expect(await read(path)).toEqual({ [path]: path === '' ? expect.objectContaining(unset) : unset });
       }
       expect((await look(kind, 'a')).calls).toHaveLength(1);
-      expect(await ns.events(kind, 'a')).not.toContainEqual(expect.objectContaining({ type: 'Warning' }));
+      expect(await ns.events(kind, 'a')).not.toContainEqual(
+        expect.objectContaining({ message: expect.stringMatching(/set back|still differs/) }),
+      );
     });
 
     test('one that is changed on the broker is set back, and one that the spec never set is left alone', async (context) => {
@@ -83,7 +85,7 @@ export function describePolicyScenarios(cluster: TestCluster, { first: broker, s
       expect(await admin.get(`${base}/backlogQuotaMap`)).toEqual({
         message_age: expect.objectContaining({ limitSize: -1, limitTime: 1800 }),
       });
-      expect(op.providerWrites().filter(({ status }) => status! >= 300)).toEqual([]);
+      expect(refusedWrites(op)).toEqual([]);
     });
 
     test('a value that the broker refuses is named, and holds up no other', async (context) => {

@@ -9,7 +9,7 @@ import {
 } from '../../../src/providers/pulsar/index.ts';
 import { statusOf, type TestCluster } from '../../../src/testing/index.ts';
 import { adminOf, makeNamespace, sorted, uniqueName, type Brokers } from './broker.ts';
-import { connectionRef, connectionSpec, connectTo, described } from './manifests.ts';
+import { connectionRef, connectionSpec, connectTo, described, refusedWrites } from './manifests.ts';
 
 const avro = (fields: object[], more = {}) => ({
   type: 'AVRO',
@@ -40,7 +40,7 @@ export function describeResourceScenarios(cluster: TestCluster, { first: broker,
         bundles: { numBundles: 2 },
         auth_policies: { destination_auth: { [topic]: { 'a/b c@x': ['consume'] } } },
       });
-      context.expect(op.providerWrites().filter(({ status }) => status! >= 300)).toEqual([]);
+      context.expect(refusedWrites(op)).toEqual([]);
       for (const [kind] of objects) context.expect((await look(kind, 'a')).providerWrites).toEqual([]);
 
       for (const kind of [pulsarConnection, ...objects.map(([each]) => each).toReversed()]) {

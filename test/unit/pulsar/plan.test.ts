@@ -101,7 +101,8 @@ test('the entries are what the spec declares, and a change names its field and h
     ['messageTTL'],
     around('topic'),
   );
-  expect(entriesOf(goals)).toEqual(['retention', 'offloadPolicies', 'properties.a']);
+  expect(entriesOf(goals, new Map([['properties.a', 'b']]))).toEqual(['retention', 'offloadPolicies', 'properties.a']);
+  expect(entriesOf(goals, new Map([['properties.a', 'theirs']]))).toEqual(['retention', 'offloadPolicies']);
   expect(changesOf(goals, new Map([['messageTTL', 5]])).map(({ field, sensitive }) => [field, sensitive])).toEqual([
     ['retentionTime', undefined],
     ['messageTTL', undefined],

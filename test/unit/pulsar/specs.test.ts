@@ -7,7 +7,7 @@ import {
   pulsarTopic,
 } from '../../../src/providers/pulsar/index.ts';
 import { parseTopic } from '../../../src/providers/pulsar/names.ts';
-import { parse } from '../../../src/runtime/schema.ts';
+import { parse, survey } from '../../../src/runtime/schema.ts';
 import { NAMESPACE_SAMPLES, specOf, TOPIC_SAMPLES } from '../../support/pulsar/every-policy.ts';
 import { namespacePolicies, topicPolicies } from '../../../src/providers/pulsar/policies/fields.ts';
 
@@ -27,6 +27,7 @@ test.for([
   ['namespace', { messageTTL: '1 hour' }, 'spec.messageTTL: "1 hour" is not a duration such as 90m'],
   ['namespace', { retentionTime: '7' }, 'spec.retentionTime: "7" is not a duration'],
   ['namespace', { offloadThresholdTime: 'soon' }, 'spec.offloadThresholdTime: "soon" is not a duration'],
+  ['namespace', { subscriptionExpirationTime: '30s' }, 'spec.subscriptionExpirationTime: must be 0, -1, or 1m or more'],
   ['namespace', { retentionSize: '2GB' }, 'spec.retentionSize: "2GB" is not a size'],
   ['topic', { retentionSize: '500m' }, 'spec.retentionSize: "500m" is not a size'],
   ['topic', { backlogQuotaLimitSize: '1Gi' }, 'spec.backlogQuotaRetentionPolicy: is required with a backlog quota'],
@@ -98,6 +99,11 @@ test.for([
   ['a/b/c?force=true#', true, 'persistent://a/b/c?force=true#', '/persistent/a/b/c%3Fforce%3Dtrue%23'],
 ] as const)('the topic %s with persistent %s is %s', ([name, persistent, full, path]) => {
   expect(parseTopic(name, persistent)).toMatchObject({ full, path });
+});
+
+test('validateProducerName, which Pulsar lacks, is reported when it is on', () => {
+  const unsupported = (validateProducerName) => survey(pulsarNamespace.spec, { validateProducerName }).unsupported;
+  expect([unsupported(true), unsupported(false)]).toEqual([['validateProducerName'], []]);
 });
 
 describe('the samples that the scenarios send to a broker', () => {

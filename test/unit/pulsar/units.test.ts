@@ -20,10 +20,24 @@ describe('a duration', () => {
     ['-1m', -1],
   ] as const)('%s is %d s', ([text, seconds]) => expect(parseSeconds(text)).toBe(seconds));
 
-  test.for(['', '60', 'h', '1 h', '1h ', '1hour', '1H', '1y', '7days', '-2', '-1h', '1h-5m', '1..5h', 'PT1H', '١h'])(
-    '%j is malformed',
-    (text) => expect(parseSeconds(text)).toBeUndefined(),
-  );
+  test.for([
+    '',
+    '60',
+    'h',
+    '1 h',
+    '1h ',
+    '1hour',
+    '500ms',
+    '1H',
+    '1y',
+    '7days',
+    '-2',
+    '-1h',
+    '1h-5m',
+    '1..5h',
+    'PT1H',
+    '١h',
+  ])('%j is malformed', (text) => expect(parseSeconds(text)).toBeUndefined());
 
   test('is the sum of its terms', () => {
     const amount = fc.nat(500);

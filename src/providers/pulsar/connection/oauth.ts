@@ -29,7 +29,6 @@ function refusal(what: string, reply: HttpReply): Failure {
   const detail = said ? ` (${[said.error, said.error_description].filter(Boolean).join(': ')})` : '';
   return Failure.retry(`${what}: the answer was HTTP ${reply.status}${detail}. Check spec.authentication.oauth2.`, {
     retryAfterMs: reply.retryAfterMs,
-    refused: true,
   });
 }
 
@@ -40,12 +39,7 @@ async function logIn({ http }: Tools, grant: Grant): Promise<z.output<typeof iss
   const url = configuration.ok ? discovery.safeParse(configuration.json).data?.token_endpoint : undefined;
   if (url === undefined) throw refusal(`The OAuth2 issuer ${grant.issuer} names no token_endpoint`, configuration);
   if (grant.issuer.startsWith('https:') && new URL(url).protocol !== 'https:') {
-    throw Failure.retry(
-      `The OAuth2 issuer ${grant.issuer} names a token_endpoint without TLS, so no secret was sent.`,
-      {
-        refused: true,
-      },
-    );
+    throw Failure.retry(`The OAuth2 issuer ${grant.issuer} names a token_endpoint without TLS, so no secret was sent.`);
   }
   const form = new URLSearchParams({
     grant_type: 'client_credentials',

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { sensitive, storedDefault } from '../../../index.ts';
 import { geoReplicationRefs } from '../api-group.ts';
 import { freeName, simpleName } from '../names.ts';
-import { duration, size } from '../units.ts';
+import { duration, longDuration, size } from '../units.ts';
 
 const text = z.string();
 const flag = z.boolean();
@@ -60,7 +60,7 @@ export const offloadPolicies = z
 
 const shared = {
   messageTTL: duration.describe('How long an unacknowledged message lives, such as 1h. -1 is for ever.'),
-  retentionTime: duration.describe('How long acknowledged messages are kept, in whole minutes. -1 is for ever.'),
+  retentionTime: longDuration.describe('How long acknowledged messages are kept, in whole minutes. -1 is for ever.'),
   retentionSize: size.describe('How much of them is kept, such as 2Gi. -1 is no limit.'),
   backlogQuotaType: z.enum(['destination_storage', 'message_age']).describe('Which limit counts. The size by default.'),
   backlogQuotaLimitSize: size.describe('The limit of a destination_storage quota.'),
@@ -123,7 +123,7 @@ export const namespacePolicies = z
       .object({ bookkeeperAffinityGroupPrimary: text, bookkeeperAffinityGroupSecondary: text.optional() })
       .describe('Only a superuser may set it.'),
     antiAffinityGroup: text,
-    subscriptionExpirationTime: duration.describe('In whole minutes. -1 leaves it to the broker’s setting.'),
+    subscriptionExpirationTime: longDuration.describe('In whole minutes. -1 leaves it to the broker’s setting.'),
     isAllowAutoUpdateSchema: flag,
     encryptionRequired: flag,
     subscriptionAuthMode: z.enum(['None', 'Prefix']),

@@ -101,5 +101,12 @@ export function changesOf(goals: readonly Goal[], found: Found): Change[] {
   }));
 }
 
-export const entriesOf = (goals: readonly Goal[]): string[] =>
-  goals.filter(({ declared }) => declared).map(({ policy }) => policy.key);
+/**
+ * The declared policies, but for those that have someone else's value: should the broker refuse ours, dropping the
+ * field again must not unset theirs. Such a policy becomes ours once it reads back as ours.
+ */
+export function entriesOf(goals: readonly Goal[], found: Found): string[] {
+  const isFree = (goal: Goal): boolean =>
+    [goal, { ...goal, value: null }].some((each) => isMet(each, found.get(goal.policy.key)));
+  return goals.filter((goal) => goal.declared && isFree(goal)).map(({ policy }) => policy.key);
+}
