@@ -3,7 +3,7 @@ import type { Placed } from '../plan/rehearsal.ts';
 import { type Cli, Exit } from './command.ts';
 import { addConnectionFlags, type ConnectionOptions } from './connection.ts';
 import { addLogFlag } from './logging.ts';
-import { painterFor } from './terminal.ts';
+import { painterFor, printable } from './terminal.ts';
 import { parseText } from './values.ts';
 
 interface PlanFlags {
@@ -16,18 +16,29 @@ interface PlanFlags {
 
 const CHANGES = 3;
 
-async function manifestsFor(flags: PlanFlags, { kinds, namespaces }: ConnectionOptions): Promise<Placed[] | undefined> {
+async function manifestsFor(
+  cli: Cli,
+  flags: PlanFlags,
+  { kinds, namespaces }: ConnectionOptions,
+): Promise<Placed[] | undefined> {
   if (!flags.filename) return undefined;
   const [{ readManifests }, { ownNamespace }] = await Promise.all([
     import('../plan/files.ts'),
     import('../kubernetes/kubeconfig.ts'),
   ]);
   const known = new Set(['v1 Secret', ...kinds.map(({ type }) => `${type.group}/${type.version} ${type.kind}`)]);
+  const passedOver = new Set<string>();
   const manifests = await readManifests(flags.filename, {
     recursive: flags.recursive === true,
-    wanted: (apiVersion, kind) => known.has(`${apiVersion} ${kind}`),
+    wanted: (apiVersion, kind) => {
+      const name = `${apiVersion} ${kind}`;
+      if (!known.has(name) && kinds.some(({ type }) => apiVersion.startsWith(`${type.group}/`))) passedOver.add(name);
+      return known.has(name);
+    },
     stdin: () => process.stdin,
   });
+  for (const name of passedOver)
+    cli.stderr.write(`warning: ${printable(name)} is mistyped or not implemented, so it is not planned\n`);
   const fallback = (namespaces?.length === 1 ? namespaces[0] : undefined) ?? ownNamespace(flags.kubeconfig);
   return manifests.map((manifest) => ({ ...manifest, namespace: manifest.object.metadata.namespace || fallback }));
 }
@@ -48,7 +59,7 @@ export function planCommand(cli: Cli): Command {
   return command.action(async (flags: PlanFlags) => {
     const connection = await open();
     try {
-      const manifests = await manifestsFor(flags, connection);
+      const manifests = await manifestsFor(cli, flags, connection);
       const [{ makePlan }, { countsOf, planAsText }] = await Promise.all([
         import('../plan/plan.ts'),
         import('../plan/text.ts'),

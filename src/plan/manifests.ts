@@ -1,7 +1,8 @@
-import { type Document, isMap, isSeq, LineCounter, type Node, parseAllDocuments } from 'yaml';
+import { type Document, isMap, isSeq, type Node } from 'yaml';
 import { z } from 'zod';
 import { messageOf } from '../kubernetes/errors.ts';
 import { parse } from '../runtime/schema.ts';
+import { parseDocuments } from './documents.ts';
 
 /** Far above what anchors in real manifests come to, and far below an explosion. */
 const MAX_ALIAS_COUNT = 10_000;
@@ -59,17 +60,6 @@ function splitJsonStream(text: string): string[] {
   return text.slice(start).trim() === '' && parts.every((part) => /^\s*\{/.test(part)) ? parts : [text];
 }
 
-/** kubectl reads YAML 1.1, but leaves dates, base-60 numbers and binary as text. */
-const asKubectl = {
-  version: '1.1',
-  merge: true,
-  // A pretty error quotes the line, which may hold a credential.
-  prettyErrors: false,
-  logLevel: 'silent',
-  customTags: (tags) =>
-    tags.filter((tag) => typeof tag === 'string' || !(tag.format === 'TIME' || /:(timestamp|binary)$/.test(tag.tag))),
-} satisfies Parameters<typeof parseAllDocuments>[1];
-
 /** A null means that the field is not set, as it does to the API server. */
 function withoutNulls(_key: unknown, value: unknown): unknown {
   return value === null ? undefined : value;
@@ -80,7 +70,7 @@ export function parseManifests(text: string, file: string, wanted: Wanted): Mani
   const manifests: Manifest[] = [];
   let linesBefore = 0;
   for (const part of splitJsonStream(text.replaceAll(/\r\n?/g, '\n').replaceAll(/^\ufeff/gm, ''))) {
-    const lineCounter = new LineCounter();
+    const { documents, lineCounter } = parseDocuments(part);
     const at = (offset = 0): string => `${file}:${linesBefore + lineCounter.linePos(offset).line}`;
     const collect = (value: unknown, node: Node | null | undefined, fallback: string): void => {
       const source = node?.range ? at(node.range[0]) : fallback;
@@ -96,7 +86,7 @@ export function parseManifests(text: string, file: string, wanted: Wanted): Mani
         manifests.push({ source, object: object.value });
       }
     };
-    for (const document of parseAllDocuments(part, { ...asKubectl, lineCounter })) {
+    for (const document of documents) {
       const value = valueOf(document, at);
       if (value !== null && value !== undefined) collect(value, document.contents, at());
     }

@@ -94,8 +94,12 @@ describe.concurrent('plan', () => {
         manifest('Account', 'second', { url: server.url, secret: 'unapplied' }),
         { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'unapplied' }, stringData: { token: TOKEN } },
         { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'other' } },
+        manifest('widget', 'typo', {}),
       ]);
       const result = await plan(shop, expect, ['-f', file, '-o', 'json']);
+      expect(result.stderr).toBe(
+        'warning: test.stateward.dev/v1 widget is mistyped or not implemented, so it is not planned\n',
+      );
       expect(actionsIn(result)).toEqual({ second: 'none', new: 'create', found: 'adopt', live: 'update' });
       expect(JSON.parse(result.stdout).objects.find(({ name }) => name === 'live')).toMatchObject({
         source: `${file}:18`,

@@ -43,6 +43,17 @@ test('reads scalars as kubectl does', () => {
   expect(read1.spec).toEqual({ a: true, b: false, c: '2026-12-25T10:00:00Z', d: '10:30', e: 493, g: 'on', h: 1000 });
 });
 
+test('reads brackets at any indentation, as kubectl does', () => {
+  const spec = `\n  roles: [{\n    "name": "a]" # }\n  }]\n  tags: {\nb: 1,\nc: it's\n}\n  user: david`;
+  const manifests = read(`${yaml('a', spec)}---\n${yaml('b', spec)}`);
+  const wanted = { roles: [{ name: 'a]' }], tags: { b: 1, c: "it's" }, user: 'david' };
+  expect(manifests.map(({ source, object }) => [source, object.spec])).toEqual([
+    ['f.yaml:1', wanted],
+    ['f.yaml:15', wanted],
+  ]);
+  expect(() => read(yaml('a', '\n  roles: [a,\n  user: david'))).toThrow(/^f\.yaml:\d: Flow sequence/);
+});
+
 test('knows the line of each object', () => {
   expect(read(`# c\n${two}`).map(({ source }) => source)).toEqual(['f.yaml:2', 'f.yaml:8']);
   expect(read(`${JSON.stringify(object('a'))}\n\n${JSON.stringify(object('b'))}`)[1].source).toBe('f.yaml:3');
