@@ -98,6 +98,13 @@ export const leaderMachine = setup({
             onDone: { target: 'Standby', actions: { type: 'rememberLease', params: ({ event }) => event.output } },
             onError: 'Retrying',
           },
+          // The answer may be older than this event, and no later event would correct it.
+          on: {
+            LEASE_SEEN: {
+              target: 'Standby',
+              actions: { type: 'rememberLease', params: ({ event }) => event.lease },
+            },
+          },
         },
         Standby: {
           description: 'Waits until the Lease is released, or has not changed for its duration.',

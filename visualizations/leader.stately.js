@@ -27,6 +27,12 @@ export const machine = createMachine({
               actions: "rememberLease"
             },
             onError: "Retrying"
+          },
+          on: {
+            LEASE_SEEN: {
+              target: "Standby",
+              actions: "rememberLease"
+            }
           }
         },
         Standby: {

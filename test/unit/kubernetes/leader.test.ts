@@ -26,8 +26,9 @@ const leaseOf = (holderIdentity: string, resourceVersion: string): KubeObject =>
 async function start(lease: KubeObject) {
   let emit: (event: WatchEvent) => void = () => {};
   const patch = vi.fn(async () => lease);
+  const get = vi.fn(async () => lease);
   const client = {
-    get: async () => lease,
+    get,
     list: async () => ({ items: [lease], resourceVersion: '1' }),
     watch: (_type: unknown, _options: unknown, onEvent: typeof emit) => new Promise(() => (emit = onEvent)),
     create: patch,
@@ -37,7 +38,7 @@ async function start(lease: KubeObject) {
   const log = pino({ enabled: false });
   const election = startLeaderElection({ client, namespace: 'n', name: 'lead', identity: 'me', log, ...handlers });
   await vi.advanceTimersByTimeAsync(0);
-  return { ...election, ...handlers, patch, emit: (event: WatchEvent) => emit(event) };
+  return { ...election, ...handlers, get, patch, emit: (event: WatchEvent) => emit(event) };
 }
 
 test('a leader renews every 2 s, and leads without a break', async () => {
@@ -102,5 +103,16 @@ test('a standby that lost a race still takes over at once on the next release', 
   expect(replica.isLeader()).toBe(false);
   replica.emit({ type: 'MODIFIED', object: leaseOf('', '4') });
   await vi.advanceTimersByTimeAsync(1);
+  expect(replica.isLeader()).toBe(true);
+});
+
+test('a slow read does not hide a release that the watch has shown meanwhile', async () => {
+  const replica = await start(leaseOf('other', '1'));
+  replica.patch.mockRejectedValueOnce(new KubeError(409, 'Conflict', 'too late'));
+  replica.get.mockImplementationOnce(() => new Promise((resolve) => setTimeout(resolve, 100, leaseOf('third', '3'))));
+  replica.emit({ type: 'MODIFIED', object: leaseOf('', '2') });
+  await vi.advanceTimersByTimeAsync(10);
+  replica.emit({ type: 'MODIFIED', object: leaseOf('', '4') });
+  await vi.advanceTimersByTimeAsync(200);
   expect(replica.isLeader()).toBe(true);
 });
