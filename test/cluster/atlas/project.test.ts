@@ -1,3 +1,4 @@
+import { secrets } from '../../../src/index.ts';
 import {
   atlasDatabaseUser,
   atlasDeployment,
@@ -264,4 +265,24 @@ test('an entry that has expired is not added again', async ({ expect, ns, op, re
   await look(atlasIpAccessList, 'visitor');
   expect(sent()).toEqual([]);
   expect(statusOf(await ns.get(atlasIpAccessList, 'visitor'))['entries']).toEqual([]);
+});
+
+test('deletion finishes when the Secrets go first, as they may in a namespace deletion', async ({
+  expect,
+  ns,
+  sim,
+  ready,
+  remove,
+}) => {
+  await ns.secret('app-password', { password: 'correct-horse' });
+  await Promise.all([ready(atlasDeployment, 'orders', dedicated()), ready(atlasDatabaseUser, 'app', user())]);
+  await Promise.all([ns.delete(secrets, GLOBAL_SECRET), ns.delete(secrets, 'app-password')]);
+  await ns.untilCondition(atlasProject, 'shop', { type: 'ProjectReady', reason: 'AtlasAPIAccessNotConfigured' });
+  await Promise.all([
+    remove(atlasProject, 'shop'),
+    remove(atlasDeployment, 'orders'),
+    remove(atlasDatabaseUser, 'app'),
+  ]);
+  expect(sim.isEmpty()).toBe(true);
+  expect(await ns.list(secrets)).toEqual([]);
 });

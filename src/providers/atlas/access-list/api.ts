@@ -6,7 +6,7 @@ import { type Entry, spelledOut, toEntry } from './entry.ts';
 
 const text = maybe(z.string());
 
-export const liveEntry = z
+const liveEntry = z
   .object({ ipAddress: text, cidrBlock: text, awsSecurityGroup: text, comment: text, deleteAfterDate: text })
   .transform((entry) => ({
     ...toEntry(entry),
