@@ -42,7 +42,8 @@ function wakeByDependency(bench: Bench): Promise<void> {
 }
 
 function hangBesideSibling(bench: Bench, side: 'provider' | 'kubernetes'): Promise<void> {
-  return perform(bench, {}, async (play) => {
+  // A deadline would end the hang, and free whoever waits behind it.
+  return perform(bench, { requestTimeoutMs: NEVER_MS }, async (play) => {
     const sibling = play.stage.sibling?.(1);
     if (!sibling) throw new Error('Every stage of a fixture must offer the same');
     const [slow, other] = [new Part(play), new Part(play, sibling)];

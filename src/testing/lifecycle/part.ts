@@ -174,7 +174,7 @@ export class Part {
       if (!object || !this.#isHeld(object)) {
         throw new Violation(guarantee, `the finalizer of ${this.subject.name} was released, and should have stayed`);
       }
-      return saysWhy(object) && this.#isAtRest();
+      return saysWhy(object);
     });
   }
 

@@ -46,7 +46,7 @@ interface DoubtCase {
   readonly deletes: boolean;
 }
 
-/** Resolves with whether any read fell inside the lag. */
+/** Resolves with whether a read fell inside the create's lag, and not just inside that of a later write. */
 function doubt(bench: Bench, { recording, index, cause, deletes }: DoubtCase, lagMs: number): Promise<boolean> {
   const settleMs = lagMs * 1.2;
   return perform(bench, { settleMs }, async (play) => {
@@ -73,7 +73,8 @@ function doubt(bench: Bench, { recording, index, cause, deletes }: DoubtCase, la
     await fault.hit();
     if (cause === 'a crash') await operator.start();
     await expectEnd(play, part, deletes ? { outline: 'gone' } : recording);
-    return operator.lag.served > 0;
+    const later = operator.providerCalls({}, (fault.hits[0]?.index ?? 0) + 1);
+    return later.find(({ write, outcome }) => write || outcome === 'stale')?.outcome === 'stale';
   });
 }
 
