@@ -1,8 +1,9 @@
-import ky, { type Options } from 'ky';
+import ky, { type Input, type Options } from 'ky';
 import { Agent } from 'undici';
 import { Failure } from '../api/failure.ts';
 import type { HttpReply, HttpRequest, Tls } from '../api/http.ts';
 import { digest } from '../json.ts';
+import { plainFetch, ReadResponse, tooLarge } from './plain-fetch.ts';
 
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
 const MAX_RETRY_AFTER_MS = 300_000;
@@ -52,15 +53,18 @@ export function headersOf(request: HttpRequest): Headers {
 }
 
 async function readText(response: Response, limit: number): Promise<string> {
+  if (response instanceof ReadResponse) return response.content;
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of response.body ?? []) {
     size += chunk.byteLength;
-    if (size > limit) throw new Error(`the reply is larger than ${limit} bytes`);
+    if (size > limit) throw tooLarge(limit);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();
 }
+
+const requestOf = (input: Input): Request => (input instanceof Request ? input : new Request(input));
 
 function parseJson(text: string): unknown {
   try {
@@ -91,22 +95,24 @@ export class Exchange {
     const timeoutMs = request.timeoutMs ?? this.#timeoutMs;
     const timer = setTimeout(() => control.abort(new Error(`no answer within ${timeoutMs / 1000} s`)), timeoutMs);
     try {
+      const { method, maxReplyBytes = MAX_REPLY_BYTES } = request;
+      const { signal } = control;
+      const body = request.json === undefined ? request.body : JSON.stringify(request.json);
+      const dispatcher = this.#agentFor(request.tls);
+      // The chart owns retries, ky's timeout does not cover the body, and a redirect would forward credentials.
       const options: Options = {
-        method: request.method,
+        method,
         headers,
-        body: request.json === undefined ? request.body : JSON.stringify(request.json),
-        signal: control.signal,
-        // The chart owns retries, ky's timeout does not cover the body, and a redirect would forward credentials.
         retry: 0,
         timeout: false,
         redirect: 'manual',
         throwHttpErrors: false,
-        ...(this.#fetch && { fetch: this.#fetch }),
       };
       // Node's own typings describe an older undici than the one that makes this dispatcher.
-      Object.assign(options, { dispatcher: this.#agentFor(request.tls) });
+      if (this.#fetch) Object.assign(options, { fetch: this.#fetch, body, signal, dispatcher });
+      else options.fetch = (input) => plainFetch(dispatcher, requestOf(input), { body, signal, maxReplyBytes });
       const response = await ky(url, options);
-      const text = await readText(response, request.maxReplyBytes ?? MAX_REPLY_BYTES);
+      const text = await readText(response, maxReplyBytes);
       const retryAfterMs = parseRetryAfter(response.headers.get('retry-after'));
       const { status, ok } = response;
       return { status, ok, headers: response.headers, text, json: parseJson(text), retryAfterMs };

@@ -1,0 +1,94 @@
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
+import type { Dispatcher } from 'undici';
+
+const DEFAULT_HEADERS = { accept: '*/*', 'accept-encoding': 'gzip', 'user-agent': 'stateward' };
+const inflate = promisify(gunzip);
+
+/** What a `Request` would wrap in web streams and linked signals. */
+export interface Payload {
+  readonly body: string | undefined;
+  readonly signal: AbortSignal;
+  readonly maxReplyBytes: number;
+}
+
+/** A response whose body has been read already. */
+export class ReadResponse extends Response {
+  content = '';
+}
+
+export const tooLarge = (limit: number): Error => new Error(`the reply is larger than ${limit} bytes`);
+
+interface Received {
+  readonly status: number;
+  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+  readonly bytes: Buffer;
+}
+
+function receive(
+  dispatcher: Dispatcher,
+  request: Request,
+  { body, signal, maxReplyBytes }: Payload,
+): Promise<Received> {
+  const { origin, pathname, search } = new URL(request.url);
+  const headers: Record<string, string> = { ...DEFAULT_HEADERS };
+  if (body !== undefined) headers['content-type'] = 'text/plain;charset=UTF-8';
+  for (const [name, value] of request.headers) headers[name] = value;
+
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    let underWay: Dispatcher.DispatchController | undefined;
+    let head: Omit<Received, 'bytes'> = { status: 0, headers: {} };
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const abort = (): void => {
+      underWay?.abort(signal.reason);
+      reject(signal.reason);
+    };
+    signal.addEventListener('abort', abort);
+    dispatcher.dispatch(
+      { origin, path: pathname + search, method: request.method, headers, body },
+      {
+        onRequestStart(controller) {
+          underWay = controller;
+          // It was given up while it waited for a connection, and must not be sent late.
+          if (signal.aborted) abort();
+        },
+        onResponseStart(_controller, status, received) {
+          head = { status, headers: received };
+        },
+        onResponseData(controller, chunk) {
+          size += chunk.byteLength;
+          if (size > maxReplyBytes) controller.abort(tooLarge(maxReplyBytes));
+          else chunks.push(chunk);
+        },
+        onResponseEnd() {
+          signal.removeEventListener('abort', abort);
+          resolve({ ...head, bytes: Buffer.concat(chunks) });
+        },
+        onResponseError(_controller, error) {
+          signal.removeEventListener('abort', abort);
+          reject(error);
+        },
+      },
+    );
+  });
+}
+
+function decoded({ headers, bytes }: Received, limit: number): Buffer | Promise<Buffer> {
+  if (bytes.length === 0 || String(headers['content-encoding']).toLowerCase() !== 'gzip') return bytes;
+  return inflate(bytes, { maxOutputLength: limit }).catch((error: unknown) => {
+    throw error instanceof RangeError ? tooLarge(limit) : error;
+  });
+}
+
+/** `fetch` for one request whose reply is read whole. It follows no redirect, and needs none of fetch's web streams. */
+export async function plainFetch(dispatcher: Dispatcher, request: Request, payload: Payload): Promise<ReadResponse> {
+  const received = await receive(dispatcher, request, payload);
+  const response = new ReadResponse(null, { status: received.status });
+  for (const [name, values = []] of Object.entries(received.headers)) {
+    for (const value of typeof values === 'string' ? [values] : values) response.headers.append(name, value);
+  }
+  response.content = (await decoded(received, payload.maxReplyBytes)).toString();
+  return response;
+}
