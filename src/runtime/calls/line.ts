@@ -14,6 +14,8 @@ export interface Caller {
   readonly urgent: boolean;
   /** Its calls at the gates, so that an edit can move them ahead. */
   readonly tickets?: Set<Ticket> | undefined;
+  /** Told when one of its calls must wait for its turn. */
+  queued?(turn: Promise<void>): void;
   /** Asked at the last moment before a request is sent. It throws to refuse. */
   permit(mutating: boolean): void;
   /** Told of each mutating request that was permitted: whether the provider may have acted on it. */
@@ -51,6 +53,7 @@ export class ProviderLine {
     };
     caller.signal.addEventListener('abort', abort);
     caller.tickets?.add(ticket);
+    if (gate.depth > 0) caller.queued?.(ticket.admitted);
     try {
       await ticket.admitted;
       caller.signal.throwIfAborted();

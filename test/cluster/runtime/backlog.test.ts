@@ -18,7 +18,9 @@ test('Creating is written for a slow call, and not for one that only waits its t
 
     const creating = async () => (await ns.list(widget)).filter(({ status }) => status?.phase === 'Creating');
     await ns.until('the slow calls to show', async () => (await creating()).length >= GATE_SLOTS);
-    await ns.until('every claim', () => names.every((name) => op.statesOf('Widget', name).includes('Creating.Calling')));
+    await ns.until('every claim', () =>
+      names.every((name) => op.statesOf('Widget', name).includes('Creating.Calling')),
+    );
     const reported = op.kubeWrites().filter(({ kind, subresource }) => kind === 'Widget' && subresource === 'status');
     expect(reported).toHaveLength(GATE_SLOTS);
 
