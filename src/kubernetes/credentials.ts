@@ -6,7 +6,7 @@ import { loadKubeconfig } from './kubeconfig.ts';
 
 /** As often as client-go rereads a projected token. */
 const REFRESH_MS = 60_000;
-const MAX_CONCURRENT_CALLS = 32;
+export const MAX_CONCURRENT_CALLS = 32;
 /** Under the API server's 90 s, so that it never closes a connection just as we reuse it. */
 const IDLE_CONNECTION_MS = 50_000;
 

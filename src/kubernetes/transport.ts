@@ -2,9 +2,10 @@ import http from 'node:http';
 import https from 'node:https';
 import { urlToHttpOptions } from 'node:url';
 import type { Credentials, Lane } from './credentials.ts';
-import { openCredentials } from './credentials.ts';
+import { MAX_CONCURRENT_CALLS, openCredentials } from './credentials.ts';
 import type { Call } from './errors.ts';
 import { describeCall, isKubeError, KubeError, messageOf, refusalOf } from './errors.ts';
+import { Turns } from './turns.ts';
 
 /** Far above a page of the largest objects that users keep; Node cannot hold a string of twice this length. */
 const MAX_REPLY_LENGTH = 256 * 2 ** 20;
@@ -45,6 +46,8 @@ export function openTransport(kubeconfig: string | undefined): Transport {
   const prefix = source.server.pathname.replace(/\/$/, '');
   const { request } = protocol === 'https:' ? https : http;
   const cancellations = new Set<() => void>();
+  // The agent has a queue too, but there each waiting call is a whole request, with a copy of the TLS settings.
+  const turns = { queued: new Turns(MAX_CONCURRENT_CALLS), direct: new Turns(Infinity) };
   let isClosed = false;
 
   function attempt(exchange: Exchange, getCredentials: () => Promise<Credentials>): Promise<unknown> {
@@ -52,11 +55,13 @@ export function openTransport(kubeconfig: string | undefined): Transport {
     return new Promise((resolve, reject) => {
       let outgoing: http.ClientRequest | undefined;
       let isSettled = false;
-      let timer = setTimeout(() => fail('BadCredentials', 'the credential plugin hangs'), CREDENTIALS_DEADLINE_MS);
+      let timer: NodeJS.Timeout | undefined;
+      let leave: (() => void) | undefined;
 
       function settle(): void {
         isSettled = true;
         clearTimeout(timer);
+        leave?.();
         cancellations.delete(cancel);
         signal?.removeEventListener('abort', cancel);
       }
@@ -133,9 +138,13 @@ export function openTransport(kubeconfig: string | undefined): Transport {
       if (isClosed || signal?.aborted) return cancel();
       cancellations.add(cancel);
       signal?.addEventListener('abort', cancel);
-      getCredentials()
-        .then(start)
-        .catch((error: unknown) => (isKubeError(error) ? abandon(error) : fail('BadCredentials', messageOf(error))));
+      leave = turns[exchange.lane].take(() => {
+        if (isClosed) return;
+        timer = setTimeout(() => fail('BadCredentials', 'the credential plugin hangs'), CREDENTIALS_DEADLINE_MS);
+        getCredentials()
+          .then(start)
+          .catch((error: unknown) => (isKubeError(error) ? abandon(error) : fail('BadCredentials', messageOf(error))));
+      });
     });
   }
 
