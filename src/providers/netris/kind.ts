@@ -16,7 +16,7 @@ import type { Row } from './api/shared-list.ts';
 import { conventions, saysOk, statusFields } from './conventions.ts';
 import { changesBetween, notesOn, possibleSignatures, signatureOf } from './fields.ts';
 import { locate, type Search } from './locate.ts';
-import { metaDefinition, metaOf } from './meta.ts';
+import { isCurrent, metaDefinition, metaOf } from './meta.ts';
 import { type Netris, netrisProvider, type Session, type Settings } from './provider.ts';
 import type { Fields, Resource, Subject } from './resource.ts';
 
@@ -131,6 +131,7 @@ function searchOf<Spec, Item extends Row>(resource: Resource<Spec, Item>, contex
     noun: resource.type.kind.toLowerCase(),
     object,
     hasRecord: held !== undefined,
+    isHeldElsewhere: held !== undefined && !isHeldHere,
     heldId: isHeldHere ? created.safeParse(held).data?.id : undefined,
     async readOne(id) {
       const outcome = single && (await login.send(http, { method: 'GET', path: single.path + path`/${id}` }));
@@ -151,16 +152,18 @@ async function observe<Spec, Item extends Row>(
   resource: Resource<Spec, Item>,
   context: Looking<Spec>,
 ): Promise<Observation<State<Item>>> {
-  const { spec, held, client } = context;
-  const located = await locate(searchOf(resource, context));
+  const { spec, held, client, object } = context;
+  const search = searchOf(resource, context);
+  const located = await locate(search);
   if (!located) {
     if (spec !== undefined) await checkCreatable(resource, { ...context, spec });
     return { exists: false };
   }
   const { row, owner } = located;
   const found = await resource.found(row, client.netris.catalog);
-  // On takeover, OK vouches for what cannot be read back: netris-operator has sent it.
-  const isVouchedFor = spec !== undefined && !held && owner === 'us' && saysOk(context.object);
+  // On takeover, OK vouches for what cannot be read back, unless the spec was edited since: only the Meta tells.
+  const isTakenOver = spec !== undefined && !held && owner === 'us' && saysOk(object);
+  const isVouchedFor = isTakenOver && isCurrent(await search.readMeta(), resource.type.kind, object);
   const notes = isVouchedFor ? notesOn(resource, resource.wanted(spec)) : undefined;
   const signature = possibleSignatures(resource, found).find(context.wasSent);
   const state = { row, found, signature, notes: notes ?? held?.notes ?? {} };

@@ -9,6 +9,8 @@ export interface Search<Item extends Row> {
   readonly noun: string;
   readonly object: KubeObject;
   readonly hasRecord: boolean;
+  /** The record, and so the Meta, was written for another address or VPC. */
+  readonly isHeldElsewhere: boolean;
   readonly heldId: number | undefined;
   /** One row, where Netris serves that. Nothing follows from `undefined`. */
   readonly readOne: (id: number) => Promise<Item | undefined>;
@@ -51,8 +53,12 @@ export async function locate<Item extends Row>(search: Search<Item>): Promise<Lo
   const meta = await search.readMeta();
   const metaId = idInMeta(meta);
   const noted = metaId === undefined ? undefined : rows.withId(metaId);
-  const wasRenamed = noted !== undefined && noted === held && describes(meta, search.asInMeta(noted));
-  if (noted && (noted.name === name || wasRenamed)) return { row: noted, owner: 'us' };
+  if (noted) {
+    const isAsNoted = describes(meta, search.asInMeta(noted));
+    // Two controllers that were set up from the same manifests have the same names under the same ids.
+    const isOurs = noted.name === name ? isAsNoted || !search.isHeldElsewhere : isAsNoted && noted === held;
+    if (isOurs) return { row: noted, owner: 'us' };
+  }
 
   const [first, second] = namesakes;
   if (first && second) {

@@ -45,6 +45,11 @@ export function idInMeta(meta: KubeObject | undefined): number | undefined {
   return metaSchema.safeParse(meta).data?.spec.id || undefined;
 }
 
+/** Whether the Meta was written for the spec that the object has now. */
+export function isCurrent(meta: KubeObject | undefined, kind: string, { metadata }: KubeObject): boolean {
+  return metaSchema.safeParse(meta).data?.spec[`${kind.toLowerCase()}Generation`] === (metadata.generation ?? 1);
+}
+
 /** Whether the Meta says of its resource all that these fields say. */
 export function describes(meta: KubeObject | undefined, fields: Fields): boolean {
   const spec = metaSchema.safeParse(meta).data?.spec;

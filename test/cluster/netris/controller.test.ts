@@ -267,6 +267,25 @@ describe.concurrent('updating', () => {
       expect([writesTo(other), writesTo(sim).length]).toEqual([[], 1]);
     }).finally(() => other.stop());
   });
+
+  test('neither changes nor deletes a device of the same name and id at another controller', async ({ expect }) => {
+    const other = await startNetrisSimulator();
+    other.state.devices.add({ name: 'ctl', description: 'Staging', mainAddress: '10.9.0.1' });
+    await scene(async ({ ns, op }) => {
+      expect((await ready(ns)).status.id).toBe(other.state.devices.all()[0].id);
+      await op.restart(operatorFor(other));
+      await ns.until('a verdict', async () => {
+        return writesTo(other).length > 0 || conditionOf(await ns.get(controller, 'ctl')).reason === 'EndpointChanged';
+      });
+      expect(writesTo(other)).toEqual([]);
+      await ns.delete(controller, 'ctl');
+      await ns.untilCondition(controller, 'ctl', {
+        reason: 'EndpointChanged',
+        message: /Restore the address\.(?! If)/,
+      });
+      expect(writesTo(other)).toEqual([]);
+    }).finally(() => other.stop());
+  });
 });
 
 describe.concurrent('deleting', () => {

@@ -136,6 +136,17 @@ describe.concurrent('taking over from netris-operator', () => {
     }),
   );
 
+  test('an edit made in the gap is sent, although Netris does not report the field', ({ expect }) =>
+    stopped(async (world) => {
+      const { ns, sim, op } = world;
+      sim.behaviour.reportsRohProfile = false;
+      await leaveChainBehind(world);
+      await ns.edit(site, 'west', { rohRoutingProfile: 'full' });
+      await op.start();
+      await ns.untilReady(site, 'west');
+      expect(sim.state.sites.named('west')).toMatchObject([{ rohProfile: 3 }]);
+    }));
+
   test("can be planned first, with netris-operator's variables", ({ expect }) =>
     stopped(async (world) => {
       const { ns, sim } = world;

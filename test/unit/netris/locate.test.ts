@@ -29,6 +29,12 @@ test.for([
   ['a stranger took the name since', { rows: { 3: 'a' }, heldId: 2, metaId: 2, status: 'OK' }, '3 undecided'],
   ['what was sent, among namesakes', { rows: { 1: 'a', 2: 'a' }, sent: 2 }, '2 undecided'],
   ['takeover', { rows: { 1: 'a', 2: 'a' }, metaId: 2 }, '2 us'],
+  ['a new address, where it is as noted', { rows: { 2: 'a' }, metaId: 2, isHeldElsewhere: true }, '2 us'],
+  [
+    'a new address, where it differs',
+    { rows: { 2: 'a' }, metaId: 2, isHeldElsewhere: true, asInMeta: () => ({ mainIp: '10.0.0.2' }) },
+    '2 undecided',
+  ],
   ['a Meta without an id proves nothing', { rows: { 1: 'a' }, metaId: 0, status: 'Failure' }, '1 undecided'],
   ["a Meta's vanished id proves nothing", { rows: { 1: 'a' }, metaId: 2, status: 'OK' }, '1 undecided'],
   ['takeover without the Meta', { rows: { 1: 'a' }, status: 'OK' }, '1 us'],
