@@ -2,6 +2,8 @@ import { z } from 'zod';
 import type { Conventions, KubeObject, Moment, Report } from '../../index.ts';
 import type { Settings } from './settings.ts';
 
+export const FINALIZER = 'youniqx.com/finalizer';
+
 const statusSchema = z.object({ conditions: z.array(z.object({ type: z.string(), reason: z.string().optional() })) });
 
 function provisionedReason(object: KubeObject): string | undefined {
@@ -55,7 +57,7 @@ function eventFor(moment: Moment, report: Report | undefined, words: Words): str
 /** The finalizer, sharding, condition and Events of heist, in one kind's words. */
 export function heistConventions(words: Words): Conventions<Settings> {
   return {
-    finalizer: 'youniqx.com/finalizer',
+    finalizer: FINALIZER,
     eventSource: words.eventSource,
     handles: ({ metadata }, settings) =>
       (metadata.annotations?.['youniqx.com/operatorHandle'] ?? '') === settings.operatorHandle,

@@ -12,10 +12,10 @@ import {
   UNMOUNTABLE_NAME,
 } from './api/mounts.ts';
 import { listKeys, readCacheSize, writeCacheSize } from './api/transit.ts';
-import { heistConventions } from './conventions.ts';
+import { FINALIZER, heistConventions } from './conventions.ts';
 import { isMarkedFor, marked, markOf, otherHolder } from './mark.ts';
 import { vault } from './provider.ts';
-import { engineDefinition, keyDefinition, protectedEngineOf } from './schemas.ts';
+import { engineDefinition, enginesProtectedBy, keyDefinition } from './schemas.ts';
 
 interface Engine extends Mount {
   /** Absent when the mount is no transit engine. */
@@ -80,7 +80,7 @@ export const vaultTransitEngine = defineKind({
     return { exists: true, state, owner: ownerOf(state, claimant) };
   },
 
-  diff({ spec, metadata, session }, { type, description, cacheSize }) {
+  diff({ spec, metadata, session, held }, { type, description, cacheSize }) {
     const changes: Change[] = [];
     const plugin = { field: 'plugin', from: type, to: pluginOf(spec) };
     if (cacheSize === undefined) {
@@ -88,7 +88,9 @@ export const vaultTransitEngine = defineKind({
       return [{ ...plugin, refused }];
     }
     if (plugin.from !== plugin.to) changes.push(plugin);
-    if (!isMarkedFor(description, session.installation, metadata.uid)) {
+    // The mark follows adoption. As a difference before it, no mount could ever pass `--adoption matching`.
+    const isClaimed = held !== undefined || metadata.finalizers?.includes(FINALIZER) === true;
+    if (isClaimed && !isMarkedFor(description, session.installation, metadata.uid)) {
       changes.push({
         field: 'description',
         from: description,
@@ -113,8 +115,8 @@ export const vaultTransitEngine = defineKind({
     if (keys.length === 0) return undefined;
     const verdict = abandoned ? 'keep' : 'hold';
     // A key object that another shard manages holds nothing here, and protects its key all the same.
-    const guarded = keys.filter(
-      (key) => protectedEngineOf(find(keyDefinition, { name: key })?.object) === metadata.name,
+    const guarded = keys.filter((key) =>
+      enginesProtectedBy(find(keyDefinition, { name: key })?.object).includes(metadata.name),
     );
     if (guarded.length > 0) {
       const message = `The engine ${name} holds keys with deleteProtection: ${named(guarded)}.`;

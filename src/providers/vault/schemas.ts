@@ -83,7 +83,13 @@ export const keyDefinition = {
 
 const protectingSpec = z.object({ engine: z.string(), deleteProtection: z.literal(true) });
 
-/** The engine that a key object with `deleteProtection` names. Protection holds while the rest of its spec is invalid. */
-export function protectedEngineOf(key: KubeObject | undefined): string | undefined {
-  return protectingSpec.safeParse(key?.spec).data?.engine;
+const appliedEngine = z.object({ appliedSpec: z.object({ engine: z.string() }) });
+
+/**
+ * The engines that may hold the key of an object with `deleteProtection`: the one that it names, and the one from
+ * before an edit. Protection holds while the rest of its spec is invalid.
+ */
+export function enginesProtectedBy(key: KubeObject | undefined): string[] {
+  const named = protectingSpec.safeParse(key?.spec).data?.engine;
+  return named === undefined ? [] : [named, appliedEngine.safeParse(key?.status).data?.appliedSpec.engine ?? named];
 }

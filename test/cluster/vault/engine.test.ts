@@ -59,6 +59,18 @@ describe.concurrent('a mount that exists already', () => {
     expect(await vault.mount('e')).toMatchObject({ uuid, description });
   });
 
+  scenario(
+    'counts as matching the spec although it has no mark yet',
+    async ({ ns, vault, expect }) => {
+      await vault.plantMount('e');
+      await ns.apply(Engine, 'e', {});
+      const { status } = await ns.untilObject(Engine, 'e', (object) => /Idle|Stalled/.test(object.status?.phase));
+      expect(status.phase).toBe('Idle');
+      expect((await vault.mount('e')).description).toContain('[stateward installation=test ');
+    },
+    { adoption: 'matching' },
+  );
+
   scenario('is adopted again after its object was deleted with keep', async ({ vault, ready, remove, expect }) => {
     await ready(Engine, 'e', {}, policy('keep'));
     const { uuid } = await vault.mount('e');

@@ -1,7 +1,7 @@
 import { describe } from 'vitest';
 import { execute } from '../../../src/cli/program.ts';
 import { USES } from './admin.ts';
-import { AES, Engine, FINALIZER, Key, provisioned, resyncing, type VaultBench } from './scenario.ts';
+import { AES, Engine, FINALIZER, Key, policy, provisioned, resyncing, type VaultBench } from './scenario.ts';
 
 const HANDLE = 'youniqx.com/operatorHandle';
 
@@ -106,6 +106,21 @@ export function describeTakeover({ scenario, cluster }: VaultBench) {
         await ns.edit(Key, 'k', { engine: 'e' });
         await ns.untilGone(Key, 'k');
         expect([await vault.key('e', 'k'), await vault.key('second', 'k')]).toEqual([undefined, undefined]);
+      },
+      stopped,
+    );
+
+    scenario(
+      'deleteProtection holds the engine that has the key, although the spec was edited to name another',
+      async (stage) => {
+        const { ns, op, vault, expect } = stage;
+        await leaveAsHeist(stage, { ...AES, deleteProtection: true });
+        await ns.edit(Key, 'k', { engine: 'second' });
+        await ns.annotate(Engine, 'e', policy('delete'));
+        await ns.delete(Engine, 'e');
+        await op.start();
+        await ns.untilCondition(Engine, 'e', provisioned('terminating', /deleteProtection: k\./));
+        expect(await vault.key('e', 'k')).toBeDefined();
       },
       stopped,
     );

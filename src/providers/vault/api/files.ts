@@ -3,7 +3,7 @@ import { Failure } from '../../../index.ts';
 
 /** A mounted file can appear or change while the operator runs, so a bad one is a retry. */
 export function badFile(flag: string, file: string, problem: string): Failure {
-  return Failure.retry(`The file ${file}, given as ${flag}, ${problem}.`, { reason: 'NotConfigured', refused: true });
+  return Failure.retry(`The file ${file}, given as ${flag}, ${problem}.`, { reason: 'NotConfigured' });
 }
 
 /** The text of a file that a flag names. */

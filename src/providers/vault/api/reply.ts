@@ -53,10 +53,8 @@ function shortened(complaint: string): string {
 export function failureOf(answer: Answer, advice = adviceFor(answer)): Failure {
   const { call, status, complaint, retryAfterMs } = answer;
   if (says(answer, 503, /sealed/)) {
-    return Failure.retry('Vault is sealed. Work resumes once it is unsealed.', {
-      reason: 'VaultSealed',
-      refused: true,
-    });
+    // Not `refused`: a login or a read may meet the seal just after a write has succeeded.
+    return Failure.retry('Vault is sealed. Work resumes once it is unsealed.', { reason: 'VaultSealed' });
   }
   const cause = complaint ? `: ${shortened(complaint)}` : '';
   return Failure.retry(`Vault answered ${call.method} ${call.path} with HTTP ${status}${cause}. ${advice}`.trim(), {

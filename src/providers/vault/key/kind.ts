@@ -6,7 +6,7 @@ import { mountPath } from '../api/mounts.ts';
 import { configureKey, createKey, deleteKey, type KeyConfig, type KeyName } from '../api/transit.ts';
 import { heistConventions } from '../conventions.ts';
 import { vault } from '../provider.ts';
-import { engineDefinition, engineName, keyDefinition, protectedEngineOf } from '../schemas.ts';
+import { engineDefinition, engineName, enginesProtectedBy, keyDefinition } from '../schemas.ts';
 import { compareKey, minimumsIn } from './config.ts';
 import { appliedSpecOf, keyNameOf, type KeyState, observeKey } from './observe.ts';
 import { grantsExactly, policyName, policyText, type Use, USES } from './policies.ts';
@@ -31,7 +31,7 @@ export const vaultTransitKey = defineKind({
       deletedEvent: 'TransitKeyDeleted',
     }),
     policy: (object) =>
-      protectedEngineOf(object) === undefined
+      enginesProtectedBy(object).length === 0
         ? {}
         : { protectedBy: 'spec.deleteProtection is true. Set it to false to destroy the key.' },
   },
@@ -61,7 +61,8 @@ export const vaultTransitKey = defineKind({
     const { client, spec } = context;
     const name = keyNameOf(context);
     const key = await createKey(client, name, spec.type);
-    if (key?.type !== spec.type) {
+    if (key === undefined) throw Failure.retry(`Vault accepted the key ${context.name}, and does not show it yet.`);
+    if (key.type !== spec.type) {
       throw Failure.retry(`Someone else made the key ${context.name} at the same moment.`, { refused: true });
     }
     await write(client, name, compareKey(spec, key, []).config, USES);
