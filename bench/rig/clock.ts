@@ -4,7 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 export const now = (): number => Number(process.hrtime.bigint()) / 1e6;
 
 /** Asks until the answer is yes, and returns when that was. It throws the signal's reason on giving up. */
-export async function when(isDone: () => boolean | Promise<boolean>, signal: AbortSignal, everyMs = 10): Promise<number> {
+export async function when(
+  isDone: () => boolean | Promise<boolean>,
+  signal: AbortSignal,
+  everyMs = 10,
+): Promise<number> {
   while (!(await isDone())) {
     signal.throwIfAborted();
     await sleep(everyMs);

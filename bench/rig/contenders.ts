@@ -36,7 +36,8 @@ const flagsOf = ({ healthAddress, metricsAddress, resyncSeconds }: RunSettings):
 
 async function buildStateward(profileFolder: string | undefined): Promise<Program> {
   await bundleCommand(BUILT);
-  const profiling = profileFolder === undefined ? [] : ['--cpu-prof', `--cpu-prof-dir=${profileFolder}`];
+  const profiling =
+    profileFolder === undefined ? [] : ['--cpu-prof', '--cpu-prof-interval=4000', `--cpu-prof-dir=${profileFolder}`];
   return {
     name: 'stateward',
     configurable: true,

@@ -38,7 +38,9 @@ export async function startOperator(
     env: { PATH: process.env['PATH'], NODE_ENV: 'production', KUBECONFIG: kubeconfig, ...env },
   });
   let isStopping = false;
-  void child.exited.then((exit) => isStopping || fail(new Error(`${name} ${describeExit(exit)}:\n${lastLines(child)}`)));
+  void child.exited.then(
+    (exit) => isStopping || fail(new Error(`${name} ${describeExit(exit)}:\n${lastLines(child)}`)),
+  );
   const stop = (): Promise<unknown> => {
     isStopping = true;
     return child.terminate(30_000);

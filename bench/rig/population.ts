@@ -33,9 +33,9 @@ export class Population {
         if (isReady(object)) this.#ready.add(object.metadata.name);
         else this.#ready.delete(object.metadata.name);
       },
-      onGone: ({ metadata }) => {
-        this.#ready.delete(metadata.name);
-        this.#present.delete(metadata.name);
+      onGone: ({ name }) => {
+        this.#ready.delete(name);
+        this.#present.delete(name);
       },
     });
     stage.defer(() => informer.stop());

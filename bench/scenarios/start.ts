@@ -13,7 +13,11 @@ export const start: Scenario = (settings) => [
         const operator = await startOperator(stage, program);
         const readyAt = await operator.ready();
         const { cpuMs, residentMb } = await operator.usageOnceQuiet();
-        return { 'Start to ready, s': (readyAt - operator.startedAt) / 1000, 'CPU, ms': cpuMs, 'Resident, MB': residentMb };
+        return {
+          'Start to ready, s': (readyAt - operator.startedAt) / 1000,
+          'CPU, ms': cpuMs,
+          'Resident, MB': residentMb,
+        };
       }),
     ),
   },
