@@ -37,7 +37,9 @@ export class ReadLag {
 
   /** For the transport. Challenges, throttling and server errors say nothing about the resource. */
   remember(url: string, reply: StoredReply): void {
-    if (reply.status < 500 && ![401, 403, 429].includes(reply.status)) this.#recent.set(url, reply);
+    // Some providers answer 401 or 403 for what does not exist.
+    if (reply.status < 500 && reply.status !== 429 && !reply.headers.has('www-authenticate'))
+      this.#recent.set(url, reply);
   }
 
   /** For the transport. */
