@@ -5,7 +5,7 @@ import { type Bench, perform } from './play.ts';
 import type { Scenario } from './scenario.ts';
 
 /** On a busy machine a short lag can be over before the next read, and the run is repeated with a longer one. */
-const LAGS_MS = [300, 1500, 6000];
+const LAGS_MS = [300, 1500, 6000, 20_000];
 
 function failOnce(
   bench: Bench,
