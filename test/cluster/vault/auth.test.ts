@@ -2,7 +2,8 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, describe } from 'vitest';
 import { parse } from 'yaml';
-import { createScratchFolder, startVault } from '../../../src/testing/index.ts';
+import { startVault } from '../../../src/testing/index.ts';
+import { createScratchFolder } from '../../../src/testing/servers/index.ts';
 import { vaultAdmin } from '../../support/vault/admin.ts';
 import {
   AES,

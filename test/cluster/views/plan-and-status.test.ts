@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { afterAll, describe, test } from 'vitest';
 import { stringify } from 'yaml';
 import { secrets } from '../../../src/index.ts';
-import { createScratchFolder, freePort, openCluster } from '../../../src/testing/index.ts';
+import { openCluster } from '../../../src/testing/index.ts';
+import { createScratchFolder, freePort } from '../../../src/testing/servers/index.ts';
 import { startCommand } from '../../support/command-line.ts';
 import { account, inWorkshop, noTimers, TOKEN, widget, widgetKinds } from '../../support/widgets.ts';
 

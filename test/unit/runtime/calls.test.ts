@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { defineProvider, path } from '../../../src/index.ts';
 import { Exchange, parseRetryAfter } from '../../../src/runtime/calls/exchange.ts';
 import { ProviderLine } from '../../../src/runtime/calls/line.ts';
-import { freePort } from '../../../src/testing/index.ts';
+import { freePort } from '../../../src/testing/servers/index.ts';
 
 const seen: string[] = [];
 const server = createServer((request, response) => {
