@@ -16,6 +16,8 @@ const holdingSchema = z.object({
   /** The part of the spec that `name` was worked out from. */
   target: z.unknown(),
   id: z.string().optional(),
+  /** The id that it had before it vanished and was made again. A lagging read may still show that one. */
+  vanished: z.string().optional(),
   /** The digest of what the create sent. */
   sent: z.string().optional(),
   applied: z.array(z.string()).optional(),

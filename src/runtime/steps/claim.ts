@@ -59,6 +59,7 @@ export async function claim(subject: Subject): Promise<void> {
     state: 'creating',
     at: new Date().toISOString(),
     id: undefined,
+    vanished: holding?.id ?? holding?.vanished,
     notes: undefined,
     sent: kind.signature && digest(kind.signature.sent(context)),
     applied: [...context.applied, ...(kind.entries?.(context, undefined) ?? [])],

@@ -1,6 +1,6 @@
 import type { Cause } from '../../../machines/lifecycle.types.ts';
 import type { Connection } from '../api/context.ts';
-import type { Change, Present } from '../api/observation.ts';
+import type { Change, Observation, Present } from '../api/observation.ts';
 import type { Adoption } from '../api/provider.ts';
 import { digest } from '../json.ts';
 import type { LivePass } from '../object/pass.ts';
@@ -71,6 +71,17 @@ export function mayNotShowYet(subject: Subject, holding: Holding | undefined): b
   const now = performance.now();
   const recordedAt = holding.state === 'held' ? now - (Date.now() - Date.parse(holding.at)) : Infinity;
   return now < (subject.createEndedAt ?? Math.min(recordedAt, subject.startedAt)) + subject.settleMs;
+}
+
+/** While reads may lag, the resource that vanished is not taken for the one that replaces it. */
+export function withoutGhost(
+  seen: Observation<unknown>,
+  holding: Holding | undefined,
+  settling: boolean,
+): Observation<unknown> {
+  const isGhost =
+    settling && seen.exists && seen.id !== undefined && seen.id === holding?.vanished && seen.id !== holding.id;
+  return isGhost ? { exists: false } : seen;
 }
 
 export type Ownership = 'ours' | 'adoptable' | { readonly foreign: Cause };

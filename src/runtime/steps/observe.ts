@@ -17,6 +17,7 @@ import {
   ownershipOf,
   relationOf,
   wasManagedBefore,
+  withoutGhost,
 } from './holding.ts';
 import { sameIdentity } from './rivals.ts';
 
@@ -34,7 +35,7 @@ export async function observe(subject: Subject): Promise<Finding> {
   const holding = holdingFor(subject, context.name, context.client);
   const settling = mayNotShowYet(subject, holding);
   pass.askedAt = performance.now();
-  const observation = await subject.kind.observe(context);
+  const observation = withoutGhost(await subject.kind.observe(context), holding, settling);
   const moved = holding && relationOf(subject, holding, context.name, context.client) === 'moved' ? holding : undefined;
   pass.found = observation.exists ? observation : undefined;
   pass.changes = observation.exists ? diffOf(subject, context, observation.state) : [];

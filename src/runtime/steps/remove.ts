@@ -9,7 +9,7 @@ import { annotationOf } from '../object/policy.ts';
 import type { Subject } from '../object/subject.ts';
 import { Superseded } from '../object/writer.ts';
 import { describePlace, type Holding, samePlace } from '../record.ts';
-import { mayNotShowYet, ownershipOf, recordOf } from './holding.ts';
+import { mayNotShowYet, ownershipOf, recordOf, withoutGhost } from './holding.ts';
 import { mutating } from './mutate.ts';
 import { busyCause } from './observe.ts';
 import { successionOf } from './rivals.ts';
@@ -69,7 +69,7 @@ export async function locate(subject: Subject): Promise<Remains> {
   }
   const settling = subject.deleteEndedAt === undefined && mayNotShowYet(subject, record);
   const askedAt = performance.now();
-  const found = await kind.observe(context);
+  const found = withoutGhost(await kind.observe(context), record, settling);
   if (record && !samePlace(record, context.client) && !(found.exists && found.owner === 'us')) {
     throw unreachable(record, context);
   }

@@ -58,6 +58,31 @@ describe.concurrent('an object keeps hold of its own resource, and of no other',
       expect(other.all).toEqual([{ name: 'a', size: 9, material: 'wood' }]);
     }));
 
+  test('when it is made again, and a lagging read shows the one that vanished', ({ expect }) => {
+    const world = { id: 'old', ghosts: 0 };
+    const numbered = {
+      ...widget,
+      async observe(context) {
+        const seen = await widget.observe(context);
+        return seen.exists ? { ...seen, id: world.ghosts-- > 0 ? 'old' : world.id } : seen;
+      },
+    };
+    const options = { ...noTimers, adoption: 'explicit', kinds: [account, numbered] };
+    return inWorkshop(cluster, options, async ({ ns, op, server, ready }) => {
+      await ready('a');
+      server.all.length = 0;
+      const crash = op.crashAt({ method: 'POST' }, 'after');
+      await ns.nudge(widget, 'a');
+      await crash.hit();
+      Object.assign(world, { id: 'new', ghosts: 2 });
+      await op.start({ timing: { settleMs: 60_000 } });
+      await ns.untilObject(widget, 'a', ({ metadata }) =>
+        metadata.annotations['stateward.dev/record'].includes('"id":"new"'),
+      );
+      expect(server.names()).toEqual(['a']);
+    });
+  });
+
   test('and passes its outputs on with it', ({ expect }) =>
     inWorkshop(cluster, noTimers, async ({ ns, op, ready }) => {
       await ready('old', { name: 'a', note: 'x' });

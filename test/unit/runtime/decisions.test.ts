@@ -22,6 +22,7 @@ describe('the record', () => {
       name: 'app',
       target: { username: 'app' },
       id: '7',
+      vanished: '6',
       sent: '0123456789abcdef0123',
       applied: ['10.0.0.0/8'],
       notes: { password: '41' },
