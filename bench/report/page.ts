@@ -7,10 +7,12 @@ import { markdownOf } from './table.ts';
 
 export const RESULTS = packageFile('bench/results.json');
 export const PAGE = packageFile('docs/performance.md');
-export const PLOT = packageFile('docs/performance.svg');
+const PLOT = packageFile('docs/performance.svg');
 
 const START = '<!-- Written by npm run bench -- --save, from bench/results.json -->';
 const END = '<!-- End of the figures -->';
+const NOTHING_SAVED = 'No figures have been taken yet.';
+const IMAGE = '![Time, CPU and memory of each contender](performance.svg)';
 
 export async function savedResults(): Promise<Result[]> {
   return resultsSchema.parse(JSON.parse(await readFile(RESULTS, 'utf8')));
@@ -22,7 +24,9 @@ export function withFigures(page: string, results: readonly Result[]): string {
   if (start < 0 || end < start) throw new Error(`docs/performance.md needs the lines ${START} and ${END}`);
   const rank = ({ id }: Result): number => SCENARIOS.findIndex((scenario) => id.startsWith(scenario));
   const tables = results.toSorted((a, b) => rank(a) - rank(b)).map(markdownOf);
-  return [page.slice(0, start) + START, ...tables, page.slice(end)].join('\n\n');
+  const image = results.some(({ id }) => id.startsWith('throughput-')) ? [IMAGE] : [];
+  const figures = results.length === 0 ? [NOTHING_SAVED] : [...image, ...tables];
+  return [page.slice(0, start) + START, ...figures, page.slice(end)].join('\n\n');
 }
 
 export async function save(fresh: Result): Promise<void> {
