@@ -54,12 +54,13 @@ serviceAccount:
 # One leads, and the others stand by with warm caches.
 replicas: 2
 
+# From docs/performance.md: the request covers 1,000 objects applied at once, and the limit 10,000.
 resources:
   requests:
     cpu: 100m
-    memory: 256Mi
+    memory: 512Mi
   limits:
-    memory: 1Gi
+    memory: 2Gi
 
 podDisruptionBudget:
   enabled: true
