@@ -10,12 +10,16 @@ const cluster = await sharedCluster();
 const { admin } = cluster;
 
 /** Starts an informer in a new namespace that holds these ConfigMaps, and writes down what it reports. */
-async function follow(names: string[], options: Partial<InformerOptions> = {}) {
+async function follow(
+  names: string[],
+  { ignoresRelists = false, ...options }: Partial<InformerOptions> & { ignoresRelists?: boolean } = {},
+) {
   const namespace = await cluster.newNamespace();
   const type = options.type ?? configMaps;
   const create = (name: string) => admin.create(type, namespace, { metadata: { name } });
   for (const name of names) await create(name);
   const seen: string[] = [];
+  let isListed = false;
   const failures: string[] = [];
   const { log, lines } = recordingLog();
   const informer = startInformer({
@@ -25,8 +29,14 @@ async function follow(names: string[], options: Partial<InformerOptions> = {}) {
     log,
     onObject: ({ metadata }) => seen.push(`object ${metadata.name}`),
     onGone: ({ name }) => seen.push(`gone ${name}`),
-    onSynced: () => seen.push('synced'),
-    onMissing: () => seen.push('missing'),
+    onSynced: () => {
+      if (!(isListed && ignoresRelists)) seen.push('synced');
+      isListed = true;
+    },
+    onMissing: () => {
+      seen.push('missing');
+      isListed = false;
+    },
     onFailure: ({ reason }) => failures.push(reason),
     ...options,
   });
@@ -125,7 +135,8 @@ describe.concurrent('informer', () => {
 
   test('waits for its CRD, and recovers when the CRD is replaced', async () => {
     const type = newType();
-    const run = await follow([], { type });
+    // The watch cache of a new CRD may start after the version of our first list, and then asks for another list.
+    const run = await follow([], { type, ignoresRelists: true });
     await run.reports('missing');
     await installCrd(admin, type);
     await run.reports('synced');
