@@ -14,6 +14,7 @@ import { Readers, topic } from './cache/topics.ts';
 import { Exchange } from './calls/exchange.ts';
 import { Locks } from './calls/locks.ts';
 import { ProviderSession } from './calls/session.ts';
+import { Intake } from './intake.ts';
 import type { Kind } from './kind.ts';
 import { defaultTiming, type OperatorOptions, type Timing } from './options.ts';
 import { parseSelector } from './selector.ts';
@@ -42,6 +43,7 @@ export class World {
   readonly readers: Readers;
   readonly cache: Cache;
   readonly locks = new Locks();
+  readonly intake = new Intake();
   readonly sessions = new Map<Provider, ProviderSession>();
   /** By the kind's name. */
   readonly served = new Map<string, Served>();
@@ -110,6 +112,7 @@ export class World {
   close(): void {
     this.#life.abort(new Error('The operator stopped'));
     for (const { coverage } of this.served.values()) coverage.stop();
+    this.intake.stop();
     this.events.stop();
     this.#exchange.close();
   }

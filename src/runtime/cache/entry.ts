@@ -42,6 +42,8 @@ export class Entry {
   managed = false;
   /** Where the current spec points: absent until its first pass has tried, `unknown` if that failed. */
   place: Place | 'unknown' | undefined;
+  /** When its pass last got through the intake. Infinite while it waits there. */
+  admittedAt = -Infinity;
   /** A record that is being written. Others must already respect it. */
   intent: Ledger | undefined;
   /** A claim is being made or taken back. That wakes nobody, or two refused objects would outrun each other's backoff. */

@@ -143,6 +143,7 @@ export class Subject implements Caller {
   }
 
   stop(): void {
+    this.leaving = true;
     (this.#life ??= new AbortController()).abort(stopped);
     this.world.readers.forget(this.entry.uid);
   }
@@ -161,6 +162,10 @@ export class Subject implements Caller {
 
   assertCurrent(): void {
     if (this.entry.revision !== this.revision) throw new Superseded('The object changed during the pass.');
+    this.assertStaying();
+  }
+
+  assertStaying(): void {
     if (this.world.draining || this.leaving) throw new Superseded('Its actor is stopping.');
   }
 

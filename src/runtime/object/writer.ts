@@ -29,10 +29,8 @@ export function patchObject(
     const body = { ...patch, metadata: { ...fieldsOf(patch['metadata']), resourceVersion } };
     const deferred = (entry.deferred = []);
     try {
-      world.cache.written(
-        entry,
-        await world.kube.patch(entry.kind.type, entry.metadata, body, { signal, subresource }),
-      );
+      const write = world.kube.patch(entry.kind.type, entry.metadata, body, { signal, subresource });
+      world.cache.written(entry, await world.intake.counted(write));
     } finally {
       entry.deferred = undefined;
       if (!entry.gone) for (const object of deferred) world.cache.watched(entry.kind, object);

@@ -56,8 +56,9 @@ export function assertUnrivalled(subject: Subject, identity: Identity): void {
   const rival =
     others.find((it) => holds(it, identity) && (!isHolder || (!it.deleting && isOlder(it, entry)))) ??
     elders.find(({ place }) => typeof place === 'object' && samePlace(place, identity));
-  const mayWait = performance.now() - subject.startedAt < ELDERS_WAIT_MS;
-  const unread = mayWait && elders.some(({ place, record }) => place === undefined && !record);
+  const mayWaitFor = ({ admittedAt }: Entry): boolean =>
+    performance.now() - Math.max(subject.startedAt, admittedAt) < ELDERS_WAIT_MS;
+  const unread = elders.some((it) => it.place === undefined && !it.record && mayWaitFor(it));
   if (!rival && !unread) return;
   awaitNamesakes(subject, identity.name);
   if (!rival) throw new Problem('wait', 'An older object names a resource of the same name.', { reason: 'Deciding' });
