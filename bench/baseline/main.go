@@ -22,11 +22,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 )
 
-// Stateward's default concurrency for one provider account.
-const tunedWorkers = 32
+// Stateward's concurrency for one Pulsar connection.
+const tunedWorkers = 64
 
 var (
-	tuned          = flag.Bool("tuned", false, "32 workers, no client throttling, kept-alive connections and a leaner cache")
+	tuned          = flag.Bool("tuned", false, "64 workers, no client throttling, kept-alive connections, a leaner cache and no dropped Events")
 	resync         = flag.Duration("resync-interval", 10*time.Minute, "between looks at a tenant at rest")
 	healthAddress  = flag.String("health-address", "0", "serve /readyz here")
 	metricsAddress = flag.String("metrics-address", "0", "serve /metrics here")
@@ -74,13 +74,21 @@ func run() error {
 	if err := addReadiness(mgr); err != nil {
 		return err
 	}
+	var events announcer = mgr.GetEventRecorderFor(component)
+	if *tuned {
+		queue := newEventQueue(mgr.GetClient())
+		if err := mgr.Add(queue); err != nil {
+			return err
+		}
+		events = queue
+	}
 	// Its own writes to the finalizer and the status start no second pass. Deletion raises the generation.
 	err = ctrl.NewControllerManagedBy(mgr).
 		For(&PulsarTenant{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		WithOptions(workers).
 		Complete(&reconciler{
 			Client: mgr.GetClient(),
-			events: mgr.GetEventRecorderFor("baseline"),
+			events: events,
 			http:   &http.Client{Transport: transport, Timeout: 30 * time.Second},
 			resync: *resync,
 		})

@@ -5,12 +5,12 @@ import type { KubeObject } from '../../src/kubernetes/types.ts';
 import { pulsarTenant } from '../../src/providers/pulsar/index.ts';
 import { when } from './clock.ts';
 import { type PulsarStage, TENANT_INFO, tenantSpec } from './pulsar.ts';
-import { CONCURRENCY, NAMESPACE } from './stage.ts';
+import { NAMESPACE } from './stage.ts';
 
 /** Makes Stateward's writes and calls for each tenant, with no watch and no decision. The result waits for the last. */
 export function startFloor(stage: PulsarStage): () => Promise<unknown> {
   const kube = connect({ kubeconfig: stage.kubeconfig });
-  const pool = new Pool(stage.broker.url, { connections: CONCURRENCY });
+  const pool = new Pool(stage.broker.url, { connections: pulsarTenant.provider.limits?.concurrency });
   stage.defer(() => Promise.all([kube.close(), pool.destroy()]));
   const { type } = pulsarTenant;
   const uids = new Map<string, string>();

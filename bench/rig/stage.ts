@@ -6,8 +6,8 @@ import { type ApiWrites, parseApiWrites } from './api-writes.ts';
 import { usageOf } from './usage.ts';
 
 export const NAMESPACE = 'default';
-/** Of the driver, the floor and the tuned baseline. It is Stateward's default. */
-export const CONCURRENCY = 32;
+/** Of the driver. */
+const CONCURRENCY = 32;
 
 /** A control plane for one trial, so that no contender inherits another's objects or Events. */
 export interface Stage {

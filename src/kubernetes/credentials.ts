@@ -1,21 +1,15 @@
-import http from 'node:http';
-import https from 'node:https';
+import type { RequestOptions } from 'node:https';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { type Lanes, openLanes } from './connections.ts';
 import { KubeError, messageOf } from './errors.ts';
 import { loadKubeconfig } from './kubeconfig.ts';
 
 /** As often as client-go rereads a projected token. */
 const REFRESH_MS = 60_000;
-export const MAX_CONCURRENT_CALLS = 32;
-/** Under the API server's 90 s, so that it never closes a connection just as we reuse it. */
-const IDLE_CONNECTION_MS = 50_000;
-
-/** Watches and Lease calls go `direct`: they neither wait behind other calls nor take their connections. */
-export type Lane = 'queued' | 'direct';
 
 export interface Credentials {
   readonly headers: Readonly<Record<string, string>>;
-  readonly agents: Readonly<Record<Lane, http.Agent>>;
+  readonly lanes: Lanes;
 }
 
 export interface CredentialSource {
@@ -26,23 +20,7 @@ export interface CredentialSource {
   readonly close: () => void;
 }
 
-function createAgents(server: URL, options: https.RequestOptions, isProxied: boolean): Credentials['agents'] {
-  if (isProxied && typeof options.agent === 'object') return { queued: options.agent, direct: options.agent };
-  const { ca, cert, key, servername, rejectUnauthorized } = options;
-  const Agent = server.protocol === 'https:' ? https.Agent : http.Agent;
-  const settings = {
-    keepAlive: true,
-    timeout: IDLE_CONNECTION_MS,
-    ca,
-    cert,
-    key,
-    ...(servername === undefined ? {} : { servername }),
-    ...(rejectUnauthorized === undefined ? {} : { rejectUnauthorized }),
-  };
-  return { queued: new Agent({ ...settings, maxSockets: MAX_CONCURRENT_CALLS }), direct: new Agent(settings) };
-}
-
-function headersOf(options: https.RequestOptions): Record<string, string> {
+function headersOf(options: RequestOptions): Record<string, string> {
   // A token file usually ends in a newline.
   const headers = Object.entries(options.headers ?? {}).map(([name, value]) => [name, String(value).trim()]);
   if (options.auth) headers.push(['Authorization', `Basic ${Buffer.from(options.auth).toString('base64')}`]);
@@ -66,13 +44,13 @@ export function openCredentials(kubeconfig: string | undefined): CredentialSourc
   let config = prepare(loadKubeconfig(kubeconfig));
   const cluster = config.getCurrentCluster();
   const server = new URL(cluster?.server ?? '');
-  const agentsByIdentity = new Map<string, Credentials['agents']>();
+  const lanesByIdentity = new Map<string, Lanes>();
   let latest: Credentials | undefined;
   let pending: Promise<Credentials> | undefined;
   let readAt = 0;
 
   async function read(): Promise<Credentials> {
-    const options: https.RequestOptions = {};
+    const options: RequestOptions = {};
     try {
       await config.applyToHTTPSOptions(options);
     } catch (error) {
@@ -83,9 +61,9 @@ export function openCredentials(kubeconfig: string | undefined): CredentialSourc
       );
     }
     const identity = JSON.stringify([options.ca, options.cert]);
-    const agents = agentsByIdentity.get(identity) ?? createAgents(server, options, Boolean(cluster?.proxyUrl));
-    agentsByIdentity.set(identity, agents);
-    latest = { headers: headersOf(options), agents };
+    const lanes = lanesByIdentity.get(identity) ?? openLanes(server, options, cluster?.proxyUrl);
+    lanesByIdentity.set(identity, lanes);
+    latest = { headers: headersOf(options), lanes };
     return latest;
   }
 
@@ -114,7 +92,8 @@ export function openCredentials(kubeconfig: string | undefined): CredentialSourc
       return current();
     },
     close() {
-      for (const agents of agentsByIdentity.values()) for (const agent of Object.values(agents)) agent.destroy();
+      for (const lane of [...lanesByIdentity.values()].flatMap((lanes) => Object.values(lanes)))
+        lane.destroy().catch(() => {});
     },
   };
 }

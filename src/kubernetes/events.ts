@@ -5,9 +5,10 @@ import { events } from './resources.ts';
 import type { KubeClient, KubeObject } from './types.ts';
 
 const MAX_MESSAGE_LENGTH = 1024;
-const MAX_QUEUED = 10_000;
+const MAX_QUEUED = 20_000;
 const MAX_REMEMBERED = 4096;
-const CONCURRENCY = 4;
+/** Events trail behind the writes to objects, until half of the queue is taken. */
+const CONCURRENCY = { usual: 4, hurried: 32 };
 /** An object may write this many Events with one reason at once, and then one a minute. */
 const BURST = 25;
 const REFILL_MS = 60_000;
@@ -99,7 +100,7 @@ export function createEventRecorder({ client, log }: { client: KubeClient; log: 
 
   function drain(): void {
     for (const series of queue) {
-      if (writing.size >= CONCURRENCY) return;
+      if (writing.size >= CONCURRENCY[queue.size > MAX_QUEUED / 2 ? 'hurried' : 'usual']) return;
       if (writing.has(series)) continue;
       queue.delete(series);
       const written = write(series).catch((error: unknown) => {

@@ -1,15 +1,15 @@
-import http from 'node:http';
-import https from 'node:https';
-import { urlToHttpOptions } from 'node:url';
-import type { Credentials, Lane } from './credentials.ts';
-import { MAX_CONCURRENT_CALLS, openCredentials } from './credentials.ts';
+import type { Dispatcher } from 'undici';
+import { type Lane, MAX_CONCURRENT_CALLS } from './connections.ts';
+import { type Credentials, openCredentials } from './credentials.ts';
 import type { Call } from './errors.ts';
 import { describeCall, isKubeError, KubeError, messageOf, refusalOf } from './errors.ts';
+import { Lines } from './lines.ts';
 import { Turns } from './turns.ts';
 
 /** Far above a page of the largest objects that users keep; Node cannot hold a string of twice this length. */
-const MAX_REPLY_LENGTH = 256 * 2 ** 20;
+const MAX_REPLY_BYTES = 256 * 2 ** 20;
 const CREDENTIALS_DEADLINE_MS = 60_000;
+const abandoned = new Error('The call was given up');
 
 export interface Exchange {
   readonly call: Call;
@@ -18,7 +18,7 @@ export interface Exchange {
   readonly accept?: string | undefined;
   readonly body?: { readonly type: string; readonly value: unknown };
   readonly lane: Lane;
-  /** Counted from the moment the call gets a connection, so that a long queue does not fail by itself. */
+  /** Counted from the moment the call gets its turn, so that a long queue does not fail by itself. */
   readonly deadlineMs: number;
   readonly signal?: AbortSignal | undefined;
   /** Makes the reply a stream of JSON lines. What it throws ends the exchange. */
@@ -39,21 +39,19 @@ function jsonOrText(text: string): unknown {
   }
 }
 
-/** JSON over kept-alive `node:https` connections, which costs a seventh of the generated client's CPU. */
+/** JSON over kept-alive connections, which costs a fraction of the generated client's CPU. */
 export function openTransport(kubeconfig: string | undefined): Transport {
   const source = openCredentials(kubeconfig);
-  const { protocol, hostname, port } = urlToHttpOptions(source.server);
+  const { origin } = source.server;
   const prefix = source.server.pathname.replace(/\/$/, '');
-  const { request } = protocol === 'https:' ? https : http;
   const cancellations = new Set<() => void>();
-  // The agent has a queue too, but there each waiting call is a whole request, with a copy of the TLS settings.
   const turns = { queued: new Turns(MAX_CONCURRENT_CALLS), direct: new Turns(Infinity) };
   let isClosed = false;
 
   function attempt(exchange: Exchange, getCredentials: () => Promise<Credentials>): Promise<unknown> {
     const { call, method, signal, onLine, deadlineMs } = exchange;
     return new Promise((resolve, reject) => {
-      let outgoing: http.ClientRequest | undefined;
+      let underWay: Dispatcher.DispatchController | undefined;
       let isSettled = false;
       let timer: NodeJS.Timeout | undefined;
       let leave: (() => void) | undefined;
@@ -68,7 +66,7 @@ export function openTransport(kubeconfig: string | undefined): Transport {
       function abandon(error: unknown): void {
         if (isSettled) return;
         settle();
-        outgoing?.destroy();
+        underWay?.abort(abandoned);
         reject(error);
       }
       function fail(reason: string, cause: string): void {
@@ -78,61 +76,53 @@ export function openTransport(kubeconfig: string | undefined): Transport {
         fail('Aborted', 'the call was cancelled');
       }
       function cut(error: unknown): void {
-        fail('Unreachable', `the connection to the API server at ${source.server.origin} failed (${messageOf(error)})`);
+        fail('Unreachable', `the connection to the API server at ${origin} failed (${messageOf(error)})`);
       }
 
-      function receive(reply: http.IncomingMessage): void {
-        const status = reply.statusCode ?? 0;
-        const isSuccess = status >= 200 && status < 300;
-        let text = '';
-        reply.setEncoding('utf8').on('error', cut);
-        reply.on('data', (chunk: string) => {
-          let start = 0;
-          if (isSuccess && onLine) {
-            for (let end = chunk.indexOf('\n'); end >= 0 && !isSettled; end = chunk.indexOf('\n', start)) {
-              const line = text + chunk.slice(start, end);
-              text = '';
-              start = end + 1;
+      function receiver(): Dispatcher.DispatchHandler {
+        const reply = new Lines();
+        let status = 0;
+        const isSuccess = (): boolean => status >= 200 && status < 300;
+        return {
+          onRequestStart(controller) {
+            underWay = controller;
+            // It was given up while it waited for a connection, and must not be sent late.
+            if (isSettled) controller.abort(abandoned);
+          },
+          onResponseStart(_controller, received) {
+            status = received;
+          },
+          onResponseData(_controller, chunk) {
+            if (!onLine || !isSuccess()) reply.keep(chunk);
+            else {
               try {
-                if (line !== '') onLine(jsonOrText(line));
+                for (const line of reply.split(chunk)) if (!isSettled) onLine(jsonOrText(line));
               } catch (error) {
                 abandon(error);
               }
             }
-          }
-          text += chunk.slice(start);
-          if (text.length > MAX_REPLY_LENGTH) fail('BadResponse', 'the reply is larger than 256 MiB');
-        });
-        reply.on('end', () => {
-          settle();
-          if (isSuccess) resolve(jsonOrText(text));
-          else reject(refusalOf(call, status, jsonOrText(text)));
-        });
+            if (reply.size > MAX_REPLY_BYTES) fail('BadResponse', 'the reply is larger than 256 MiB');
+          },
+          onResponseEnd() {
+            settle();
+            const value = jsonOrText(reply.take());
+            if (isSuccess()) resolve(value);
+            else reject(refusalOf(call, status, value));
+          },
+          onResponseError: (_controller, error) => cut(error),
+        };
       }
 
-      function start({ headers, agents }: Credentials): void {
+      function start({ headers, lanes }: Credentials): void {
         if (isSettled) return;
         clearTimeout(timer);
-        const body = exchange.body && JSON.stringify(exchange.body.value);
-        outgoing = request({
-          hostname,
-          port,
-          method,
-          path: prefix + exchange.path,
-          agent: agents[exchange.lane],
-          headers: {
-            ...headers,
-            Accept: exchange.accept ?? 'application/json',
-            'User-Agent': 'stateward',
-            ...(body && { 'Content-Type': exchange.body?.type, 'Content-Length': Buffer.byteLength(body) }),
-          },
-        });
-        outgoing.once('socket', () => {
-          if (isSettled) return;
-          const cause = `the API server at ${source.server.origin} did not answer within ${deadlineMs / 1000} s`;
-          timer = setTimeout(() => fail('DeadlineExceeded', cause), deadlineMs);
-        });
-        outgoing.on('error', cut).on('response', receive).end(body);
+        const late = (): void =>
+          fail('DeadlineExceeded', `the API server at ${origin} did not answer within ${deadlineMs / 1000} s`);
+        timer = setTimeout(late, deadlineMs);
+        const { accept = 'application/json', body, lane, path } = exchange;
+        const all = { Accept: accept, 'User-Agent': 'stateward', 'Content-Type': body?.type, ...headers };
+        const request = { origin, method, path: prefix + path, headers: all, body: body && JSON.stringify(body.value) };
+        lanes[lane].dispatch(request, receiver());
       }
 
       if (isClosed || signal?.aborted) return cancel();
@@ -160,7 +150,7 @@ export function openTransport(kubeconfig: string | undefined): Transport {
         return attempt(exchange, async () => {
           const renewed = await source.renew(rejected);
           const isSame = renewed.headers['Authorization'] === rejected.headers['Authorization'];
-          if (isSame && renewed.agents === rejected.agents) throw error;
+          if (isSame && renewed.lanes === rejected.lanes) throw error;
           return renewed;
         });
       }

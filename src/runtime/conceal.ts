@@ -17,7 +17,10 @@ function spellingsOf(credential: string): string[] {
 
 /** Replaces each credential in a text. */
 export function conceal(text: string, credentials: Iterable<string>): string {
-  const spellings = [...new Set([...credentials].flatMap(spellingsOf))].toSorted((a, b) => b.length - a.length);
+  // No spelling is shorter than the credential, and most tokens are longer than most messages.
+  const fitting = [...credentials].filter((credential) => credential.trim().length <= text.length);
+  if (fitting.length === 0) return text;
+  const spellings = [...new Set(fitting.flatMap(spellingsOf))].toSorted((a, b) => b.length - a.length);
   return spellings.reduce((result, spelling) => {
     if (!result.includes(spelling)) return result;
     if (spelling.length >= SHORTEST_HIDDEN_ANYWHERE) return result.replaceAll(spelling, HIDDEN);

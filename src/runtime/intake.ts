@@ -1,4 +1,4 @@
-import { MAX_CONCURRENT_CALLS } from '../kubernetes/credentials.ts';
+import { MAX_CONCURRENT_CALLS } from '../kubernetes/connections.ts';
 
 /** Enough to keep every connection to the API server busy. */
 const MAX_WRITES = 2 * MAX_CONCURRENT_CALLS;

@@ -36,6 +36,7 @@ export const pulsar = defineProvider({
     },
   },
   adoption: 'existing',
+  limits: { concurrency: 64 },
   open: (host): Session => ({
     fileRoots: host.settings.fileRoots,
     tokens: createTokenSource(host),

@@ -1,4 +1,4 @@
-import ky, { type Input, type Options } from 'ky';
+import ky, { type Options } from 'ky';
 import { Agent } from 'undici';
 import { Failure } from '../api/failure.ts';
 import type { HttpReply, HttpRequest, Tls } from '../api/http.ts';
@@ -64,8 +64,6 @@ async function readText(response: Response, limit: number): Promise<string> {
   return Buffer.concat(chunks).toString();
 }
 
-const requestOf = (input: Input): Request => (input instanceof Request ? input : new Request(input));
-
 function parseJson(text: string): unknown {
   try {
     return text === '' ? undefined : JSON.parse(text);
@@ -110,7 +108,8 @@ export class Exchange {
       };
       // Node's own typings describe an older undici than the one that makes this dispatcher.
       if (this.#fetch) Object.assign(options, { fetch: this.#fetch, body, signal, dispatcher });
-      else options.fetch = (input) => plainFetch(dispatcher, requestOf(input), { body, signal, maxReplyBytes });
+      // As a hook, since ky clones the request for `fetch`, and only a full collection frees a clone.
+      else options.hooks = { beforeRequest: [(sent) => plainFetch(dispatcher, sent, { body, signal, maxReplyBytes })] };
       const response = await ky(url, options);
       const text = await readText(response, maxReplyBytes);
       const retryAfterMs = parseRetryAfter(response.headers.get('retry-after'));

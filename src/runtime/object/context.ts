@@ -23,8 +23,11 @@ export function baseContext(
   deleting: boolean,
 ): BaseContext<unknown, unknown> {
   const { entry } = subject;
+  const { find, get, list } = lookupsFor(subject);
   return {
-    ...lookupsFor(subject),
+    find,
+    get,
+    list,
     object: entry.object,
     metadata: entry.metadata,
     target,
@@ -33,9 +36,7 @@ export function baseContext(
     secret: (key) => readSecret(subject, key),
     held: holding && asHeld(holding),
     deleting,
-    get log() {
-      return subject.log;
-    },
+    log: subject.log,
     signal: subject.signal,
   };
 }

@@ -151,7 +151,7 @@ export class Subject implements Caller {
   /** Lets go of what only a pass needs. */
   rest(): void {
     this.urgent = false;
-    this.pass = this.procedure = this.tickets = undefined;
+    this.pass = this.procedure = this.tickets = this.#log = undefined;
   }
 
   /** Moves its calls ahead of routine work. */

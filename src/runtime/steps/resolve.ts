@@ -5,7 +5,7 @@ import { differingPaths } from '../json.ts';
 import { baseContext, fullContext } from '../object/context.ts';
 import { invalidSpec, Problem } from '../object/faults.ts';
 import { lookupsFor } from '../object/lookups.ts';
-import type { LivePass } from '../object/pass.ts';
+import type { AnyContext, LivePass } from '../object/pass.ts';
 import { type Controls, controlsOf } from '../object/policy.ts';
 import type { Subject } from '../object/subject.ts';
 import { describePlace, type Holding, RECORD } from '../record.ts';
@@ -107,9 +107,13 @@ async function prepare(subject: Subject, controls: Controls): Promise<LivePass> 
   }
   if (!controls.watchOnly && !kind.referenceOnly) assertUnrivalled(subject, wanted);
 
+  let latest: { readonly from: readonly unknown[]; readonly context: AnyContext } | undefined;
   const context: LivePass['context'] = () => {
+    const from = [entry.object, entry.record, subject.receipt];
+    if (latest?.from.every((part, index) => part === from[index])) return latest.context;
     const holding = holdingFor(subject, name, connection);
-    return fullContext(subject, { aim: aim.value, client: connection, holding, spec: spec.value });
+    latest = { from, context: fullContext(subject, { aim: aim.value, client: connection, holding, spec: spec.value }) };
+    return latest.context;
   };
   return { deleting: false, controls, context, wanted, parents, blocked };
 }

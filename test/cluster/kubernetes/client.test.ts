@@ -5,6 +5,7 @@ import { namespaces, secrets } from '../../../src/kubernetes/resources.ts';
 import { freePort } from '../../../src/testing/servers/index.ts';
 import { configMaps, installCrd, newType, sharedCluster, uniqueName } from '../../support/kubernetes/cluster.ts';
 import { eventually } from '../../support/kubernetes/eventually.ts';
+import { startTunnel } from '../../support/kubernetes/tunnel.ts';
 
 const cluster = await sharedCluster();
 const { admin } = cluster;
@@ -178,6 +179,14 @@ describe.concurrent('connections', () => {
     const { client, network } = await cluster.behindNetwork();
     await Promise.all(Array.from({ length: 100 }, () => client.get(namespaces, { name: 'default' })));
     expect(network.connections()).toBeLessThanOrEqual(32);
+  });
+
+  test('go through the proxy that the kubeconfig names', async () => {
+    const proxy = await startTunnel(cluster.server);
+    cluster.closeLater(proxy.stop);
+    const client = cluster.open({ kubeconfig: await cluster.writeKubeconfig({ proxy: proxy.url }) });
+    expect(await client.get(namespaces, { name: 'default' })).toMatchObject({ metadata: { name: 'default' } });
+    expect(proxy.asked).toEqual([new URL(cluster.server).host]);
   });
 
   test('open watches do not starve other calls, and close() ends them', async () => {

@@ -64,15 +64,17 @@ describe.concurrent('Events', () => {
     expect((await recorder.stored()).map(({ message }) => String(message).length)).toEqual([1024]);
   });
 
-  test('an API server that hangs gets few calls, and the queue is bounded', async () => {
+  test('an API server that hangs gets few calls, more once the queue is half full, and the queue is bounded', async () => {
     const { client, network } = await cluster.behindNetwork();
     network.silence();
     let calls = 0;
     const recorder = await recorderFor('a', { ...client, create: (...call) => (calls++, client.create(...call)) });
-    for (let index = 0; index < 10_100; index++) recorder.say(`Reason${index}`, 'queued');
-    expect(recorder.lines).toMatchObject([{ msg: expect.stringContaining('10000 are already waiting') }]);
+    for (let index = 0; index < 10_000; index++) recorder.say(`Early${index}`, 'queued');
+    expect([calls, recorder.lines]).toEqual([4, []]);
+    for (let index = 0; index < 10_100; index++) recorder.say(`Late${index}`, 'queued');
+    expect(recorder.lines).toMatchObject([{ msg: expect.stringContaining('20000 are already waiting') }]);
     recorder.stop();
     expect(await recorder.stored()).toEqual([]);
-    expect(calls).toBe(4);
+    expect(calls).toBe(32);
   });
 });

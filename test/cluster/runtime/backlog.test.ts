@@ -1,6 +1,6 @@
 import { afterAll, test } from 'vitest';
 import { openCluster } from '../../../src/testing/index.ts';
-import { inWorkshop, widget, widgetKinds } from '../../support/widgets.ts';
+import { account, inWorkshop, noTimers, startWidgets, widget, widgetKinds } from '../../support/widgets.ts';
 
 const cluster = await openCluster({ kinds: widgetKinds });
 afterAll(cluster.close);
@@ -26,4 +26,38 @@ test('Creating is written for a slow call, and not for one that only waits its t
 
     creates.clear();
     for (const name of names) await ns.untilReady(widget, name);
+  }));
+
+const crowd = (size: number) => Array.from({ length: size }, (_, index) => `w${index}`);
+
+test('a backlog at the API server holds back new objects, and no edit', ({ expect }) =>
+  inWorkshop(cluster, noTimers, async ({ ns, op, server, ready }) => {
+    await ready('edited');
+    const claims = op.faults.hold({ to: 'kubernetes', write: true, kind: 'Widget' }, { times: 64 });
+    await Promise.all(crowd(64).map((name) => ns.create({ kind: widget, name, spec: { name } })));
+    await claims.hit(64);
+
+    await ns.create({ kind: widget, name: 'late', spec: { name: 'late' } });
+    await ns.apply(widget, 'edited', { name: 'edited', size: 7 });
+    await ns.until('the edit to reach the provider', () => server.all[0].size === 7);
+    expect(op.statesOf('Widget', 'late').at(-1)).toBe('Pending.Resolving');
+
+    claims.clear();
+    for (const name of ['late', ...crowd(64)]) await ns.untilReady(widget, name);
+  }));
+
+test('a crowd whose provider hangs holds up no object of another account', ({ expect }) =>
+  inWorkshop(cluster, noTimers, async ({ ns, op }) => {
+    const other = await startWidgets();
+    try {
+      await ns.apply(account, 'other', { url: other.url, secret: 'token' });
+      await ns.untilReady(account, 'other');
+      const reads = op.faults.hold({ to: 'provider', path: /widgets\/w\d+$/ }, { times: Infinity });
+      await Promise.all(crowd(100).map((name) => ns.create({ kind: widget, name, spec: { name } })));
+      await ns.create({ kind: widget, name: 'free', spec: { name: 'free', account: 'other' } });
+      await ns.untilReady(widget, 'free');
+      expect([other.names(), reads.hits.length]).toEqual([['free'], GATE_SLOTS]);
+    } finally {
+      await other.stop();
+    }
   }));

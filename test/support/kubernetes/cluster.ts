@@ -57,10 +57,11 @@ export async function sharedCluster() {
   };
   const admin = open({ kubeconfig });
 
-  async function writeKubeconfig({ user, server }: { user?: object; server?: string }) {
+  async function writeKubeconfig({ user, server, proxy }: { user?: object; server?: string; proxy?: string }) {
     const config = structuredClone(original);
     if (user) config.users[0].user = user;
     if (server) config.clusters[0].cluster.server = server;
+    if (proxy) config.clusters[0].cluster['proxy-url'] = proxy;
     const path = join(folder.path, uniqueName('kubeconfig'));
     await writeFile(path, JSON.stringify(config));
     return path;
@@ -68,6 +69,7 @@ export async function sharedCluster() {
 
   return {
     admin,
+    server: original.clusters[0].cluster.server as string,
     adminToken: original.users[0].user.token as string,
     folder: folder.path,
     open,
