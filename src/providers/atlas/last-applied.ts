@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { KubeObject } from '../../index.ts';
-import { canonical } from './changes.ts';
+import { canonicalJson, type KubeObject } from '../../index.ts';
 
 const ANNOTATION = 'mongodb.com/last-applied-configuration';
 
@@ -24,7 +23,7 @@ export function lastApplied({ metadata }: KubeObject): Readonly<Record<string, u
  */
 export function lastAppliedAnnotation(object: KubeObject, unapplied: readonly string[]): Record<string, string> {
   const before = lastApplied(object);
-  const text = canonical({
+  const text = canonicalJson({
     ...fields.safeParse(object.spec).data,
     ...Object.fromEntries(unapplied.map((block) => [block, before[block]])),
   });

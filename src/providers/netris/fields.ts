@@ -1,5 +1,4 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { Change } from '../../index.ts';
+import { type Change, changedFields } from '../../index.ts';
 import type { Fields } from './resource.ts';
 
 interface Rules {
@@ -14,12 +13,11 @@ export function notesOn({ unreported = [] }: Rules, sent: Fields): Notes {
   return Object.fromEntries(unreported.map((field) => [field, String(sent[field])]));
 }
 
+/** A field that Netris does not report is taken to be as it was last sent. */
 export function changesBetween(found: Fields, wanted: Fields, sent: Notes): Change[] {
-  return Object.entries(wanted).flatMap(([field, to]) => {
-    const from = found[field];
-    const isEqual = from === undefined ? sent[field] === String(to) : isDeepStrictEqual(from, to);
-    return to === undefined || isEqual ? [] : [{ field, from: from ?? sent[field], to }];
-  });
+  return changedFields(found, wanted)
+    .filter(({ field, from, to }) => from !== undefined || sent[field] !== String(to))
+    .map((change) => ({ ...change, from: change.from ?? sent[change.field] }));
 }
 
 /** The fields by which to recognise what a create made. */

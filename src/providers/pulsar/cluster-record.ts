@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { Failure, type Change } from '../../index.ts';
-import { canonicalJson } from './canonical-json.ts';
 import { bearerOf, type Sources } from './connection/credentials.ts';
 import type { NamedConnection } from './connection/spec.ts';
+import { respelled } from './json-text.ts';
 import type { GeoReplicationSpec } from './replication.ts';
 
 /** Clients write an unused member as "", as null or not at all. */
@@ -88,7 +88,7 @@ export async function recordFor(
 
 /** The record with a digest in place of its credential, which is all that a comparison needs. */
 export function withoutCredential({ authenticationParameters: parameters, ...record }: ClusterRecord): ClusterRecord {
-  const digest = parameters && createHash('sha256').update(canonicalJson(parameters, Boolean)).digest('hex');
+  const digest = parameters && createHash('sha256').update(respelled(parameters, Boolean)).digest('hex');
   return { ...record, authenticationParameters: digest };
 }
 

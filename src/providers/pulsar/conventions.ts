@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { ConditionState, Conventions, KubeObject, Lookups, Policy, Report } from '../../index.ts';
 import { LIFECYCLE_POLICIES } from './api-group.ts';
 import { connections } from './connection/spec.ts';
+import { parseJson } from './json-text.ts';
 
 const MANAGED = 'cloud.streamnative.io/managed';
 
@@ -52,9 +53,5 @@ export function managedState<State>(
   annotation: string,
   shape: z.ZodType<State>,
 ): State | undefined {
-  try {
-    return shape.parse(JSON.parse(object.metadata.annotations?.[annotation] ?? ''));
-  } catch {
-    return undefined;
-  }
+  return parseJson(object.metadata.annotations?.[annotation], shape);
 }

@@ -6,6 +6,7 @@ import { connect, type Admin } from './connection/admin.ts';
 import { connections, endpointOf } from './connection/spec.ts';
 import { conventions, managedState } from './conventions.ts';
 import { isTopic, readGrants, setGrant } from './grants.ts';
+import { parseJson } from './json-text.ts';
 import { asSet, freeName, namespaceName, parseTopic, topicName } from './names.ts';
 import { absentFrom } from './parents.ts';
 import { pulsar } from './provider.ts';
@@ -65,19 +66,11 @@ const entry = z.tuple([namespaceName.or(topicName.includes('://')), freeName]);
 function ownRoles({ spec, target, applied }: Calls): Map<string, Set<string>> {
   const roles = new Map([[resourceOf(target), new Set(spec?.roles)]]);
   for (const text of applied) {
-    const [resource, name] = parseEntry(text) ?? [];
+    // The record can be edited, and an entry that is not one of ours decides nothing.
+    const [resource, name] = parseJson(text, entry) ?? [];
     if (resource && name) roles.set(resource, (roles.get(resource) ?? new Set()).add(name));
   }
   return roles;
-}
-
-/** The record can be edited, and an entry that is not one of ours decides nothing. */
-function parseEntry(text: string): [string, string] | undefined {
-  try {
-    return entry.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }
 
 function actionsOf(spec: Spec | undefined, { resource, role }: Grant): readonly string[] | undefined {

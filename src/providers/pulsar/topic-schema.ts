@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { Failure, type Change } from '../../index.ts';
-import { canonicalJson } from './canonical-json.ts';
 import type { Admin } from './connection/admin.ts';
+import { respelled } from './json-text.ts';
 import type { TopicName } from './names.ts';
 
 const TYPES = [
@@ -32,7 +32,7 @@ export interface SchemaVersion {
 
 /** The broker stores BYTES as NONE. */
 function digestOf(type: string, definition: string): string {
-  const text = `${type === 'BYTES' ? 'NONE' : type} ${canonicalJson(definition)}`;
+  const text = `${type === 'BYTES' ? 'NONE' : type} ${respelled(definition)}`;
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 

@@ -15,8 +15,11 @@ test('spec, target, status, session, client, state and references are inferred',
 test('what stateward exports is a promise', async () => {
   expect(Object.keys(await import('../../../src/index.ts')).toSorted()).toEqual([
     'Failure',
+    'canonicalJson',
+    'changedFields',
     'connect',
     'createOperator',
+    'createTokenCache',
     'defineKind',
     'defineProvider',
     'defineReferenceKind',

@@ -10,7 +10,8 @@ import { SharedReads, Topic } from '../../../src/providers/atlas/client/shared-r
 import { projectById, projectByName } from '../../../src/providers/atlas/project/api.ts';
 import { type AtlasSimulatorOptions, startAtlasSimulator } from '../../../src/sandbox/simulators/atlas/index.ts';
 
-const credentials = (data: object) => credentialsFrom({ metadata: { namespace: 'team', name: 'key' }, data } as any);
+const credentials = (data: object, name = 'key') =>
+  credentialsFrom({ metadata: { namespace: 'team', name }, data } as any);
 
 const http: Http = async ({ url, method, headers, json, body }) => {
   const reply = await fetch(url, { method, headers, body: json === undefined ? body : JSON.stringify(json) });
@@ -39,7 +40,7 @@ async function simulated(options?: AtlasSimulatorOptions) {
     concealed,
     logins,
     project: sim.addProject('R&D (EU) + more'),
-    as: (data: object) => createApi(session, http, credentials(data)),
+    as: (data: object, secret?: string) => createApi(session, http, credentials(data, secret)),
   };
 }
 
@@ -81,6 +82,12 @@ describe('a service account', () => {
     sim.revokeTokens();
     expect((await findAll()).map((found) => found?.id)).toEqual([project.id, project.id, project.id]);
     expect(logins()).toBe(2);
+  });
+
+  test('logs in once, however many Secrets hold it', async () => {
+    const { sim, project, as, logins } = await simulated();
+    for (const secret of ['one', 'two']) await projectById(as(sim.serviceAccount, secret), project.id);
+    expect(logins()).toBe(1);
   });
 
   test("does not lend its token to whoever knows only the account's id", async () => {

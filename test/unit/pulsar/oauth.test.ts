@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { createTokenSource } from '../../../src/providers/pulsar/connection/oauth.ts';
 import { startPulsarSimulator } from '../../../src/sandbox/simulators/pulsar/index.ts';
 
@@ -13,8 +13,10 @@ test('a token serves for four fifths of its life, and a failed login is not reme
   const sim = await startPulsarSimulator();
   onTestFinished(() => sim.stop());
   let now = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now);
+  onTestFinished(() => clock.mockRestore());
   const concealed: string[] = [];
-  const tokens = createTokenSource({ http, conceal: (token) => concealed.push(token) }, () => now);
+  const tokens = createTokenSource({ http, conceal: (token) => concealed.push(token) });
   const get = () => tokens({ ...grant, issuer: sim.url });
 
   await expect(get()).rejects.toThrow('HTTP 401 (invalid_client)');

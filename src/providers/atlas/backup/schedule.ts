@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import {
   type Change,
+  changedFields,
   Failure,
   type Lookups,
   type ObjectKey,
@@ -9,7 +10,7 @@ import {
   type Readable,
 } from '../../../index.ts';
 import { versionFailure } from '../admission.ts';
-import { asSet, changedFields } from '../changes.ts';
+import { asSet } from '../changes.ts';
 import { type Api, many, maybe, type Route } from '../client/api.ts';
 import { type NamespacedRef, permittedKey } from '../references.ts';
 import type { Settings } from '../settings.ts';
@@ -107,7 +108,7 @@ function comparable(
 export function scheduleChanges(wanted: Backups, live: LiveSchedule | undefined): Change[] {
   const to = comparable(wanted, wanted.items);
   if (live === undefined) return [{ field: 'backupRef', from: undefined, to }];
-  return changedFields('backupRef.', comparable(live, live.policies[0]?.policyItems ?? []), to);
+  return changedFields(comparable(live, live.policies[0]?.policyItems ?? []), to, 'backupRef.');
 }
 
 const routeOf = (projectId: string, cluster: string): Route => ({

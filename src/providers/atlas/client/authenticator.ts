@@ -1,15 +1,19 @@
 import { z } from 'zod';
-import { Failure, type Host, type Http, type HttpReply, type HttpRequest } from '../../../index.ts';
+import {
+  createTokenCache,
+  Failure,
+  type Host,
+  type Http,
+  type HttpReply,
+  type HttpRequest,
+  type IssuedToken,
+  type TokenCache,
+} from '../../../index.ts';
 import { type Credentials, NOT_CONFIGURED } from './credentials.ts';
 import { answerChallenge, type Challenge, parseChallenge } from './digest.ts';
 import { errorCodeOf, OUT_OF_REACH } from './errors.ts';
 
 type Lent = Pick<Host<unknown>, 'http' | 'conceal'>;
-
-interface Token {
-  readonly value: string;
-  readonly renewAt: number;
-}
 
 const tokenReply = z.object({ access_token: z.string().min(1), expires_in: z.number().positive().default(3600) });
 
@@ -18,11 +22,12 @@ export class Authenticator {
   readonly #endpoint: string;
   readonly #host: Lent;
   readonly #challenges = new Map<string, Challenge>();
-  readonly #tokens = new Map<string, Promise<Token>>();
+  readonly #tokens: TokenCache;
 
   constructor(endpoint: string, host: Lent) {
     this.#endpoint = endpoint;
     this.#host = host;
+    this.#tokens = createTokenCache(host);
   }
 
   /** A 401 has no effect, so the request is sent once more with a fresh nonce or token. */
@@ -59,32 +64,16 @@ export class Authenticator {
     credentials: Credentials,
     attempt: (authorization: string) => Promise<HttpReply>,
   ): Promise<HttpReply> {
-    const token = await this.#token(credentials, (known) => performance.now() < known.renewAt);
-    const reply = await attempt(`Bearer ${token.value}`);
+    const obtain = (rejected?: string): Promise<string> =>
+      this.#tokens(credentials.fingerprint, () => this.#logIn(credentials), rejected);
+    const token = await obtain();
+    const reply = await attempt(`Bearer ${token}`);
     // Atlas also answers 401 to a good token that asks for a project out of its reach.
     if (reply.status !== 401 || OUT_OF_REACH.includes(errorCodeOf(reply) ?? '')) return reply;
-    const renewed = await this.#token(credentials, (known) => known !== token);
-    return attempt(`Bearer ${renewed.value}`);
+    return attempt(`Bearer ${await obtain(token)}`);
   }
 
-  /** Callers that find the same token unusable share one login. */
-  async #token(credentials: Credentials, isUsable: (known: Token) => boolean): Promise<Token> {
-    const { fingerprint } = credentials;
-    const cached = this.#tokens.get(fingerprint);
-    if (cached !== undefined) {
-      const known = await cached;
-      if (isUsable(known)) return known;
-      const newer = this.#tokens.get(fingerprint);
-      if (newer !== undefined && newer !== cached) return newer;
-    }
-    const login = this.#logIn(credentials);
-    this.#tokens.set(fingerprint, login);
-    login.catch(() => this.#tokens.delete(fingerprint));
-    return login;
-  }
-
-  async #logIn({ id, secret, account, source }: Credentials): Promise<Token> {
-    const startedAt = performance.now();
+  async #logIn({ id, secret, account, source }: Credentials): Promise<IssuedToken> {
     const basic = Buffer.from(`${id}:${secret}`).toString('base64');
     this.#host.conceal(basic);
     const reply = await this.#host.http({
@@ -111,7 +100,6 @@ export class Authenticator {
         },
       );
     }
-    this.#host.conceal(parsed.data.access_token);
-    return { value: parsed.data.access_token, renewAt: startedAt + parsed.data.expires_in * 900 };
+    return { token: parsed.data.access_token, renewAfterMs: parsed.data.expires_in * 900 };
   }
 }

@@ -1,7 +1,6 @@
 import type { ClusterStep } from '../../../../machines/atlas-cluster-update.ts';
-import type { Change } from '../../../index.ts';
+import { type Change, changedFields } from '../../../index.ts';
 import { type Backups, type LiveSchedule, scheduleChanges } from '../backup/schedule.ts';
-import { changedFields } from '../changes.ts';
 import type { LiveCluster } from './live.ts';
 import { governedBy, type Governs } from './opinions.ts';
 import { type ProcessArgs, wantedProcessArgs } from './process-args.ts';
@@ -43,7 +42,7 @@ export function creationBody(spec: Shapes): object {
 }
 
 function callFor(prefix: string, live: object, wanted: object): Call | undefined {
-  const changes = changedFields(prefix, live, wanted);
+  const changes = changedFields(live, wanted, prefix);
   const body = Object.fromEntries(changes.map(({ field, to }) => [field.slice(prefix.length), to]));
   return changes.length === 0 ? undefined : { changes, body };
 }
@@ -93,7 +92,7 @@ function planSharedTier(wanted: Wanted, live: LiveCluster, governs: Governs): Ca
     const refused = `A ${from} cluster cannot be made a ${to} one. Describe the cluster as it is, or make another and move the data.`;
     return { changes: [{ field: wanted.block, from, to, refused }] };
   }
-  const moves = changedFields(prefix, live.home, wanted.home);
+  const moves = changedFields(live.home, wanted.home, prefix);
   if (moves.length > 0 && live.tier !== 'dedicated') {
     return { changes: refusing(moves, `A ${TIER_NAMES[live.tier]} cluster cannot move to another cloud or region.`) };
   }

@@ -1,5 +1,4 @@
-import type { Change } from '../../../index.ts';
-import { changedFields } from '../changes.ts';
+import { type Change, changedFields } from '../../../index.ts';
 import { toAutoScaling } from './autoscaling.ts';
 import type { LiveRegion, LiveShard } from './live.ts';
 import type { Governs } from './opinions.ts';
@@ -34,15 +33,15 @@ function regionChanges(at: string, region: Region, live: LiveRegion | undefined)
   };
   return [
     ...changedFields<Partial<Region>>(
-      `${at}.`,
       { priority: live.priority ?? 0, ...scaling },
       {
         priority: region.priority,
         autoScaling: region.autoScaling,
         analyticsAutoScaling: region.analyticsSpecs?.nodeCount ? region.analyticsAutoScaling : undefined,
       },
+      `${at}.`,
     ),
-    ...ROLES.flatMap((role) => changedFields<object>(`${at}.${role}.`, live[role] ?? {}, region[role] ?? {})),
+    ...ROLES.flatMap((role) => changedFields<object>(live[role] ?? {}, region[role] ?? {}, `${at}.${role}.`)),
   ];
 }
 
@@ -51,7 +50,7 @@ function shardChanges(at: string, shard: Shard, live: LiveShard | undefined): Ch
   const regionAt = ({ providerName, regionName }: Region | LiveRegion): string =>
     `${at}.regionConfigs[${providerName}/${regionName}]`;
   return [
-    ...changedFields(`${at}.`, { zoneName: live.zoneName ?? shard.zoneName }, { zoneName: shard.zoneName }),
+    ...changedFields({ zoneName: live.zoneName ?? shard.zoneName }, { zoneName: shard.zoneName }, `${at}.`),
     ...shard.regionConfigs.flatMap((region) =>
       regionChanges(regionAt(region), region, twinOf(region, live.regionConfigs)),
     ),

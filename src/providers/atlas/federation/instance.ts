@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { type Change, path } from '../../../index.ts';
-import { asSet, changedFields, isSame, touches } from '../changes.ts';
+import { type Change, changedFields, path } from '../../../index.ts';
+import { asSet, isSame, touches } from '../changes.ts';
 import { type Api, many, maybe, type Route } from '../client/api.ts';
 import { unless } from '../client/errors.ts';
 import { type FederationSpec, storage } from './spec.ts';
@@ -101,9 +101,9 @@ function regionIn({ dataProcessRegion }: Instance | FederationSpec): object | un
 export function instanceChanges(spec: FederationSpec, live: Instance, applied: readonly string[] = []): Change[] {
   const governsStorage = spec.storage !== undefined || applied.includes(STORAGE);
   return [
-    ...changedFields('cloudProviderConfig.', rolesIn(live), rolesIn(spec)),
-    ...changedFields('', { dataProcessRegion: regionIn(live) }, { dataProcessRegion: regionIn(spec) }),
-    ...(governsStorage ? changedFields('storage.', comparable(live.storage), comparable(spec.storage ?? {})) : []),
+    ...changedFields(rolesIn(live), rolesIn(spec), 'cloudProviderConfig.'),
+    ...changedFields({ dataProcessRegion: regionIn(live) }, { dataProcessRegion: regionIn(spec) }),
+    ...(governsStorage ? changedFields(comparable(live.storage), comparable(spec.storage ?? {}), 'storage.') : []),
   ];
 }
 

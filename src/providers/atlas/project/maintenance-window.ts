@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { type Change, type Held, type KubeObject, path } from '../../../index.ts';
-import { changedFields } from '../changes.ts';
+import { type Change, changedFields, type Held, type KubeObject, path } from '../../../index.ts';
 import { type Api, maybe } from '../client/api.ts';
 import { reportedAs } from '../client/errors.ts';
 import { lastApplied } from '../last-applied.ts';
@@ -58,11 +57,15 @@ function slotChanges(spec: WindowSpec, { live }: WindowState): Change[] {
   };
   // Atlas shows a project without a window as day 0.
   if (!hasWindow(spec)) return live.dayOfWeek ? [{ field: WINDOW, from: slot, to: undefined }] : [];
-  return changedFields(`${WINDOW}.`, slot, {
-    dayOfWeek: spec?.dayOfWeek,
-    hourOfDay: spec?.hourOfDay ?? 0,
-    autoDefer: spec?.autoDefer ?? false,
-  });
+  return changedFields(
+    slot,
+    {
+      dayOfWeek: spec?.dayOfWeek,
+      hourOfDay: spec?.hourOfDay ?? 0,
+      autoDefer: spec?.autoDefer ?? false,
+    },
+    `${WINDOW}.`,
+  );
 }
 
 export function windowChanges(spec: WindowSpec, state: WindowState): Change[] {

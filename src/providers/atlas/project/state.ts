@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { type Change, type Context, Failure, type Observation, path } from '../../../index.ts';
+import { type Change, changedFields, type Context, Failure, type Observation, path } from '../../../index.ts';
 import {
   ACTIVE,
   describeInactive,
@@ -8,7 +8,6 @@ import {
   type Share,
   shareChanges,
 } from '../access-list/share.ts';
-import { changedFields } from '../changes.ts';
 import { reportedAs } from '../client/errors.ts';
 import type { AtlasClient } from '../connect.ts';
 import type { Session } from '../provider.ts';
@@ -48,12 +47,11 @@ export function projectChanges(spec: ProjectSpec, { project, share, window, sett
   const restriction = spec.regionUsageRestrictions === 'NONE' ? undefined : spec.regionUsageRestrictions;
   return [
     ...changedFields(
-      '',
       { regionUsageRestrictions: project.regionUsageRestrictions },
       { regionUsageRestrictions: restriction },
     ),
     ...(share ? shareChanges('projectIpAccessList', share) : []),
-    ...(settings ? changedFields('settings.', settings, spec.settings ?? {}) : []),
+    ...(settings ? changedFields(settings, spec.settings ?? {}, 'settings.') : []),
     ...(window ? windowChanges(spec.maintenanceWindow, window) : []),
   ];
 }

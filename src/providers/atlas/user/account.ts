@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { type Change, path } from '../../../index.ts';
-import { asSet, changedFields } from '../changes.ts';
+import { type Change, changedFields, path } from '../../../index.ts';
+import { asSet } from '../changes.ts';
 import { many, maybe, type Route } from '../client/api.ts';
 import { toInstant } from '../expiry.ts';
 import type { UserSpec, UserTarget } from './spec.ts';
@@ -50,7 +50,7 @@ export function comparable(user: User | UserSpec): Comparable {
 }
 
 export function userChanges(spec: UserSpec, live: User): Change[] {
-  return changedFields('', comparable(live), comparable(spec));
+  return changedFields(comparable(live), comparable(spec));
 }
 
 /** Empty lists are sent, since Atlas keeps what a PATCH leaves out. A null date makes a temporary user permanent. */

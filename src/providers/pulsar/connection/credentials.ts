@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Failure, type BaseContext, type Tls } from '../../../index.ts';
+import { parseJson } from '../json-text.ts';
 import type { Session } from '../provider.ts';
 import { readPermittedFile } from './files.ts';
 import type { Grant } from './oauth.ts';
@@ -33,12 +34,9 @@ const keyDocument = z.object({
 });
 
 function parseKey(key: string, field: string): z.output<typeof keyDocument> {
-  try {
-    return keyDocument.parse(JSON.parse(key));
-  } catch {
-    // The parser's own message would quote the key.
-    throw Failure.stall(`${field} must be a JSON document with "client_id" and "client_secret".`);
-  }
+  const document = parseJson(key, keyDocument);
+  if (document) return document;
+  throw Failure.stall(`${field} must be a JSON document with "client_id" and "client_secret".`);
 }
 
 export async function bearerOf(sources: Sources, connection: NamedConnection): Promise<Bearer | undefined> {
