@@ -31,6 +31,14 @@ export function readiness({ ready, phase, failed, reason, message }: Report): Co
   return { status: false, reason: hasFailed && reason !== 'UnsupportedFields' ? 'ReconcileError' : reason, message };
 }
 
+/** A topic's partitions, policies and schema. Upstream has no such condition until there is a topic to apply them to. */
+export function policyReadiness(report: Report): ConditionState | undefined {
+  const { phase, failed, reason, deleting } = report;
+  const isAboutTheTopicItself =
+    deleting || phase === 'Pending' || phase === 'Creating' || failed === 'create' || reason === 'Conflict';
+  return isAboutTheTopicItself ? undefined : readiness(report);
+}
+
 /** For the kinds that have a `connectionRef`. */
 export const conventions = {
   finalizer: 'cloud.streamnative.io/finalizer',

@@ -3,7 +3,7 @@ import { pulsarPolicies } from '../../../machines/pulsar-policies.ts';
 import { defineKind, immutable, storedDefault, type Change, type KubeObject } from '../../index.ts';
 import { categories, connectionRef, lifecyclePolicy, typeOf } from './api-group.ts';
 import { connect, type Admin } from './connection/admin.ts';
-import { conventions, managedState, readiness } from './conventions.ts';
+import { conventions, managedState, policyReadiness, readiness } from './conventions.ts';
 import { parseTopic, topicName } from './names.ts';
 import { absentFrom } from './parents.ts';
 import { readPolicies, writePolicies, type Holder } from './policies/calls.ts';
@@ -49,7 +49,7 @@ const holderOf = ({ client, name }: { client: Admin; name: string }): Holder => 
   path: parseTopic(name).path,
 });
 
-export function partitionChanges(from: number, to: number): Change[] {
+function partitionChanges(from: number, to: number): Change[] {
   if (from === to) return [];
   const change = { field: 'partitions', from, to };
   if (from === 0)
@@ -101,7 +101,7 @@ export const pulsarTopic = defineKind({
   provider: pulsar,
   conventions: {
     ...conventions,
-    status: (report) => ({ conditions: { Ready: readiness(report), PolicyReady: readiness(report) } }),
+    status: (report) => ({ conditions: { Ready: readiness(report), PolicyReady: policyReadiness(report) } }),
   },
   readsSecrets: true,
   charts: [pulsarPolicies],
@@ -140,10 +140,7 @@ export const pulsarTopic = defineKind({
     const { client, name, spec } = context;
     const { path } = parseTopic(name);
     const where = spec.partitions > 0 ? { path: `${path}/partitions`, json: spec.partitions } : { path };
-    await client.write(`create topic ${name}`, {
-      method: 'PUT',
-      ...where,
-    });
+    await client.write(`create topic ${name}`, { method: 'PUT', ...where });
   },
 
   async update(context, { partitions, goals, found }, changes) {

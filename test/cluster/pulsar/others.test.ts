@@ -5,6 +5,7 @@ import {
   pulsarKinds,
   pulsarNamespace,
   pulsarPermission,
+  pulsarTenant,
 } from '../../../src/providers/pulsar/index.ts';
 import { newNamespace } from '../../../src/sandbox/simulators/pulsar/index.ts';
 import { openCluster } from '../../../src/testing/index.ts';
@@ -75,6 +76,16 @@ describe.concurrent('what others rely on', () => {
     await fails(pulsarNamespace, 'a', /code: 400/);
     await make(pulsarNamespace, 'a', { name: 'public/default' });
     context.expect(policies.retention).toEqual(byHand);
+  });
+
+  test('a resource has one holder, however its connections spell the address', async (context) => {
+    const sim = await simulate(context);
+    const { ns, op, make, fails } = await connectTo(cluster, context, sim);
+    await ns.apply(pulsarConnection, 'same', connectionSpec(sim, { adminServiceURL: `${sim.url}//` }));
+    await make(pulsarTenant, 'first', { name: 'shop' });
+    await ns.apply(pulsarTenant, 'second', { name: 'shop', adminRoles: ['other'], connectionRef: { name: 'same' } });
+    await fails(pulsarTenant, 'second', /first already stands for "shop"/);
+    context.expect(op.providerWrites()).toHaveLength(1);
   });
 
   test('a cluster stays registered while a namespace replicates to it, through a rename too', async (context) => {

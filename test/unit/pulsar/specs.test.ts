@@ -6,6 +6,7 @@ import {
   pulsarTenant,
   pulsarTopic,
 } from '../../../src/providers/pulsar/index.ts';
+import { endpointOf } from '../../../src/providers/pulsar/connection/spec.ts';
 import { parseTopic } from '../../../src/providers/pulsar/names.ts';
 import { parse, survey } from '../../../src/runtime/schema.ts';
 import { NAMESPACE_SAMPLES, specOf, TOPIC_SAMPLES } from '../../support/pulsar/every-policy.ts';
@@ -116,4 +117,15 @@ describe('the samples that the scenarios send to a broker', () => {
   ] as const)('cover every policy field of a %s', ([, fields, samples]) => {
     expect([...Object.keys(specOf(samples)), ...elsewhere].toSorted()).toEqual(Object.keys(fields.shape).toSorted());
   });
+});
+
+test.for([
+  ['http://Pulsar.Example:8080/', 'http://pulsar.example:8080'],
+  ['http://pulsar.example:80', 'http://pulsar.example'],
+  ['https://pulsar.example:443//', 'https://pulsar.example'],
+  ['https://pulsar.example:80', 'https://pulsar.example:80'],
+  ['http://[0:0:0:0:0:0:0:1]:8080', 'http://[::1]:8080'],
+  ['http://pulsar.example/East/', 'http://pulsar.example/East'],
+])('the admin URL %s is recorded as %s', ([adminServiceURL, endpoint]) => {
+  expect(endpointOf({ adminServiceURL })).toBe(endpoint);
 });
