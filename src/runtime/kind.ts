@@ -6,6 +6,7 @@ import type { Conventions, StatusPart } from './api/conventions.ts';
 import type { Change, Objection, Observation, Receipt } from './api/observation.ts';
 import type { Provider } from './api/provider.ts';
 
+/** A column of `kubectl get`. One with a `priority` above 0 shows only with `-o wide`. */
 export interface PrinterColumn {
   readonly name: string;
   readonly type: 'string' | 'integer' | 'boolean' | 'date';
@@ -43,6 +44,7 @@ export interface Output {
   readonly replaces?: (existing: KubeObject) => boolean;
 }
 
+/** The Kubernetes objects, all of one type, that each object of a kind owns: connection Secrets, say. */
 export interface Outputs<Ctx, State> {
   readonly type: ResourceType;
   /** Given when the type's CRD ships with the kind. */

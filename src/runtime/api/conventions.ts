@@ -34,6 +34,7 @@ export interface Report {
   readonly deleting: boolean;
 }
 
+/** One condition, without the times and the generation that the runtime fills in. */
 export interface ConditionState {
   readonly status: boolean;
   readonly reason?: string | undefined;

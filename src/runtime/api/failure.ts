@@ -1,6 +1,7 @@
 /** What the lifecycle does about a failure. */
 export type Remedy = 'retry' | 'wait' | 'stall';
 
+/** What a `Failure` can say beside its message. */
 export interface FailureOptions {
   /** A CamelCase word for the condition. The lifecycle picks one when it is left out. */
   readonly reason?: string | undefined;

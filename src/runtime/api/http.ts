@@ -6,6 +6,7 @@ export interface Tls {
   readonly insecure?: boolean | undefined;
 }
 
+/** One call to a provider, for `Http`. */
 export interface HttpRequest {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** Build it with `path`, so that users' text stays inside its segment. */
@@ -25,6 +26,7 @@ export interface HttpRequest {
   readonly maxReplyBytes?: number | undefined;
 }
 
+/** A reply of any status, read in full. */
 export interface HttpReply {
   readonly status: number;
   readonly ok: boolean;

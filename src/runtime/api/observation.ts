@@ -5,6 +5,7 @@ export interface Busy {
   readonly reason?: string | undefined;
 }
 
+/** The resource exists. `state` is what `diff`, `update`, `delete` and `status` are given. */
 export interface Present<State> {
   readonly exists: true;
   readonly state: State;
@@ -31,6 +32,7 @@ export interface Absent {
   readonly lapsed?: { readonly reason: string; readonly message: string } | undefined;
 }
 
+/** What `observe` found. A failed read is neither: it throws. */
 export type Observation<State> = Present<State> | Absent;
 
 /** One field that differs. */

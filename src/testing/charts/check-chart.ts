@@ -7,6 +7,7 @@ import { describeTransition, statesOf, transitionsOf } from './structure.ts';
 
 const PATH_LENGTH = 40;
 
+/** How much of a chart `checkChart` has covered. */
 export interface ChartReport {
   readonly states: number;
   readonly transitions: number;

@@ -13,6 +13,7 @@ interface Sent {
   status?: number;
 }
 
+/** A call that the operator made to the API server. */
 export interface KubeCall extends Sent {
   readonly to: 'kubernetes';
   readonly verb: 'get' | 'list' | 'watch' | 'create' | 'patch' | 'delete';
@@ -26,6 +27,7 @@ export interface KubeCall extends Sent {
   result?: KubeObject;
 }
 
+/** A request that the operator sent to a provider. */
 export interface ProviderCall extends Sent {
   readonly to: 'provider';
   readonly method: string;
@@ -37,6 +39,7 @@ export interface ProviderCall extends Sent {
   readonly body: unknown;
 }
 
+/** An entry in `TestOperator.calls`. `to` tells the two sorts apart. */
 export type Call = KubeCall | ProviderCall;
 
 /** Picks calls. Every given field must match, and a string in `path` may be any part of it. */

@@ -8,6 +8,7 @@ import { type ControlPlane, type ControlPlaneOptions, startControlPlane } from '
 import { installCrd } from './crds.ts';
 import { TestNamespace } from './namespace.ts';
 
+/** What `openCluster` installs, and where. */
 export interface ClusterOptions {
   /** The kinds that its operators run. Their CRDs are installed, unless `crds` is given. */
   readonly kinds: readonly Kind[];

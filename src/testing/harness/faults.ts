@@ -8,6 +8,7 @@ export interface FailureReply {
   readonly headers?: Readonly<Record<string, string>> | undefined;
 }
 
+/** Which of the matching calls a fault applies to. */
 export interface Repeats {
   /** How many matching calls it applies to. */
   readonly times?: number | undefined;

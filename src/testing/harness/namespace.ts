@@ -17,6 +17,7 @@ const eventSchema = z.object({
   involvedObject: z.object({ kind: z.string(), name: z.string() }),
 });
 
+/** A Kubernetes Event, as the API server has it. */
 export type SeenEvent = z.infer<typeof eventSchema>;
 
 const secretSchema = z.object({ data: z.record(z.string(), z.string()).default({}) });

@@ -18,6 +18,7 @@ export interface Manifest {
   readonly fields?: Readonly<Record<string, unknown>> | undefined;
 }
 
+/** A Secret with these values, given as plain text, for a stage's `given` or `dependency`. */
 export function secretManifest(
   name: string,
   data: Readonly<Record<string, string>>,
@@ -41,12 +42,15 @@ const statusSchema = z.looseObject({
   conditions: z.array(conditionSchema).nullish(),
 });
 
+/** A stored condition. `status` is the text `True` or `False`. */
 export type Condition = z.infer<typeof conditionSchema>;
 
+/** An object's status: empty when it has none, or there is no object. */
 export function statusOf(object: KubeObject | undefined): z.infer<typeof statusSchema> {
   return statusSchema.parse(object?.status ?? {});
 }
 
+/** The condition of a type, `Ready` by default, whichever generation it is about. */
 export function conditionOf(object: KubeObject | undefined, type = 'Ready'): Condition | undefined {
   return statusOf(object).conditions?.find((condition) => condition.type === type);
 }

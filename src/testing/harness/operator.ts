@@ -24,6 +24,7 @@ export const testTiming: Timing = {
   settleMs: 150,
 };
 
+/** An operator's options. Left out, they follow the test's cluster and namespace, and `testTiming`. */
 export interface TestOperatorOptions extends Partial<Omit<OperatorOptions, 'log'>> {
   /** Provider calls that change nothing although they are not GETs, such as a login. They do not count as writes. */
   readonly readOnly?: Match | undefined;

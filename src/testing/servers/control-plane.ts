@@ -11,6 +11,7 @@ import { freePort, LOOPBACK, retryOnTakenPort } from './ports.ts';
 import { createScratchFolder } from './scratch-folder.ts';
 import { ServerGroup } from './server-group.ts';
 
+/** What `startControlPlane` runs, and where it finds the programs. */
 export interface ControlPlaneOptions extends FindOptions {
   /** Also run kube-controller-manager: `true` for namespace deletion and garbage collection, or controllers' names. */
   readonly controllerManager?: boolean | readonly string[] | undefined;

@@ -10,6 +10,7 @@ import { ServerGroup } from './server-group.ts';
 
 const UNSEAL_KEY = /^Unseal Key: (\S+)\n/m;
 
+/** How `startVault` runs Vault, and where it finds the program. */
 export interface VaultOptions extends FindOptions {
   /** Serve HTTPS, with a certificate from a private authority. */
   readonly tls?: boolean | undefined;

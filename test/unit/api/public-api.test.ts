@@ -12,26 +12,6 @@ test('spec, target, status, session, client, state and references are inferred',
   expect(await runChild(packageFile('node_modules/.bin/tsc'), args)).toBe('');
 });
 
-test('what stateward exports is a promise', async () => {
-  expect(Object.keys(await import('../../../src/index.ts')).toSorted()).toEqual([
-    'Failure',
-    'canonicalJson',
-    'changedFields',
-    'connect',
-    'createOperator',
-    'createTokenCache',
-    'defineKind',
-    'defineProvider',
-    'defineReferenceKind',
-    'immutable',
-    'path',
-    'secrets',
-    'sensitive',
-    'storedDefault',
-    'unsupported',
-  ]);
-});
-
 test('docs/kinds.md is current (npm run generate:reference)', async () => {
   expect(await readFile(packageFile('docs/kinds.md'), 'utf8')).toBe(referenceOf(builtInKinds));
 });

@@ -1,0 +1,61 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { packageFile } from '../../../src/package-files.ts';
+
+const DECLARATION =
+  /^(?<doc>\/\*\*(?:(?!\*\/).)*\*\/\n)?export (?:async )?(?:interface|type|class|function|const) (?<name>\w+)/gms;
+const PASSED_ON = /^export (?:type )?\{([^}]*)\} from '([^']*)';/gm;
+
+/** What a file exports, each as the file that declares it has it. */
+function exportsOf(file: string) {
+  const text = readFileSync(packageFile(file), 'utf8');
+  const own = [...text.matchAll(DECLARATION)].map(({ groups: { name, doc } }) => ({ name, file, doc }));
+  const passedOn = [...text.matchAll(PASSED_ON)].flatMap(([, list, from]) => {
+    const declared = exportsOf(join(dirname(file), from));
+    return list.match(/\b(?!type\b)\w+/g).map((name) => declared.find((each) => each.name === name) ?? { name, file });
+  });
+  expect(text.replace(DECLARATION, '').replace(PASSED_ON, ''), 'a form of export not read here').not.toMatch(
+    /^export/m,
+  );
+  return [...own, ...passedOn];
+}
+
+const promised = {
+  'src/index.ts': `
+    canonicalJson changedFields connect createOperator createTokenCache defineKind defineProvider defineReferenceKind
+    immutable path secrets sensitive storedDefault unsupported
+    Absent Activity Adoption BaseContext Busy Change ConditionState Connection Context Conventions Definition Failure
+    FailureOptions Flag Held Host Http HttpReply HttpRequest IssuedToken Kind KubeClient KubeObject Lookups Moment
+    ObjectKey ObjectMeta ObjectName ObjectView Objection Observation Operator OperatorOptions Output Outputs Phase
+    Policy Present Provider Readable Receipt Reference ReferenceKind Referent Report ResourceType Secret SpecContext
+    StatusPart Step Timing Tls TokenCache`,
+  'src/cli/program.ts': 'CliOptions execute runCli',
+  'src/testing/index.ts': `
+    chartRule checkChart conditionOf describeLifecycle describeRandomRuns isReady openCluster secretManifest
+    startControlPlane startVault statusOf testTiming until
+    Call ChartProfile ChartReport ChartRule ChartStep ClusterOptions Condition ControlPlane ControlPlaneOptions
+    FailureReply Faults Fixture Injection KubeCall LocalVault Manifest Match ProviderCall Repeats SeenEvent Sighting
+    Stage Subject TestCluster TestNamespace TestOperator TestOperatorOptions Variant VaultOptions`,
+};
+
+test.for(Object.entries(promised))('what %s exports is a promise', ([file, names]) => {
+  const exported = exportsOf(file).map(({ name }) => name);
+  expect(exported.toSorted()).toEqual(names.match(/\w+/g).toSorted());
+});
+
+test('each export has a doc comment where it is declared, but for these', () => {
+  const bare = Object.keys(promised)
+    .flatMap(exportsOf)
+    .filter(({ doc }) => doc === undefined);
+  expect(bare.map(({ file, name }) => `${file}: ${name}`)).toEqual([
+    'machines/lifecycle.types.ts: Phase',
+    'src/kubernetes/resources.ts: secrets',
+    'src/kubernetes/types.ts: ObjectKey',
+    'src/kubernetes/types.ts: ObjectMeta',
+    'src/runtime/activity.ts: ObjectName',
+    'src/runtime/options.ts: OperatorOptions',
+    'src/runtime/options.ts: Timing',
+    'src/cli/program.ts: CliOptions',
+  ]);
+});
