@@ -66,7 +66,6 @@ export function tapKube(kube: KubeClient, wire: Wire, watches: Watches): KubeCli
         };
         const forget = watches.add({
           kind: type.kind,
-          deliver,
           end: (status) => ended.abort(new InjectedFailure({ status })),
         });
         try {

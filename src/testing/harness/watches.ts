@@ -5,7 +5,6 @@ export type Tamper = (event: WatchEvent) => readonly WatchEvent[];
 
 export interface OpenWatch {
   readonly kind: string;
-  readonly deliver: (event: WatchEvent) => void;
   /** Ends it with this HTTP status, or with 0 for a cut connection. */
   readonly end: (status: number) => void;
 }
@@ -30,11 +29,6 @@ export class Watches {
   tamper(tamper: Tamper): () => void {
     this.#tampers.add(tamper);
     return () => void this.#tampers.delete(tamper);
-  }
-
-  /** Delivers an event that the server did not just send. */
-  inject(event: WatchEvent): void {
-    for (const watch of this.#of(event.object.kind)) watch.deliver(event);
   }
 
   isOpen(kind: string): boolean {

@@ -82,7 +82,7 @@ export function isOver(part: Part, { outline }: Recording): Promise<boolean> {
 const recordSchema = z.looseObject({});
 
 /** What two objects that had the same history have in common, whatever their names, ids and times. */
-export function outlineOf(object: KubeObject | undefined): string {
+function outlineOf(object: KubeObject | undefined): string {
   if (!object) return 'gone';
   const { annotations = {}, finalizers } = object.metadata;
   const { 'stateward.dev/record': record = '{}', 'stateward.dev/reconcile-at': _, ...others } = annotations;

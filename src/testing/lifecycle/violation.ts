@@ -16,10 +16,8 @@ const TITLES: Readonly<Record<Guarantee, string>> = {
 /** A guarantee was broken. Any other error in a scenario is a fault of the fixture or the surroundings. */
 export class Violation extends Error {
   override readonly name = 'Violation';
-  readonly guarantee: Guarantee;
 
   constructor(guarantee: Guarantee, evidence: string) {
     super(`${guarantee} (${TITLES[guarantee]}): ${evidence}`);
-    this.guarantee = guarantee;
   }
 }

@@ -64,7 +64,7 @@ export function keysIn(list: unknown): string[] {
 }
 
 /** Of two wishes for one address the longer-lived wins, else the first. */
-export function outlasts(entry: Entry, other: Entry): boolean {
+function outlasts(entry: Entry, other: Entry): boolean {
   return (
     other.deleteAfterDate !== undefined &&
     (entry.deleteAfterDate === undefined || entry.deleteAfterDate > other.deleteAfterDate)

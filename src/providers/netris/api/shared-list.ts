@@ -13,7 +13,7 @@ export interface Row {
 }
 
 /** One download, indexed. */
-export class Listing<Item extends Row> {
+class Listing<Item extends Row> {
   readonly all: readonly Item[];
   readonly #byId = new Map<number, Item[]>();
   readonly #byName = new Map<string, Item[]>();

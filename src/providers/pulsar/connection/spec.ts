@@ -14,7 +14,7 @@ const credential = z.object({
 export type Credential = z.output<typeof credential>;
 
 /** An address shows in status and in the record, so it may not carry a password. */
-export const webUrl = z.string().refine((value) => {
+const webUrl = z.string().refine((value) => {
   if (value === '') return true;
   const url = URL.canParse(value) ? new URL(value) : undefined;
   return /^https?:$/.test(url?.protocol ?? '') && !(url?.username || url?.password || url?.search || url?.hash);

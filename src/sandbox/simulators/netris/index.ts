@@ -15,7 +15,7 @@ import { createSessions } from './sessions.ts';
 import { siteEndpoints } from './sites.ts';
 import { createState, inventoryOf, type State } from './state.ts';
 
-export { type Behaviour, defaultBehaviour, otherBehaviours } from './behaviour.ts';
+export { type Behaviour, otherBehaviours } from './behaviour.ts';
 
 export interface NetrisSimulatorOptions extends ServerOptions {
   login?: string;
