@@ -2,7 +2,7 @@ import type { Kind } from '../../index.ts';
 import { pulsarConnection } from './connection/kind.ts';
 import { pulsarGeoReplication } from './geo-replication.ts';
 import { pulsarNamespace } from './namespace.ts';
-import { pulsarPermission } from './permission.ts';
+import { pulsarPermission } from './permission/kind.ts';
 import { pulsarTenant } from './tenant.ts';
 import { pulsarTopic } from './topic.ts';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { path } from '../../index.ts';
-import type { Admin } from './connection/admin.ts';
-import { asSet, namespacePath, parseTopic } from './names.ts';
+import { path } from '../../../index.ts';
+import type { Admin } from '../connection/admin.ts';
+import { asSet, namespacePath, parseTopic } from '../names.ts';
 
 /** A namespace as `tenant/namespace`, or a topic by its full name. */
 export const isTopic = (resource: string): boolean => resource.includes('://');

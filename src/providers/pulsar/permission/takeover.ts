@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import type { KubeObject } from '../../../index.ts';
+import { managedState } from '../conventions.ts';
+import { asSet, freeName } from '../names.ts';
+import { entryOf } from './shares.ts';
+import { checkName, permissions, place, resourceOf } from './spec.ts';
+
+const MANAGED_STATE = 'pulsarpermissions.resource.streamnative.io/managed-state';
+
+const upstreamState = z
+  .object({ ...place, roles: z.array(freeName).nullish(), actions: z.array(z.string()).nullish() })
+  .superRefine(checkName);
+
+/** Upstream has granted what its annotation says, and may have granted what the spec says since. */
+export function inheritedEntries(object: KubeObject): string[] {
+  const states = [managedState(object, MANAGED_STATE, upstreamState), upstreamState.safeParse(object.spec).data];
+  return asSet(states.flatMap((state) => state?.roles?.map((name) => entryOf(resourceOf(state), name)) ?? []));
+}
+
+/** Upstream's annotation is kept true, so that it revokes the right roles if it takes over again. */
+export function annotations(object: KubeObject, { converged }: { converged: boolean }): Record<string, string> {
+  const applied =
+    converged && object.metadata.annotations?.[MANAGED_STATE]
+      ? permissions.spec.safeParse(object.spec).data
+      : undefined;
+  if (!applied) return {};
+  const { resourceType, resourceName, roles, actions } = applied;
+  return { [MANAGED_STATE]: JSON.stringify({ resourceType, resourceName, roles, actions }) };
+}
