@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { ConditionState, Conventions, KubeObject, Lookups, Policy, Report } from '../../index.ts';
 import { LIFECYCLE_POLICIES } from './api-group.ts';
 import { connections } from './connection/spec.ts';
+import { parseJson } from './json-text.ts';
 
 const MANAGED = 'cloud.streamnative.io/managed';
 
@@ -30,6 +31,14 @@ export function readiness({ ready, phase, failed, reason, message }: Report): Co
   return { status: false, reason: hasFailed && reason !== 'UnsupportedFields' ? 'ReconcileError' : reason, message };
 }
 
+/** A topic's partitions, policies and schema. Upstream has no such condition until there is a topic to apply them to. */
+export function policyReadiness(report: Report): ConditionState | undefined {
+  const { phase, failed, reason, deleting } = report;
+  const isAboutTheTopicItself =
+    deleting || phase === 'Pending' || phase === 'Creating' || failed === 'create' || reason === 'Conflict';
+  return isAboutTheTopicItself ? undefined : readiness(report);
+}
+
 /** For the kinds that have a `connectionRef`. */
 export const conventions = {
   finalizer: 'cloud.streamnative.io/finalizer',
@@ -52,9 +61,5 @@ export function managedState<State>(
   annotation: string,
   shape: z.ZodType<State>,
 ): State | undefined {
-  try {
-    return shape.parse(JSON.parse(object.metadata.annotations?.[annotation] ?? ''));
-  } catch {
-    return undefined;
-  }
+  return parseJson(object.metadata.annotations?.[annotation], shape);
 }
