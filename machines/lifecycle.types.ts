@@ -1,5 +1,6 @@
 /** What the lifecycle chart is told. All of it is plain facts and sentences: no spec, resource or credential. */
 
+/** Where an object stands in the lifecycle chart. It shows as `status.phase`. */
 export type Phase =
   | 'Pending'
   | 'Observing'

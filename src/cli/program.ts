@@ -10,6 +10,7 @@ import { rbacCommand } from './rbac.ts';
 import { runCommand } from './run.ts';
 import { statusCommand } from './status.ts';
 
+/** What makes a command line: its name, its version and its kinds. */
 export interface CliOptions {
   /** The name of the program, and of its leader election lease. */
   readonly name: string;

@@ -1,5 +1,6 @@
 import type { ResourceType } from './types.ts';
 
+/** Secrets, as the type of a kind's `outputs`. */
 export const secrets: ResourceType = { group: '', version: 'v1', kind: 'Secret', plural: 'secrets' };
 
 export const events: ResourceType = { group: '', version: 'v1', kind: 'Event', plural: 'events' };

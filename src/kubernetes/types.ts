@@ -16,6 +16,7 @@ export interface OwnerReference {
   readonly blockOwnerDeletion?: boolean;
 }
 
+/** The part of an object's `metadata` that the operator reads. */
 export interface ObjectMeta {
   readonly name: string;
   /** Absent on cluster-scoped objects. */
@@ -41,6 +42,7 @@ export interface KubeObject {
   readonly [field: string]: unknown;
 }
 
+/** Names an object of a known type. */
 export interface ObjectKey {
   readonly namespace?: string | undefined;
   readonly name: string;

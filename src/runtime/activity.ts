@@ -1,6 +1,7 @@
 import type { Cause, Phase } from '../../machines/lifecycle.types.ts';
 import type { Change } from './api/observation.ts';
 
+/** Which object an `Activity` or a view is about. */
 export interface ObjectName {
   readonly kind: string;
   readonly namespace: string;

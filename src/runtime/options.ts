@@ -4,6 +4,7 @@ import type { KubeClient, KubeObject } from '../kubernetes/types.ts';
 import type { Adoption } from './api/provider.ts';
 import type { Kind } from './kind.ts';
 
+/** An operator's intervals and deadlines. */
 export interface Timing {
   /** Between looks at an object at rest. 10 min by default. */
   readonly resyncMs: number;
@@ -34,6 +35,7 @@ export const defaultTiming: Timing = {
   drainMs: 25_000,
 };
 
+/** What `createOperator` runs, and on which objects. */
 export interface OperatorOptions {
   readonly kinds: readonly Kind[];
   /** The caller closes it. */

@@ -44,18 +44,9 @@ test.for(Object.entries(promised))('what %s exports is a promise', ([file, names
   expect(exported.toSorted()).toEqual(names.match(/\w+/g).toSorted());
 });
 
-test('each export has a doc comment where it is declared, but for these', () => {
+test('each export has a doc comment where it is declared', () => {
   const bare = Object.keys(promised)
     .flatMap(exportsOf)
     .filter(({ doc }) => doc === undefined);
-  expect(bare.map(({ file, name }) => `${file}: ${name}`)).toEqual([
-    'machines/lifecycle.types.ts: Phase',
-    'src/kubernetes/resources.ts: secrets',
-    'src/kubernetes/types.ts: ObjectKey',
-    'src/kubernetes/types.ts: ObjectMeta',
-    'src/runtime/activity.ts: ObjectName',
-    'src/runtime/options.ts: OperatorOptions',
-    'src/runtime/options.ts: Timing',
-    'src/cli/program.ts: CliOptions',
-  ]);
+  expect(bare.map(({ file, name }) => `${file}: ${name}`)).toEqual([]);
 });
