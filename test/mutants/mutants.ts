@@ -117,7 +117,7 @@ const upstream: Mutant[] = [
   {
     defect: 'a foreign resource is deleted',
     file: 'src/runtime/steps/remove.ts',
-    edits: [{ find: `typeof ownershipOf(subject, controls, record, found, undefined) === 'object'`, put: 'false' }],
+    edits: [{ find: '!(await mayDelete(subject, context, found))', put: 'false' }],
     hunts: [{ kind: 'engine', family: 'world', among: 'usurp.* > delete( |$)', reason: 'G3' }],
   },
 ];

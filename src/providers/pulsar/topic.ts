@@ -136,6 +136,8 @@ export const pulsarTopic = defineKind({
 
   status: (_context, { goals }) => replicationStatus(goals),
 
+  signature: { sent: ({ spec }) => spec.partitions, found: ({ partitions }) => partitions },
+
   async create(context) {
     const { client, name, spec } = context;
     const { path } = parseTopic(name);

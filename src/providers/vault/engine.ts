@@ -101,6 +101,8 @@ export const vaultTransitEngine = defineKind({
     return changes;
   },
 
+  signature: { sent: ({ metadata }) => metadata.uid, found: ({ description }) => markOf(description)?.uid },
+
   create: ({ client, spec, metadata, session }) =>
     mount(client, metadata, { type: pluginOf(spec), description: marked('', session.installation, metadata) }),
 

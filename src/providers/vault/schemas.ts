@@ -35,23 +35,23 @@ export const engineName = z.string().refine((name) => OBJECT_NAME.test(name), {
 
 const version = z.int().refine((number) => number >= 0, 'must not be negative');
 
+export const KEY_TYPES = [
+  'aes128-gcm96',
+  'aes256-gcm96',
+  'chacha20-poly1305',
+  'ed25519',
+  'ecdsa-p256',
+  'ecdsa-p384',
+  'ecdsa-p521',
+  'rsa-2048',
+  'rsa-3072',
+  'rsa-4096',
+] as const;
+
 // Limits are refinements, which stay out of the CRD, because heist's CRD accepts any value.
 const keyFields = z.object({
   engine: immutable(engineName).describe('The VaultTransitEngine, in this namespace, that holds the key.'),
-  type: immutable(
-    z.enum([
-      'aes128-gcm96',
-      'aes256-gcm96',
-      'chacha20-poly1305',
-      'ed25519',
-      'ecdsa-p256',
-      'ecdsa-p384',
-      'ecdsa-p521',
-      'rsa-2048',
-      'rsa-3072',
-      'rsa-4096',
-    ]),
-  ).describe("The key's algorithm. It cannot change."),
+  type: immutable(z.enum(KEY_TYPES)).describe("The key's algorithm. It cannot change."),
   exportable: z.boolean().optional().describe('Lets the key material be read out. It cannot be turned off again.'),
   allowPlaintextBackup: z.boolean().optional().describe('Allows unencrypted backups. It cannot be turned off again.'),
   minimumDecryptionVersion: version.optional().describe('The oldest version that may decrypt or verify; 0 is any.'),

@@ -85,6 +85,8 @@ export async function adopt(subject: Subject): Promise<void> {
   const { found, wanted } = pass;
   const isNew = found && !sameIdentity(subject.entry.record, wanted);
   const record = recordFor(subject, pass, { state: 'held', sent: undefined });
+  // What was just seen is not the recorded resource, which stays on record if this write fails.
+  if (isNew) subject.confirmed = false;
   await saveClaim(subject, pass, {
     ...record,
     id: found?.id ?? record.id,

@@ -50,10 +50,20 @@ export function adoptionOf({ world, kind }: Subject): Adoption {
 
 /**
  * Where anything found under the name would be adopted, and a lost resource made again, `creating` and `held` lead
- * to the same decisions. The record then stays `creating`, which saves a write for each object.
+ * to the same decisions. The record then stays `creating`, which saves a write for each object, until the resource
+ * is seen in a state that a later process could take for a stranger's.
  */
 export function needsHeld(subject: Subject, controls: Controls): boolean {
-  return adoptionOf(subject) !== 'existing' || !controls.recreate;
+  if (adoptionOf(subject) !== 'existing' || !controls.recreate) return true;
+  const { pass, entry } = subject;
+  if (pass?.deleting !== false || !pass.found || !entry.record) return false;
+  return !isAsSent(subject, entry.record, pass.found.state, pass.changes);
+}
+
+/** Whether the create in the record could have made this. */
+function isAsSent({ kind }: Subject, holding: Holding, state: unknown, changes: readonly Change[] = []): boolean {
+  if (kind.signature) return holding.sent === digest(kind.signature.found(state));
+  return !changes.some(({ refused }) => refused);
 }
 
 /** Whether the operator that ran before managed this object's resource. A copy carries another object's record. */
@@ -86,7 +96,10 @@ export function withoutGhost(
 
 export type Ownership = 'ours' | 'adoptable' | { readonly foreign: Cause };
 
-/** Whose a resource is. `changes` is absent during deletion, when there is no spec to compare it with. */
+/**
+ * Whose a resource is. `adoptable` is taken only if no change is refused. `changes` is absent during deletion, which
+ * must then find that out by itself.
+ */
 export function ownershipOf(
   subject: Subject,
   controls: Controls,
@@ -103,10 +116,10 @@ export function ownershipOf(
   }
   const isAnother = holding?.id !== undefined && id !== undefined && holding.id !== id;
   if (holding && !isAnother) {
-    const { signature } = subject.kind;
-    if (holding.state === 'held' || holding.id !== undefined || subject.confirmed) return 'ours';
-    if (signature ? holding.sent === digest(signature.found(state)) : !changes?.some(({ refused }) => refused))
-      return 'ours';
+    // What this process has confirmed is the record's own resource, and none that it held before.
+    const isConfirmed = subject.confirmed && !subject.entry.record?.former?.includes(holding);
+    if (holding.state === 'held' || holding.id !== undefined || isConfirmed) return 'ours';
+    if (isAsSent(subject, holding, state, changes)) return 'ours';
   }
   if (!holding && wasManagedBefore(subject)) return 'adoptable';
   const adoption = adoptionOf(subject);
@@ -132,7 +145,9 @@ export function recordFor(subject: Subject, pass: LivePass, changes: Partial<Led
   if (record && relationOf(subject, record, name, client) === 'displaced') {
     const { parents: _parents, former: _former, ...displaced } = record;
     const at = mayNotShowYet(subject, record) ? new Date().toISOString() : record.at;
-    former = [...(former ?? []), { ...displaced, at }];
+    // After a rename back, it may be the earlier resource that was confirmed.
+    const state = subject.confirmed && !holding ? 'held' : record.state;
+    former = [...(former ?? []), { ...displaced, state, at }];
   }
   return {
     state: 'held',

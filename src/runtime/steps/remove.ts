@@ -1,5 +1,6 @@
 import type { Remains } from '../../../machines/lifecycle.types.ts';
 import type { Connection } from '../api/context.ts';
+import type { Present } from '../api/observation.ts';
 import type { Aim } from '../cache/entry.ts';
 import { sameJson } from '../json.ts';
 import { baseContext, fullContext } from '../object/context.ts';
@@ -9,7 +10,8 @@ import { annotationOf } from '../object/policy.ts';
 import type { Subject } from '../object/subject.ts';
 import { Superseded } from '../object/writer.ts';
 import { describePlace, type Holding, samePlace } from '../record.ts';
-import { mayNotShowYet, ownershipOf, recordOf, withoutGhost } from './holding.ts';
+import { marksAt } from '../schema.ts';
+import { mayNotShowYet, ownershipOf, recordOf, wasManagedBefore, withoutGhost } from './holding.ts';
 import { mutating } from './mutate.ts';
 import { busyCause } from './observe.ts';
 import { successionOf } from './rivals.ts';
@@ -54,6 +56,28 @@ function unreachable(holding: Holding, { client }: AnyContext): Problem {
   return new Problem('wait', message, { reason: 'EndpointChanged' });
 }
 
+const notOurs = (name: string): string => `${JSON.stringify(name)} is not this object's, so it was left alone.`;
+
+/** Whether the resource is ours, or a live pass would take it. What deletion reads is too little for a diff. */
+async function mayDelete(subject: Subject, { client, name }: AnyContext, found: Present<unknown>): Promise<boolean> {
+  const { kind, entry } = subject;
+  const holding = recordOf(subject);
+  const ownership = ownershipOf(subject, deletionPass(subject).controls, holding, found, undefined);
+  if (ownership !== 'adoptable') return ownership === 'ours';
+  if (wasManagedBefore(subject)) return true;
+
+  const { spec, aim } = entry;
+  if (!spec.valid) throw invalidSpec(spec.problem);
+  if (!aim.valid) throw invalidSpec(aim.problem);
+  // A spec that names another resource says nothing about this one.
+  if (aim.value.name !== name) return false;
+  const context = fullContext(subject, { aim: aim.value, client, holding, spec: spec.value });
+  const live = await kind.observe(context);
+  if (!live.exists) return true;
+  if (typeof live.owner === 'object') return false;
+  return !kind.diff(context, live.state).some(({ field, refused }) => refused ?? marksAt(kind.spec, field).immutable);
+}
+
 /** Reads what is left of the resource. An object with no record adopts it first, without writing one. */
 export async function locate(subject: Subject): Promise<Remains> {
   const { kind } = subject;
@@ -74,13 +98,9 @@ export async function locate(subject: Subject): Promise<Remains> {
     throw unreachable(record, context);
   }
   if (!found.exists) return { exists: false, settling };
-  if (
-    typeof ownershipOf(subject, controls, record, found, undefined) === 'object' ||
-    (abandoned && found.owner !== 'us')
-  ) {
+  if ((abandoned && found.owner !== 'us') || !(await mayDelete(subject, context, found))) {
     if (settling && !found.owner) return { exists: false, settling };
-    const message = `${JSON.stringify(context.name)} is not this object's, so it was left alone.`;
-    return { exists: true, keep: { reason: 'NotOurs', message } };
+    return { exists: true, keep: { reason: 'NotOurs', message: notOurs(context.name) } };
   }
   if (found.busy?.activity === 'deleting') return { exists: true, busy: busyCause('Deleting', found.busy) };
 
@@ -153,7 +173,12 @@ async function retireOne(subject: Subject, former: Holding): Promise<void> {
   const settling = Date.now() < Date.parse(former.at) + subject.settleMs;
   const found = await kind.observe(context);
   if (!found.exists && settling) throw pending('may not show yet');
-  if (!found.exists || typeof ownershipOf(subject, pass.controls, former, found, undefined) === 'object') return;
+  if (!found.exists) return;
+  // No spec names it any more, so nothing adopts it.
+  if (ownershipOf(subject, pass.controls, former, found, undefined) !== 'ours') {
+    subject.say('warn', notOurs(former.name), 'NotOurs');
+    return subject.event('Warning', 'NotOurs', notOurs(former.name));
+  }
   if (found.busy?.activity !== 'deleting') await destroy(subject, context, found.state);
   if ((await kind.observe(context)).exists) throw pending('is being deleted');
   subject.announce('deleted', `${JSON.stringify(former.name)}, which this object held before, was deleted.`);

@@ -132,6 +132,21 @@ describe.concurrent('creating', () => {
       expect(sim.state.devices.all()).toEqual([]);
     }));
 
+  test("after a create that never arrived, a stranger's device at another site is not deleted, even under import", ({
+    expect,
+  }) =>
+    scene(async ({ ns, sim, op }) => {
+      const crash = op.crashAt(CREATE, 'before');
+      await ns.apply(controller, 'ctl', device, { annotations: { [IMPORT]: 'true' } });
+      await crash.hit();
+      const site = sim.state.sites.add({ name: 'east' });
+      const stranger = sim.state.devices.add({ name: 'ctl', description: 'Rack 4', siteId: site.id });
+      await op.start();
+      await untilFailure(ns, controller, 'ctl', /spec\.site/);
+      await remove(ns);
+      expect(sim.state.devices.all()).toEqual([stranger]);
+    }));
+
   test('a failed download of the inventory leads to no create, even under import', ({ expect }) =>
     scene(async ({ ns, sim }) => {
       sim.state.devices.add({ name: 'ctl', description: 'Rack 4' });

@@ -15,9 +15,10 @@ import { warningsIn } from './checks.ts';
 import { type DeploymentContext, observeDeployment } from './observe.ts';
 import { opinionsIn } from './opinions.ts';
 import { changesIn, creationBody, type DeploymentState, planUpdate } from './plan.ts';
+import { signatureOf, signed } from './signature.ts';
 import { asksForProtection, deploymentName, deploymentObjects, type DeploymentSpec, deploymentTarget } from './spec.ts';
 import { updateCluster } from './update.ts';
-import { regionsIn, wantedOf } from './wanted.ts';
+import { wantedOf } from './wanted.ts';
 
 function notInGovernment(spec: DeploymentSpec): string | undefined {
   const { tier, searchNodes } = wantedOf(spec);
@@ -76,7 +77,11 @@ export const atlasDeployment = defineKind({
   },
   identity: ({ target }) => deploymentName(target),
   connect: (context) => connectToProject(context),
-  observe: (context: DeploymentContext) => observeInProject(context, observeDeployment(context)),
+  observe: (context: DeploymentContext) =>
+    observeInProject(
+      context,
+      observeDeployment(context).then((seen) => signed(context, seen)),
+    ),
   diff: ({ spec, applied }, state) => changesIn(planUpdate(spec, state, applied)),
   entries: ({ spec }) => opinionsIn(wantedOf(spec), spec.processArgs),
   inheritedEntries: (object) => {
@@ -89,22 +94,7 @@ export const atlasDeployment = defineKind({
         )
       : [];
   },
-  signature: {
-    sent: ({ spec }) => {
-      const wanted = wantedOf(spec);
-      return [
-        wanted.tier,
-        asSet((wanted.tier === 'dedicated' ? regionsIn(wanted) : [wanted.home]).map(({ regionName }) => regionName)),
-      ];
-    },
-    found: ({ cluster }) => {
-      const regions =
-        cluster.tier === 'dedicated'
-          ? cluster.replicationSpecs.flatMap((shard) => shard.regionConfigs)
-          : [cluster.home];
-      return [cluster.tier, asSet(regions.map(({ regionName }) => regionName))];
-    },
-  },
+  signature: { sent: ({ spec }) => signatureOf(wantedOf(spec)), found: ({ signature }) => signature },
   create: async (context) => {
     const { client, spec } = context;
     await client.api.send('POST', clusterRoute('write', wantedOf(spec).tier, client.project.id), creationBody(spec));

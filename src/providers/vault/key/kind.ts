@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { defineKind, Failure } from '../../../index.ts';
 import { deletePolicy, writePolicy } from '../api/acl.ts';
@@ -10,6 +11,7 @@ import { engineDefinition, engineName, enginesProtectedBy, keyDefinition } from 
 import { compareKey, minimumsIn } from './config.ts';
 import { appliedSpecOf, keyNameOf, type KeyState, observeKey } from './observe.ts';
 import { grantsExactly, policyName, policyText, type Use, USES } from './policies.ts';
+import { possibleSignatures, signatureOf } from './signature.ts';
 
 function stalePolicies(name: KeyName, { policies }: KeyState): Use[] {
   return USES.filter((use) => !grantsExactly(policies.get(use) ?? '', use, name));
@@ -57,12 +59,14 @@ export const vaultTransitKey = defineKind({
   entries: ({ spec }) => minimumsIn(spec),
   inheritedEntries: (object) => minimumsIn(appliedSpecOf(object) ?? {}),
 
+  signature: { sent: ({ spec }) => signatureOf(spec), found: ({ signature }) => signature },
+
   async create(context) {
     const { client, spec } = context;
     const name = keyNameOf(context);
     const key = await createKey(client, name, spec.type);
     if (key === undefined) throw Failure.retry(`Vault accepted the key ${context.name}, and does not show it yet.`);
-    if (key.type !== spec.type) {
+    if (!possibleSignatures(key).some((each) => isDeepStrictEqual(each, signatureOf(spec)))) {
       throw Failure.retry(`Someone else made the key ${context.name} at the same moment.`, { refused: true });
     }
     await write(client, name, compareKey(spec, key, []).config, USES);

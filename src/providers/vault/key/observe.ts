@@ -7,12 +7,15 @@ import { type KeyName, readKey, type TransitKey } from '../api/transit.ts';
 import { otherHolder } from '../mark.ts';
 import { engineDefinition, keyDefinition, type KeySpec } from '../schemas.ts';
 import { otherEngineIn, policyName, type Use, USES } from './policies.ts';
+import { possibleSignatures, type Signature } from './signature.ts';
 
 export interface KeyState {
   /** Absent when only policies remain, or when the name is another installation's. */
   readonly key: TransitKey | undefined;
   /** The text of each policy that exists. */
   readonly policies: ReadonlyMap<Use, string>;
+  /** That of our create of unknown outcome, if it may have made this. */
+  readonly signature?: Signature | undefined;
 }
 
 type KeyContext = Context<KeySpec, { readonly engine: string }, Session, Vault>;
@@ -65,11 +68,13 @@ export async function observeKey(context: KeyContext): Promise<Observation<KeySt
   const holder = await holderOf(context, name.engine);
   if (holder !== undefined) return belongsElsewhere(holder);
   const key = await readKey(client, name);
+  const signature = possibleSignatures(key).find(context.wasSent);
 
   if (spec === undefined) {
     const found = await readPolicies(client, name, USES);
     const policies = new Map([...found].filter(([use, text]) => otherEngineIn(text, use, name) === undefined));
-    return key === undefined && policies.size === 0 ? { exists: false } : { exists: true, state: { key, policies } };
+    if (key === undefined && policies.size === 0) return { exists: false };
+    return { exists: true, state: { key, policies, signature } };
   }
 
   const policies = await readPolicies(client, name, key === undefined ? ['read'] : USES);
@@ -78,5 +83,5 @@ export async function observeKey(context: KeyContext): Promise<Observation<KeySt
   if (rivalHolder !== undefined) {
     return belongsElsewhere(`The policy ${policyName('read', name)} serves a key in another engine. ${rivalHolder}`);
   }
-  return key === undefined ? { exists: false } : { exists: true, state: { key, policies } };
+  return key === undefined ? { exists: false } : { exists: true, state: { key, policies, signature } };
 }
