@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { createActor, fromPromise, SimulatedClock, waitFor } from 'xstate';
+import { lifecycleMachine } from '../../../machines/lifecycle.ts';
+
+test('an object that vanishes gets five retries of its clean-up, however often it had failed before', async () => {
+  const clock = new SimulatedClock();
+  const fault = { remedy: 'retry', reason: 'ProviderError', message: 'It is down.' };
+  const actors = { resolve: fromPromise(() => Promise.reject(fault)), release: fromPromise(async () => {}) };
+  const actor = createActor(lifecycleMachine.provide({ actors }), { input: { turnMs: 0 }, clock }).start();
+  const settled = async () =>
+    (await waitFor(actor, (state) => state.matches('Retrying') || state.matches('Finalized'))).value;
+  async function retry(times) {
+    const ends = [];
+    for (let count = 0; count < times; count++) {
+      clock.increment(500);
+      ends.push(await settled());
+    }
+    return ends;
+  }
+  await settled();
+  expect(await retry(7)).toEqual(Array(7).fill('Retrying'));
+
+  actor.send({ type: 'GONE' });
+  expect([await settled(), ...(await retry(5))]).toEqual([...Array(5).fill('Retrying'), 'Finalized']);
+});
