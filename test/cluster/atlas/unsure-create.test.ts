@@ -18,7 +18,7 @@ for (const [what, ours, theirs] of [
   ['cloud', free, clusterBlock({}, [region({ ...tenant, backingProviderName: 'GCP' })])],
   ['cluster type', dedicated(), clusterBlock({ clusterType: 'SHARDED' })],
   ['version', pinned, clusterBlock({ mongoDBMajorVersion: '8.0' })],
-]) {
+] as const) {
   test(`after a create of unknown outcome, a stranger's cluster of another ${what} outlives the object`, async (world) => {
     const { expect, ns, op, shop, inConsole, remove } = world;
     await crashAtCreate(world, 'before', ours);

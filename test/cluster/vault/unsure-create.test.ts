@@ -26,7 +26,7 @@ describe.concurrent("a stranger's key that turns up after a create of unknown ou
     ['has another type', CHACHA, {}],
     ['is exportable', { exportable: true }, {}],
     ['has another type, under the adopt annotation', CHACHA, ADOPT],
-  ]) {
+  ] as const) {
     scenario(`stalls the object and outlives it, if it ${what}`, async (stage) => {
       const { ns, op, vault, remove, expect } = stage;
       await crashAtCreate(stage, 'before');
@@ -134,7 +134,7 @@ describe.concurrent.for(['existing', 'explicit'])('under --adoption %s, our own 
   for (const [when, call] of [
     ['before', CREATE],
     ['after', { method: 'POST', path: /\/keys\/k\/config$/ }],
-  ]) {
+  ] as const) {
     ownKey(`after a crash ${when} it was made exportable, and edits that Vault cannot follow`, async (stage) => {
       await crashAtCreate(stage, 'after', { exportable: true }, call);
       await stage.ns.edit(Key, 'k', { ...CHACHA, exportable: false });
