@@ -2,7 +2,7 @@ export type { Phase, Step } from '../machines/lifecycle.types.ts';
 export { connect } from './kubernetes/client.ts';
 export { secrets } from './kubernetes/resources.ts';
 export type { KubeClient, KubeObject, ObjectKey, ObjectMeta, ResourceType } from './kubernetes/types.ts';
-export { canonicalJson, changedFields } from './runtime/api/compare.ts';
+export { changedFields } from './runtime/api/compare.ts';
 export type {
   BaseContext,
   Connection,
@@ -22,6 +22,7 @@ export type { Absent, Busy, Change, Objection, Observation, Present, Receipt } f
 export { path } from './runtime/api/path.ts';
 export { type Adoption, defineProvider, type Flag, type Host, type Provider } from './runtime/api/provider.ts';
 export { createTokenCache, type IssuedToken, type TokenCache } from './runtime/api/tokens.ts';
+export { canonicalJson } from './runtime/json.ts';
 export {
   defineKind,
   defineReferenceKind,

@@ -110,6 +110,13 @@ export class ObjectActor implements Binding {
     });
   }
 
+  async #rest(): Promise<void> {
+    const { subject, reporter } = this;
+    subject.rest();
+    await reporter.written;
+    if (this.#state === 'Idle' && !reporter.written) subject.dropSignal();
+  }
+
   #follow(snapshot: Snapshot, listener: ActorListener): void {
     const { subject } = this;
     const [from, to] = [this.#state, stateName(snapshot.value)];
@@ -120,7 +127,7 @@ export class ObjectActor implements Binding {
         subject.world.tell({ type: 'transition', object: subject.name, from, to, cause });
       subject.say('debug', cause?.message ?? 'Entered a state', cause?.reason);
       if (to === 'Deleting.Releasing') this.reporter.stop();
-      if (to === 'Idle') subject.rest();
+      if (to === 'Idle') void this.#rest();
     }
     if (!snapshot.hasTag('writing')) this.#onQuiet?.();
     if (snapshot.status === 'done') listener.done(subject.entry.uid);

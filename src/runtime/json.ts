@@ -12,32 +12,42 @@ export function isList(value: unknown): value is readonly unknown[] {
 
 export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
 
+/** A key may be users' text, such as `constructor`. */
+const own = (fields: Fields, key: string): unknown => (Object.hasOwn(fields, key) ? fields[key] : undefined);
+
 /** Equal as JSON: the order of keys does not count, and neither does a key whose value is `undefined`. */
 export function sameJson(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (isList(a)) return isList(b) && a.length === b.length && a.every((item, index) => sameJson(item, b[index]));
   if (!isFields(a) || !isFields(b)) return false;
-  for (const key in a) if (!sameJson(a[key], b[key])) return false;
-  for (const key in b) if (a[key] === undefined && b[key] !== undefined) return false;
+  for (const key in a) if (!sameJson(a[key], own(b, key))) return false;
+  for (const key in b) if (own(a, key) === undefined && b[key] !== undefined) return false;
   return true;
+}
+
+const sorted = (_key: string, item: unknown): unknown =>
+  isFields(item) ? Object.fromEntries(Object.entries(item).toSorted(([a], [b]) => (a < b ? -1 : 1))) : item;
+
+/**
+ * JSON text that is equal for equal values: keys are sorted, members that are `undefined` are left out, and
+ * `undefined` itself is `null`. The spelling does not change between releases, so it and its hashes may be stored.
+ */
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(value ?? null, sorted);
 }
 
 /** A short hash that is equal for equal JSON. */
 export function digest(value: unknown): string {
-  const sorted = (_key: string, item: unknown): unknown =>
-    isFields(item) ? Object.fromEntries(Object.entries(item).toSorted(([a], [b]) => (a < b ? -1 : 1))) : item;
-  return createHash('sha256')
-    .update(JSON.stringify(value, sorted) ?? '')
-    .digest('hex')
-    .slice(0, 20);
+  const text = value === undefined ? '' : canonicalJson(value);
+  return createHash('sha256').update(text).digest('hex').slice(0, 20);
 }
 
 /** The merge patch (RFC 7386) that turns one object into another. */
 export function mergePatch(from: Fields, to: Fields): Record<string, unknown> {
   const patch: Record<string, unknown> = {};
-  for (const key in from) if (to[key] === undefined && from[key] !== undefined) patch[key] = null;
+  for (const key in from) if (own(to, key) === undefined && from[key] !== undefined) patch[key] = null;
   for (const key in to) {
-    const [before, after] = [from[key], to[key]];
+    const [before, after] = [own(from, key), to[key]];
     if (after === undefined || sameJson(before, after)) continue;
     patch[key] = isFields(before) && isFields(after) ? mergePatch(before, after) : after;
   }
@@ -49,6 +59,6 @@ export function differingPaths(a: unknown, b: unknown, path = ''): string[] {
   if (sameJson(a, b)) return [];
   if (!isFields(a) || !isFields(b)) return [path];
   return [...new Set([...Object.keys(a), ...Object.keys(b)])].flatMap((key) =>
-    differingPaths(a[key], b[key], path === '' ? key : `${path}.${key}`),
+    differingPaths(own(a, key), own(b, key), path === '' ? key : `${path}.${key}`),
   );
 }

@@ -41,7 +41,7 @@ function cleaned<Told>(subject: Subject, told: Told): Told {
   return told;
 }
 
-export function step<Output, Input = unknown>(
+function step<Output, Input = unknown>(
   name: Step,
   work: (subject: Subject, input: Input) => Promise<Output>,
 ): PromiseActorLogic<Output, Input> {

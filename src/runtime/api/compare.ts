@@ -1,17 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isFields } from '../json.ts';
+import { canonicalJson } from '../json.ts';
 import type { Change } from './observation.ts';
-
-const sorted = (_key: string, item: unknown): unknown =>
-  isFields(item) ? Object.fromEntries(Object.entries(item).toSorted(([a], [b]) => (a < b ? -1 : 1))) : item;
-
-/**
- * JSON text that is equal for equal values: keys are sorted, members that are `undefined` are left out, and
- * `undefined` itself is `null`. The spelling does not change between releases, so it and its hashes may be stored.
- */
-export function canonicalJson(value: unknown): string {
-  return JSON.stringify(value ?? null, sorted);
-}
 
 /**
  * For `diff`: a change for each field of `wanted` whose `canonicalJson` differs in `found`, named `prefix` + field.

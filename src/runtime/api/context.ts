@@ -67,6 +67,7 @@ export interface BaseContext<Target, Session> extends Lookups {
   /** The resource in `held` is about to be deleted, so `connect` should lead to it. */
   readonly deleting: boolean;
   readonly log: Logger;
+  /** Aborts when the object's actor stops during this pass. */
   readonly signal: AbortSignal;
 }
 

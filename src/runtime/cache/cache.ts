@@ -147,7 +147,10 @@ export class Cache {
   refile(entry: Entry): void {
     const before = entry.filed;
     this.#lists.delete(entry.kind.type.kind);
-    entry.filed = entry.gone ? [] : indexKeysOf(entry);
+    const keys = entry.gone ? [] : indexKeysOf(entry);
+    if (sameJson(keys, before)) return;
+    // The index holds the earlier strings, so equal ones would be kept twice.
+    entry.filed = keys.map((name) => before.find((earlier) => earlier === name) ?? name);
     for (const name of entry.filed) this.#index.add(name, entry);
     for (const name of before) {
       if (entry.filed.includes(name)) continue;

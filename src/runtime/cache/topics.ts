@@ -21,8 +21,7 @@ export class Readers {
   }
 
   add(name: string, uid: string): void {
-    if (this.#byTopic.get(name).has(uid)) return;
-    this.#byTopic.add(name, uid);
+    if (!this.#byTopic.add(name, uid)) return;
     const names = this.#byReader.get(uid);
     if (names) names.push(name);
     else this.#byReader.set(uid, [name]);

@@ -10,6 +10,9 @@ const TURN_MS = 5;
 
 const between = (low: number, high: number): number => low + Math.random() * (high - low);
 
+/** Within a tenth either way, in steps: Node keeps a list of timers for each distinct delay. */
+const jittered = (ms: number): number => (Math.round(between(900, 1100)) * ms) / 1000;
+
 /** Doubles with each attempt, up to the cap, and is jittered downwards. */
 export function backoffMs(timing: Timing, attempts: number): number {
   const full = Math.min(timing.maxBackoffMs, timing.backoffMs * 2 ** Math.max(0, attempts - 1));
@@ -27,8 +30,8 @@ type Delay = (subject: Subject, context: LifecycleContext) => number;
 /** How long the lifecycle waits in each of its named delays. */
 export const delays: Readonly<Record<'resync' | 'poll' | 'settle' | 'backoff', Delay>> = {
   resync: ({ world: { timing }, recheckMs = Infinity }) =>
-    Math.min(between(0.9, 1.1) * timing.resyncMs, Math.max(recheckMs, SHORTEST_LOOK_MS), LONGEST_TIMER_MS),
-  poll: ({ world }) => Math.min(between(0.9, 1.1) * world.timing.pollMs, LONGEST_TIMER_MS),
+    Math.min(jittered(timing.resyncMs), Math.max(recheckMs, SHORTEST_LOOK_MS), LONGEST_TIMER_MS),
+  poll: ({ world }) => Math.min(jittered(world.timing.pollMs), LONGEST_TIMER_MS),
   // As long again as the write is old, so a short lag costs little time and a long one few reads.
   settle: (subject) => {
     const since = Math.max(

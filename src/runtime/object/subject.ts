@@ -154,6 +154,11 @@ export class Subject implements Caller {
     this.pass = this.procedure = this.tickets = this.#log = undefined;
   }
 
+  /** Only while no call is under way. The next one gets a new signal. */
+  dropSignal(): void {
+    if (!this.#life?.signal.aborted) this.#life = undefined;
+  }
+
   /** Moves its calls ahead of routine work. */
   hurry(): void {
     this.urgent = true;

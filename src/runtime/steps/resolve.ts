@@ -119,7 +119,7 @@ async function prepare(subject: Subject, controls: Controls): Promise<LivePass> 
 }
 
 /** Names the edited fields that point the object at another resource. */
-export function immutableTarget({ kind }: Subject, record: Holding, wanted: Aim): Problem {
+function immutableTarget({ kind }: Subject, record: Holding, wanted: Aim): Problem {
   const changed = differingPaths(record.target, wanted.target);
   const marked = changed.filter((field) => marksAt(kind.spec, field).immutable);
   const fields = (marked.length > 0 ? marked : changed).map((field) => `spec.${field}`).join(', ');

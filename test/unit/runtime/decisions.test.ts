@@ -167,3 +167,8 @@ test.for([
   expect(samples.every((ms) => ms >= full / 2 && ms <= full)).toBe(true);
   expect(new Set(samples).size).toBeGreaterThan(1);
 });
+
+test.for(['constructor', 'toString', '__proto__'])('a key named %s counts like any other', (key) => {
+  const fields = JSON.parse(`{"${key}":{}}`);
+  expect([sameJson({}, fields), sameJson(fields, {}), sameJson(fields, { ...fields })]).toEqual([false, false, true]);
+});
