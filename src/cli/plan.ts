@@ -22,25 +22,18 @@ async function manifestsFor(
   { kinds, namespaces }: ConnectionOptions,
 ): Promise<Placed[] | undefined> {
   if (!flags.filename) return undefined;
-  const [{ readManifests }, { ownNamespace }] = await Promise.all([
-    import('../plan/files.ts'),
+  const [{ selectManifests }, { ownNamespace }] = await Promise.all([
+    import('../plan/selection.ts'),
     import('../kubernetes/kubeconfig.ts'),
   ]);
-  const known = new Set(['v1 Secret', ...kinds.map(({ type }) => `${type.group}/${type.version} ${type.kind}`)]);
-  const passedOver = new Set<string>();
-  const manifests = await readManifests(flags.filename, {
+  const { manifests, warnings } = await selectManifests(flags.filename, {
+    types: kinds.map(({ type }) => type),
+    namespace: (namespaces?.length === 1 ? namespaces[0] : undefined) ?? ownNamespace(flags.kubeconfig),
     recursive: flags.recursive === true,
-    wanted: (apiVersion, kind) => {
-      const name = `${apiVersion} ${kind}`;
-      if (!known.has(name) && kinds.some(({ type }) => apiVersion.startsWith(`${type.group}/`))) passedOver.add(name);
-      return known.has(name);
-    },
     stdin: () => process.stdin,
   });
-  for (const name of passedOver)
-    cli.stderr.write(`warning: ${printable(name)} is mistyped or not implemented, so it is not planned\n`);
-  const fallback = (namespaces?.length === 1 ? namespaces[0] : undefined) ?? ownNamespace(flags.kubeconfig);
-  return manifests.map((manifest) => ({ ...manifest, namespace: manifest.object.metadata.namespace || fallback }));
+  for (const warning of warnings) cli.stderr.write(`warning: ${printable(warning)}\n`);
+  return manifests;
 }
 
 export function planCommand(cli: Cli): Command {
@@ -53,7 +46,7 @@ export function planCommand(cli: Cli): Command {
     )
     .option('-R, --recursive', 'also read the folders inside a folder')
     .addOption(new Option('-o, --output <format>', 'how to print the plan').choices(['text', 'json']).default('text'))
-    .option('--exit-code', `exit with ${CHANGES} when anything would change, wait or be refused`);
+    .option('--exit-code', `exit with ${CHANGES} when anything would change, wait, be refused or be left out`);
   const open = addConnectionFlags(command, cli);
   const openLog = addLogFlag(command, cli, 'error');
   return command.action(async (flags: PlanFlags) => {
@@ -71,7 +64,9 @@ export function planCommand(cli: Cli): Command {
         isJson ? `${JSON.stringify({ objects, summary }, null, 2)}\n` : planAsText(objects, painterFor(cli)),
       );
       if (summary['error']) throw new Exit(1, `${summary['error']} of ${objects.length} objects could not be planned`);
-      const isQuiet = objects.every(({ action }) => ['none', 'adopt', 'keep', 'skip'].includes(action));
+      const isQuiet = objects.every(
+        ({ action, unapplied }) => ['none', 'adopt', 'keep', 'skip'].includes(action) && unapplied.length === 0,
+      );
       if (flags.exitCode && !isQuiet) throw new Exit(CHANGES, '');
     } finally {
       await connection.kube.close();

@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { Command, Option } from 'commander';
-import type { Cli } from './command.ts';
+import { type Cli, Exit } from './command.ts';
 import { addConnectionFlags, type ConnectionOptions } from './connection.ts';
 import { addLogFlag } from './logging.ts';
 import { parseObjectChoice } from './object-choice.ts';
 import { isTerminal, painterFor } from './terminal.ts';
 
 interface StatusFlags {
+  readonly allNamespaces?: boolean;
   readonly watch?: boolean;
   readonly output: 'text' | 'json';
 }
@@ -27,12 +28,19 @@ async function assertReachable({ kube, kinds, namespaces }: ConnectionOptions): 
 export function statusCommand(cli: Cli): Command {
   const command = new Command('status')
     .description("show the dependency tree, each object's state, and why it is not Ready")
-    .argument('[KIND/NAME]', 'only this object or kind, what it refers to, and what refers to it')
+    .argument('[KIND]', 'only this kind or KIND/NAME, what it refers to, and what refers to it')
+    .argument('[NAME]', 'only this object of the kind')
+    .option('-A, --all-namespaces', 'every namespace, whatever --namespace says')
     .option('-w, --watch', 'print again whenever something changes')
     .addOption(new Option('-o, --output <format>', 'how to print the tree').choices(['text', 'json']).default('text'));
   const open = addConnectionFlags(command, cli);
   const openLog = addLogFlag(command, cli, 'error');
-  return command.action(async (which: string | undefined, { watch, output }: StatusFlags) => {
+  return command.action(async (first: string | undefined, name: string | undefined, flags: StatusFlags) => {
+    const { allNamespaces, watch, output } = flags;
+    if (name !== undefined && `${first}${name}`.includes('/'))
+      throw Exit.usage('Give one object, as KIND/NAME or KIND NAME');
+    const which = name === undefined ? first : `${first}/${name}`;
+    if (allNamespaces) command.setOptionValue('namespace', undefined);
     const [{ assertAllListed, openWorld }, { survey }, { treeAsText }] = await Promise.all([
       import('../runtime/onlooker.ts'),
       import('../status/tree.ts'),
@@ -69,7 +77,7 @@ export function statusCommand(cli: Cli): Command {
       if (!watch) return;
       timer = setInterval(() => hasChanged && print(), REDRAW_MS);
       const { signal } = world;
-      await Promise.race(['SIGINT', 'SIGTERM'].map((name) => once(process, name, { signal })));
+      await Promise.race(['SIGINT', 'SIGTERM'].map((event) => once(process, event, { signal })));
     } finally {
       close();
       await connection.kube.close();

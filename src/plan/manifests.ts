@@ -1,38 +1,20 @@
 import { type Document, isMap, isSeq, type Node } from 'yaml';
-import { z } from 'zod';
 import { messageOf } from '../kubernetes/errors.ts';
 import { parse } from '../runtime/schema.ts';
 import { parseDocuments } from './documents.ts';
+import { type ManifestObject, parseObject, typed } from './object.ts';
 
 /** Far above what anchors in real manifests come to, and far below an explosion. */
 const MAX_ALIAS_COUNT = 10_000;
-
-const textMap = z.record(
-  z.string(),
-  z
-    .string()
-    .nullable()
-    .transform((text) => text ?? ''),
-);
-const typed = z.looseObject({ apiVersion: z.string().min(1), kind: z.string().min(1) });
-const manifestSchema = typed.extend({
-  metadata: z.object({
-    name: z.string().min(1),
-    namespace: z.string().nullish(),
-    labels: textMap.nullish(),
-    annotations: textMap.nullish(),
-    finalizers: z.array(z.string()).nullish(),
-  }),
-});
 
 /** One object from a file. */
 export interface Manifest {
   /** `file:line`. */
   readonly source: string;
-  readonly object: z.infer<typeof manifestSchema>;
+  readonly object: ManifestObject;
 }
 
-export type Wanted = (apiVersion: string, kind: string) => boolean;
+export type Wanted = (apiVersion: string, kind: string, source: string) => boolean;
 
 /** UTF-8, or the UTF-16 that PowerShell's `>` writes, with or without a byte order mark. */
 export function decode(bytes: Uint8Array, file: string): string {
@@ -65,6 +47,13 @@ function withoutNulls(_key: unknown, value: unknown): unknown {
   return value === null ? undefined : value;
 }
 
+/** What a copy from a web page leaves behind, which the parser's own message does not name. */
+function pastingHint(lines: readonly string[]): string {
+  if (lines.some((line) => line.startsWith('```'))) return ' Remove the Markdown fence (```).';
+  const hasOddSpace = lines.some((line) => /^[ -]*([\w./-]+:)?\u00a0/.test(line));
+  return hasOddSpace ? ' Replace the no-break spaces (U+00A0) with plain ones.' : '';
+}
+
 /** Reads manifests as kubectl does. Objects that are not `wanted` need only say what they are. */
 export function parseManifests(text: string, file: string, wanted: Wanted): Manifest[] {
   const manifests: Manifest[] = [];
@@ -80,13 +69,22 @@ export function parseManifests(text: string, file: string, wanted: Wanted): Mani
       if (kind.endsWith('List') && Array.isArray(items)) {
         const nodes = isMap(node) ? node.get('items', true) : undefined;
         items.forEach((item, index) => collect(item, isSeq<Node>(nodes) ? nodes.items[index] : undefined, source));
-      } else if (wanted(apiVersion, kind)) {
-        const object = parse(manifestSchema, value, kind);
+      } else if (wanted(apiVersion, kind, source)) {
+        const object = parseObject(what.value);
         if (!object.valid) throw new Error(`${source}: ${object.problem}.`);
         manifests.push({ source, object: object.value });
       }
     };
     for (const document of documents) {
+      const [error] = document.errors;
+      if (error) {
+        const before = part
+          .split('\n')
+          .slice(lineCounter.linePos(document.range[0]).line - 1, lineCounter.linePos(error.pos[1]).line);
+        throw new Error(
+          `${at(error.pos[0])}: ${error.message.replace(/(: | in ).*["'].*/s, '')}.${pastingHint(before)}`,
+        );
+      }
       const value = valueOf(document, at);
       if (value !== null && value !== undefined) collect(value, document.contents, at());
     }
@@ -96,8 +94,6 @@ export function parseManifests(text: string, file: string, wanted: Wanted): Mani
 }
 
 function valueOf(document: Document.Parsed, at: (offset?: number) => string): unknown {
-  const [error] = document.errors;
-  if (error) throw new Error(`${at(error.pos[0])}: ${error.message.replace(/(: | in ).*["'].*/s, '')}.`);
   try {
     // Through JSON, so that an anchor that holds itself is refused, and no value is shared.
     const text = JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIAS_COUNT }));

@@ -4,6 +4,7 @@ import { topic } from '../runtime/cache/topics.ts';
 import { HIDDEN } from '../runtime/conceal.ts';
 import { defaultInstallation } from '../runtime/installation.ts';
 import { isFields, isList } from '../runtime/json.ts';
+import { unacknowledged } from '../runtime/object/policy.ts';
 import { assertAllListed, openWorld } from '../runtime/onlooker.ts';
 import type { OperatorOptions } from '../runtime/options.ts';
 import { marksAt } from '../runtime/schema.ts';
@@ -25,6 +26,8 @@ export interface PlannedObject {
   readonly reason?: string | undefined;
   readonly message?: string | undefined;
   readonly changes: readonly Change[];
+  /** Fields of the spec that are mistyped or not implemented, and not acknowledged. */
+  readonly unapplied: readonly string[];
   readonly outputs: readonly OutputWrite[];
 }
 
@@ -103,7 +106,16 @@ function describe(entry: Entry, outcomes: ReadonlyMap<string, Outcome>, rehearsa
   const outcome = entry.managed ? outcomes.get(entry.key) : undefined;
   if (!outcome) {
     const message = 'It is outside --namespace or --selector, or belongs to another operator.';
-    return { ...named, action: 'skip', adopts: false, reason: 'NotManaged', message, changes: [], outputs: [] };
+    return {
+      ...named,
+      action: 'skip',
+      adopts: false,
+      reason: 'NotManaged',
+      message,
+      changes: [],
+      unapplied: [],
+      outputs: [],
+    };
   }
   const { adopts, cause } = outcome;
   const action =
@@ -117,9 +129,13 @@ function describe(entry: Entry, outcomes: ReadonlyMap<string, Outcome>, rehearsa
     reason: cause?.ownReason ?? cause?.reason,
     message: cause?.message,
     changes: action === 'create' ? leavesOf(entry, entry.object.spec, '') : outcome.changes,
+    unapplied: entry.deleting || action === 'skip' ? [] : unappliedIn(entry),
     outputs: rehearsal.outputWrites.get(outcome.signal) ?? [],
   };
 }
+
+const unappliedIn = ({ object, survey }: Entry): string[] =>
+  survey.unsupported.filter((field) => unacknowledged(object, [field]));
 
 /** Each field that a spec sets, as a change from nothing. */
 function leavesOf(entry: Entry, value: unknown, field: string): Change[] {

@@ -31,12 +31,13 @@ function lineOf(action: Action, { field, from, to }: Change): string {
 export function planAsText(plan: readonly PlannedObject[], paint: Paint): string {
   const blocks = plan
     .filter(({ action, message, outputs }) => action !== 'none' || message !== undefined || outputs.length > 0)
-    .map(({ kind, namespace, name, source, action, adopts, reason, message, changes, outputs }) => {
+    .map(({ kind, namespace, name, source, action, adopts, reason, message, changes, unapplied, outputs }) => {
       const [sign, colour, verb] = styles[action];
       const what = adopts && action === 'update' ? 'would be adopted and updated' : verb;
       const details = [
         ...(message === undefined ? [] : [`${reason}: ${message}`]),
         ...changes.map((change) => lineOf(action, change)),
+        ...unapplied.map((field) => `${field}: not applied, since it is mistyped or not implemented`),
         ...outputs.map((output) => `${output.verb} ${output.kind} ${output.name}`),
       ];
       const title = paint(colour, printable(`${sign} ${kind} ${namespace}/${name} ${what}`));

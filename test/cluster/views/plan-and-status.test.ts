@@ -99,7 +99,7 @@ describe.concurrent('plan', () => {
       ]);
       const result = await plan(shop, expect, ['-f', file, '-o', 'json']);
       expect(result.stderr).toBe(
-        'warning: test.stateward.dev/v1 widget is mistyped or not implemented, so it is not planned\n',
+        `warning: ${file}:46: test.stateward.dev/v1 widget is not planned. Did you mean test.stateward.dev/v1 Widget?\n`,
       );
       expect(actionsIn(result)).toEqual({ second: 'none', new: 'create', found: 'adopt', live: 'update' });
       expect(JSON.parse(result.stdout).objects.find(({ name }) => name === 'live')).toMatchObject({
@@ -109,6 +109,31 @@ describe.concurrent('plan', () => {
       expect(actionsIn(await plan(shop, expect, ['-f', file, '-o', 'json', '--adoption=explicit'])).found).toBe(
         'refuse',
       );
+    }));
+
+  test('names a mistyped field whatever the action, unless it is acknowledged', ({ expect }) =>
+    inWorkshop(cluster, noTimers, async (shop) => {
+      await Promise.all([shop.ready('same'), shop.ready('edited')]);
+      await shop.op.stop();
+      const same = manifest('Widget', 'same', { name: 'same', szie: 2 });
+      const file = await fileOf(shop.ns, [
+        same,
+        manifest('Widget', 'edited', { name: 'edited', size: 2, szie: 2 }),
+        manifest('Widget', 'new', { name: 'new', szie: 2 }),
+      ]);
+      const { objects } = JSON.parse((await plan(shop, expect, ['-f', file, '-o', 'json'])).stdout);
+      expect(objects.map(({ action, unapplied }) => [action, unapplied])).toEqual([
+        ['update', ['szie']],
+        ['create', ['szie']],
+        ['none', ['szie']],
+      ]);
+      expect((await plan(shop, expect, ['-f', file])).stdout).toContain('size: 1 -> 2\n    szie: not applied');
+
+      const codeFor = async (object) =>
+        (await plan(shop, expect, ['--exit-code', '-f', await fileOf(shop.ns, [object])])).code;
+      expect(await codeFor(same)).toBe(3);
+      const annotations = { 'stateward.dev/ignore-fields': 'szie' };
+      expect(await codeFor({ ...same, metadata: { name: 'same', annotations } })).toBe(0);
     }));
 
   test('exits 0 under --exit-code when nothing would change, and 1 when a provider cannot be read', ({ expect }) =>
@@ -162,6 +187,10 @@ describe.concurrent('status', () => {
       expect((await run(ns, ['status'], { isTTY: true })).stdout).toContain('\u001b[32mReady');
       expect((await run(ns, ['status'], { isTTY: true, env: { NO_COLOR: '1' } })).stdout).toBe(stdout);
       expect(await run(ns, ['status', 'widget/z'])).toMatchObject({ code: 1, stderr: 'error: There is no widget/z\n' });
+      expect(await run(ns, ['status', 'widget', 'b'])).toEqual(await run(ns, ['status', 'widget/b']));
+      expect(await run(ns, ['status', 'widget/a', 'widget/b'])).toMatchObject({ code: 2 });
+      const everywhere = ['status', `widget/${ns.name}/a`, `--kubeconfig=${cluster.kubeconfig}`, '-n', 'other', '-A'];
+      expect((await startCommand(widgetKinds, everywhere).ended).stdout).toContain(`Widget ${ns.name}/a  Ready`);
       expect(await run(ns, ['status', 'gadget/a'])).toMatchObject({
         code: 2,
         stderr: expect.stringContaining('Account, Widget'),

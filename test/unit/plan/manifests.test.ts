@@ -69,12 +69,30 @@ test.for([
   ['no kind', `${yaml('a')}---\ntoken: hunter2\n`, /^f\.yaml:7: this is not a Kubernetes object.*kind: is required/],
   ['no name', yaml(''), /^f\.yaml:1: Widget\.metadata\.name: is required/],
   ['a label that is not text', yaml('a\n  labels: { on: true }'), /^f\.yaml:1: Widget\.metadata\.labels/],
+  ['a name that Kubernetes refuses', yaml('Hunter2_'), /^f\.yaml:1: Widget\.metadata\.name: must be lowercase/],
+  ['a name of 254 characters', yaml('a'.repeat(254)), /^f\.yaml:1: Widget\.metadata\.name: .*253/],
+  ['a namespace with a dot', yaml('a\n  namespace: a.b'), /^f\.yaml:1: Widget\.metadata\.namespace: must be/],
+  ['mistyped metadata', yaml('a\n  namespce: hunter2'), /^f\.yaml:1: Widget has no field "metadata\.namespce"/],
+  [
+    'a field that has slipped out of the spec',
+    `${yaml('a')}token: hunter2\n`,
+    /^f\.yaml:1: Widget has no field "token"/,
+  ],
+  ['a Markdown fence', `\`\`\`yaml\n${yaml('a')}\`\`\`\n`, /^f\.yaml:1: .*Remove the Markdown fence/],
+  ['a no-break space', yaml('a').replace(': ', ':\u00a0'), /^f\.yaml:1: .*no-break spaces/],
   ['an alias explosion', `a0: &a0 x\n${explosion}`, /^f\.yaml:1: its anchors cannot be expanded/],
   ['an anchor inside itself', 'a: &a [*a]', /^f\.yaml:1: its anchors cannot be expanded/],
   ['Latin-1', Buffer.from(yaml('a'), 'latin1'), /^f\.yaml:5: this is not UTF-8/],
 ])('refuses %s, naming the line and quoting nothing', ([, bytes, message]) => {
   expect(() => read(bytes)).toThrow(message);
   expect(() => read(bytes)).not.toThrow(/hunter2/);
+});
+
+test('reads what kubectl get prints, and a name of 253 characters with dots', () => {
+  const name = `a.${'b'.repeat(251)}`;
+  const stored = { uid: 'u', resourceVersion: '1', generation: 2, creationTimestamp: null, managedFields: [] };
+  const [manifest] = read(JSON.stringify({ ...object(name), metadata: { name, ...stored }, status: {} }));
+  expect(manifest.object.metadata).toEqual({ name });
 });
 
 describe('files', () => {
