@@ -14,6 +14,7 @@ rules:
       - example.com
     resources:
       - kvengines
+      - signingkeys
     verbs:
       - get
       - list
@@ -23,6 +24,7 @@ rules:
       - example.com
     resources:
       - kvengines/status
+      - signingkeys/status
     verbs:
       - patch
   - apiGroups:
@@ -38,6 +40,7 @@ rules:
       - customresourcedefinitions
     resourceNames:
       - kvengines.example.com
+      - signingkeys.example.com
     verbs:
       - list
       - watch

@@ -1,12 +1,12 @@
 import { defineKind, defineProvider, Failure, type HttpRequest, path, sensitive } from 'stateward';
 import { z } from 'zod';
 
-const vault = defineProvider({
+export const vault = defineProvider({
   name: 'vault',
   settings: z.object({ address: z.url().default('http://127.0.0.1:8200'), token: sensitive(z.string()).default('') }),
   flags: {
     address: { flag: 'vault-address', env: ['VAULT_ADDR'], description: "Vault's address" },
-    token: { env: ['VAULT_TOKEN'], description: 'a token that may manage mounts below kv/' },
+    token: { env: ['VAULT_TOKEN'], description: 'a token that may manage mounts below kv/ and keys in transit/' },
   },
   open: ({ settings }) => settings,
 });

@@ -1,37 +1,32 @@
-import { describeLifecycle, startVault } from 'stateward/testing';
-import { afterAll } from 'vitest';
+import { describeLifecycle, describeRandomRuns, type Fixture } from 'stateward/testing';
 import { kvEngine } from '../src/kv-engine.ts';
+import { address, token, vault } from './vault.ts';
 
-const { address, rootToken: token, stop } = await startVault();
-afterAll(stop);
-
-/** Asks Vault directly, with none of the kind's code. */
-async function vault(method: string, route: string, body?: object) {
-  const reply = await fetch(`${address}/v1/${route}`, {
-    method,
-    headers: { 'x-vault-token': token },
-    body: JSON.stringify(body),
-  });
-  return reply.status === 200 ? (await reply.json()).data : undefined;
+function engine(namespace: string, name: string) {
+  const at = `kv/${namespace}/${name}.kv`;
+  return {
+    name,
+    original: { spec: { maxVersions: 3 }, state: { max_versions: 3 } },
+    edited: { spec: { maxVersions: 5 }, state: { max_versions: 5 } },
+    invalid: { maxVersions: -1 },
+    async look() {
+      const mount = await vault('GET', `sys/mounts/${at}`);
+      return mount ? [{ id: mount.uuid, state: await vault('GET', `${at}/config`) }] : [];
+    },
+    drift: () => vault('POST', `${at}/config`, { max_versions: 99 }),
+    remove: () => vault('DELETE', `sys/mounts/${at}`),
+    plant: () => vault('POST', `sys/mounts/${at}`, { type: 'transit' }),
+  };
 }
 
-describeLifecycle(kvEngine, {
-  stage({ name: namespace }) {
-    const at = `kv/${namespace}/app.kv`;
-    return {
-      name: 'app',
-      operator: { settings: { vault: { address, token } } },
-      credentials: [token],
-      original: { spec: { maxVersions: 3 }, state: { max_versions: 3 } },
-      edited: { spec: { maxVersions: 5 }, state: { max_versions: 5 } },
-      invalid: { maxVersions: -1 },
-      async look() {
-        const mount = await vault('GET', `sys/mounts/${at}`);
-        return mount ? [{ id: mount.uuid, state: await vault('GET', `${at}/config`) }] : [];
-      },
-      drift: () => vault('POST', `${at}/config`, { max_versions: 99 }),
-      remove: () => vault('DELETE', `sys/mounts/${at}`),
-      plant: () => vault('POST', `sys/mounts/${at}`, { type: 'transit' }),
-    };
-  },
-});
+const fixture: Fixture = {
+  stage: ({ name: namespace }) => ({
+    ...engine(namespace, 'app'),
+    sibling: (index) => engine(namespace, `app-${index}`),
+    operator: { settings: { vault: { address, token } } },
+    credentials: [token],
+  }),
+};
+
+describeLifecycle(kvEngine, fixture);
+describeRandomRuns(kvEngine, fixture);

@@ -1,0 +1,51 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { expect, test } from 'vitest';
+import { packageFile } from '../../../src/package-files.ts';
+
+const filesIn = (folder) => readdirSync(packageFile(folder)).map((name) => `${folder}/${name}`);
+const read = (file) => readFileSync(resolve(packageFile('.'), file), 'utf8');
+const proseOf = (file) => read(file).replaceAll(/^```.*?^```/gms, '');
+
+const pages = ['README.md', 'CONTRIBUTING.md', 'examples/custom-kind/README.md', ...filesIn('docs')].filter((name) =>
+  name.endsWith('.md'),
+);
+
+/** As GitHub makes them from headings. */
+const anchorsIn = (file) =>
+  [...proseOf(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replaceAll(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+test.for(pages)('every relative link in %s leads to a file and a heading', (page) => {
+  const links = [...proseOf(page).matchAll(/\]\((?!https?:)([^)]+)\)/g)].map(([, link]) => link);
+  const broken = links.filter((link) => {
+    const [path, anchor] = link.split('#');
+    const file = path ? resolve(dirname(packageFile(page)), path) : packageFile(page);
+    return !existsSync(file) || (anchor !== undefined && !anchorsIn(file).includes(anchor));
+  });
+  expect(broken).toEqual([]);
+});
+
+test('every npm script that a page names exists', () => {
+  const scripts = ['package.json', 'examples/custom-kind/package.json'].flatMap((file) =>
+    Object.keys(JSON.parse(read(file)).scripts),
+  );
+  const named = pages.flatMap((page) => [...read(page).matchAll(/npm run ([\w:-]+)/g)].map(([, name]) => name));
+  expect(named).toContain('demo');
+  expect(named.filter((name) => !scripts.includes(name))).toEqual([]);
+});
+
+test.for(['docs/writing-a-kind.md', 'docs/testing.md'])('the code in %s is from the example that CI runs', (page) => {
+  const unindented = (text) => text.replaceAll(/^ +/gm, '');
+  const sources = ['src', 'test']
+    .flatMap((folder) => filesIn(`examples/custom-kind/${folder}`))
+    .map(read)
+    .map(unindented);
+  const snippets = [...read(page).matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => unindented(code));
+  expect(snippets).not.toEqual([]);
+  expect(snippets.filter((code) => !sources.some((source) => source.includes(code)))).toEqual([]);
+});
