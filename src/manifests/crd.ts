@@ -1,7 +1,7 @@
 import { qualifiedName } from '../kubernetes/resources.ts';
 import type { Definition, Kind, PrinterColumn } from '../runtime/kind.ts';
 import type { StructuralSchema } from './structural-schema.ts';
-import { PRESERVED, structuralSchemaOf } from './structural-schema.ts';
+import { PRESERVED, structuralSchemaOf, withProperties } from './structural-schema.ts';
 
 export interface CustomResourceDefinition {
   readonly apiVersion: 'apiextensions.k8s.io/v1';
@@ -63,8 +63,8 @@ function tolerant({ required: _required, enum: _values, ...schema }: StructuralS
     ...(additionalProperties && { additionalProperties: tolerant(additionalProperties) }),
     ...(properties && {
       properties: Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, tolerant(field)])),
-      ...PRESERVED,
     }),
+    ...(schema.type === 'object' && !additionalProperties && PRESERVED),
   };
 }
 
@@ -73,7 +73,10 @@ export function crdOf(definition: Definition): CustomResourceDefinition {
   const { type, description, shortNames, categories, statusFields, columns = [] } = definition;
   const hasLifecycle = 'provider' in definition;
   const ownFields = statusFields && structuralSchemaOf(statusFields, `${type.kind}.status`).properties;
-  const status = tolerant({ type: 'object', properties: { ...ownFields, ...(hasLifecycle && LIFECYCLE_FIELDS) } });
+  const status = tolerant({
+    type: 'object',
+    ...withProperties({ ...ownFields, ...(hasLifecycle && LIFECYCLE_FIELDS) }),
+  });
   const around = (shared: readonly PrinterColumn[]): readonly PrinterColumn[] =>
     shared.filter(({ name }) => hasLifecycle && !columns.some((own) => own.name === name));
 

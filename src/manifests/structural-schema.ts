@@ -62,12 +62,21 @@ function unionOf(options: readonly StructuralSchema[]): StructuralSchema {
   return types === 'object' ? { type: types, ...PRESERVED } : PRESERVED;
 }
 
+/** The API server drops empty `properties`, after which a server-side apply of the same CRD counts as a conflict. */
+export function withProperties(
+  properties: Readonly<Record<string, StructuralSchema>>,
+): Pick<StructuralSchema, 'properties'> {
+  return Object.keys(properties).length > 0 ? { properties } : {};
+}
+
 function objectOf({ shape, catchall }: z.core.$ZodObjectDef, path: string): StructuralSchema {
   const fields = Object.entries(shape);
   const required = fields.filter(([, field]) => !mayBeLeftOut(field)).map(([name]) => name);
   return {
     type: 'object',
-    properties: Object.fromEntries(fields.map(([name, field]) => [name, structuralSchemaOf(field, `${path}.${name}`)])),
+    ...withProperties(
+      Object.fromEntries(fields.map(([name, field]) => [name, structuralSchemaOf(field, `${path}.${name}`)])),
+    ),
     ...(required.length > 0 && { required }),
     ...(catchall && definitionOf(catchall).type !== 'never' && PRESERVED),
   };

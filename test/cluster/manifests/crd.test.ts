@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { defineProvider, defineReferenceKind, storedDefault, unsupported } from '../../../src/index.ts';
 import { customResourceDefinitions } from '../../../src/kubernetes/resources.ts';
-import { crdOf } from '../../../src/manifests/crd.ts';
+import { crdOf, crdsOf } from '../../../src/manifests/crd.ts';
+import { builtInKinds } from '../../../src/providers/index.ts';
 import { newType, sharedCluster } from '../../support/kubernetes/cluster.ts';
 import { eventually } from '../../support/kubernetes/eventually.ts';
 
@@ -33,4 +34,20 @@ test('the API server accepts a generated CRD, stores its marked defaults, and lo
   const status = { phase: 'Idle', own: { state: 'older', left: 1 }, left: [1], conditions: [{ type: 'Ready' }] };
   const patched = await admin.patch(kind.type, created.metadata, { status }, { subresource: 'status' });
   expect(patched.status).toEqual(status);
+});
+
+// Otherwise a server-side apply of an installed CRD is refused as a conflict.
+test('the API server stores the versions of every built-in CRD exactly as they are generated', async () => {
+  for (const { spec, ...crd } of crdsOf(builtInKinds)) {
+    const { group, kind, plural } = newType();
+    const versions = JSON.parse(JSON.stringify(spec.versions));
+    const copy = {
+      ...crd,
+      metadata: { name: `${plural}.${group}` },
+      spec: { ...spec, group, names: { kind, plural } },
+    };
+    const stored = await admin.create(customResourceDefinitions, undefined, copy);
+    await admin.delete(customResourceDefinitions, { name: stored.metadata.name });
+    expect(stored.spec.versions, spec.names.kind).toEqual(versions);
+  }
 });

@@ -20,7 +20,7 @@ test.each<[string, z.ZodType, object]>([
   ['a quantity', z.union([z.string(), z.int()]), { 'x-kubernetes-int-or-string': true }],
   ['a union of objects', z.union([z.object({ a: z.string() }), z.object({})]), { type: 'object', ...preserved }],
   ['a map', z.record(z.string(), z.string()), { type: 'object', additionalProperties: string }],
-  ['a loose object', z.looseObject({}), { type: 'object', properties: {}, ...preserved }],
+  ['a loose object', z.looseObject({}), { type: 'object', ...preserved }],
   ['an unimplemented block', unsupported().describe('Kept.'), { ...preserved, description: 'Kept.' }],
   ['a default stays with the operator', z.string().default('a'), string],
   ['unless it is stored', storedDefault(z.string().default('a')).optional(), { ...string, default: 'a' }],

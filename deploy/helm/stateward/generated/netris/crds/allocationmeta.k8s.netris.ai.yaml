@@ -64,5 +64,4 @@ spec:
                 - tenant
             status:
               type: object
-              properties: {}
               x-kubernetes-preserve-unknown-fields: true

@@ -66,5 +66,4 @@ spec:
                 - controllerGeneration
             status:
               type: object
-              properties: {}
               x-kubernetes-preserve-unknown-fields: true

@@ -76,5 +76,4 @@ spec:
                 - aclDefaultPolicy
             status:
               type: object
-              properties: {}
               x-kubernetes-preserve-unknown-fields: true

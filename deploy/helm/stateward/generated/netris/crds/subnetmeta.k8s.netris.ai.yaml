@@ -70,5 +70,4 @@ spec:
                 - subnetGeneration
             status:
               type: object
-              properties: {}
               x-kubernetes-preserve-unknown-fields: true
