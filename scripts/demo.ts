@@ -25,6 +25,9 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => i
 process.stdout.on('error', () => interrupt.abort());
 
 try {
+  // Without `--`, npm keeps a flag for itself and passes it on only as a variable.
+  const kept = ['once', 'providers', 'examples'].find((flag) => process.env[`npm_config_${flag}`]);
+  if (kept) program.error(`error: npm took --${kept} for itself. Put -- before the flags: npm run demo -- --${kept}`);
   await runDemo(program.parse().opts<DemoOptions>(), interrupt.signal);
 } catch (error) {
   if (error instanceof CommanderError) {

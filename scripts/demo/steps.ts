@@ -42,6 +42,11 @@ const UNTIL_READY = ['wait', '--for=condition=Ready', '--timeout=-1s'];
 const COLUMNS =
   'KIND:.kind,NAME:.metadata.name,PHASE:.status.phase,READY:.status.conditions[?(@.type=="Ready")].status';
 
+const DRIFT: Suggestion = [
+  'vault policy delete managed.transit.key.sign.default.receipts',
+  'break something in Vault, and watch it come back at the next resync',
+];
+
 const patchArgs = ({ object, spec }: Edit): string[] => [
   'patch',
   object,
@@ -158,6 +163,7 @@ function suggestions({ acts }: Stage, folders: readonly string[]): Suggestion[] 
         `kubectl ${patchArgs(edit).map(shellWord).join(' ')}`,
         'edit one, and watch here',
       ]),
+    ...(acts.some(({ provider }) => provider === 'vault') ? [DRIFT] : []),
     [`kubectl delete ${fileFlags(folders)}`, 'delete them all'],
   ];
 }

@@ -81,18 +81,25 @@ async function assemble({ kinds, command, env, report, signal }: SandboxOptions,
   const { folder } = group;
   const settings = {
     KUBECONFIG: cluster.kubeconfig,
-    STATEWARD_PROVIDERS: providers.join(','),
     ...Object.fromEntries(standIns.flatMap((standIn) => Object.entries(standIn.env))),
   };
+  // Kept out of the user's shell, where an operator of their own would refuse providers that it lacks.
+  const stateward = ['env', `STATEWARD_PROVIDERS=${providers.join(',')}`, ...command];
   const programs = standIns.flatMap((standIn) => Object.entries(standIn.programs ?? {}));
   const envFile = await writeEnvFile(
     folder,
     { ...settings, KUBECACHEDIR: join(folder, 'kubectl-cache') },
-    { kubectl: [kubectl], stateward: command, ...Object.fromEntries(programs.map(([name, path]) => [name, [path]])) },
+    { kubectl: [kubectl], stateward, ...Object.fromEntries(programs.map(([name, path]) => [name, [path]])) },
   );
   const logFile = join(folder, 'operator.log');
   const operator = await startOperator(
-    { command, env: settings, folder, logFile, onLine: followStates(report) },
+    {
+      command,
+      env: { ...settings, STATEWARD_PROVIDERS: providers.join(',') },
+      folder,
+      logFile,
+      onLine: followStates(report),
+    },
     signal,
   );
   group.add(operator.child);

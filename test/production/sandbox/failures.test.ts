@@ -7,6 +7,12 @@ import { startDemo } from '../../support/servers/demo.ts';
 import { descendants, ROOT, startJob, survivors, temporaryFolder } from '../../support/servers/processes.ts';
 import { startMirror } from '../../support/servers/release-server.ts';
 
+test('the demo says so when npm has kept a flag for itself', async (context) => {
+  const demo = startJob(context, ['npm', 'run', 'demo', '--once']);
+  context.expect((await demo.exited).code).toBe(2);
+  context.expect(demo.output()).toContain('npm run demo -- --once');
+});
+
 describe('the demo exits with 1', { timeout: 300_000 }, () => {
   async function runWith(context: TestContext, extra: object, flags: string[] = []) {
     const examples = await temporaryFolder(context);
