@@ -1,8 +1,12 @@
 #!/usr/bin/env node
 import manifest from '../../package.json' with { type: 'json' };
-import { builtInKinds } from '../providers/index.ts';
-import { runCli } from './program.ts';
-import { sandboxCommand } from './sandbox.ts';
+import { tuneEngine } from './engine.ts';
+
+// Ahead of the imports, which would grow the heap.
+tuneEngine();
+const { builtInKinds } = await import('../providers/index.ts');
+const { runCli } = await import('./program.ts');
+const { sandboxCommand } = await import('./sandbox.ts');
 
 await runCli({
   name: 'stateward',

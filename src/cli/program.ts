@@ -1,9 +1,11 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '../kubernetes/errors.ts';
 import type { Kind } from '../runtime/kind.ts';
+import { batched } from './batched.ts';
 import { chartCommand } from './chart.ts';
 import { type Cli, type CommandFactory, Exit } from './command.ts';
 import { crdsCommand } from './crds.ts';
+import { tuneEngine } from './engine.ts';
 import { readEnvironment, showEnvironmentInHelp } from './flags.ts';
 import { planCommand } from './plan.ts';
 import { rbacCommand } from './rbac.ts';
@@ -77,5 +79,9 @@ export async function runCli(options: CliOptions): Promise<void> {
     if (error.code === 'EPIPE') process.exit();
     throw error;
   });
-  process.exitCode = await execute(options, process.argv.slice(2), process);
+  const args = process.argv.slice(2);
+  const { env, stdout } = process;
+  tuneEngine();
+  const stderr = args[0] === 'run' ? batched(process.stderr) : process.stderr;
+  process.exitCode = await execute(options, args, { env, stdout, stderr });
 }

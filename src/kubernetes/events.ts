@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
 import { isKubeError, messageOf } from './errors.ts';
 import { events } from './resources.ts';
@@ -92,7 +92,7 @@ export function createEventRecorder({ client, log }: { client: KubeClient; log: 
       }
     }
     const prefix = series.involvedObject.name.slice(0, 200).replace(/[.-]+$/, '');
-    const metadata = { name: `${prefix}.${randomBytes(8).toString('hex')}` };
+    const metadata = { name: `${prefix}.${randomUUID().slice(-12)}` };
     const event = { ...fields, metadata, source: { component: source }, reportingComponent: source };
     await client.create(events, namespace, event, { signal });
     series.name = metadata.name;

@@ -1,7 +1,5 @@
 import { MAX_CONCURRENT_CALLS } from '../kubernetes/connections.ts';
 
-/** Enough to keep every connection to the API server busy. */
-const MAX_WRITES = 2 * MAX_CONCURRENT_CALLS;
 /** A pass reads its provider before it writes, so the backlog answers late, and passes are let in at a pace. */
 const PASSES_PER_MS = 1;
 const BURST = 32;
@@ -13,8 +11,9 @@ interface Waiter {
 }
 
 /**
- * Holds back the passes over new and deleted objects while the API server has a backlog of our writes. A pass under
- * way takes several times the memory of one that has not begun. No provider's delay counts, so none holds up another.
+ * Holds back the passes over new and deleted objects while our writes take every connection to the API server. A pass
+ * under way takes several times the memory of one that has not begun. No provider's delay counts, so none holds up
+ * another.
  */
 export class Intake {
   #writes = 0;
@@ -52,7 +51,7 @@ export class Intake {
     const now = performance.now();
     this.#allowance = Math.min(BURST, this.#allowance + (now - this.#refilledAt) * PASSES_PER_MS);
     this.#refilledAt = now;
-    if (this.#allowance < 1 || this.#writes >= MAX_WRITES) return false;
+    if (this.#allowance < 1 || this.#writes >= MAX_CONCURRENT_CALLS) return false;
     this.#allowance -= 1;
     return true;
   }

@@ -33,9 +33,9 @@ const crowd = (size: number) => Array.from({ length: size }, (_, index) => `w${i
 test('a backlog at the API server holds back new objects, and no edit', ({ expect }) =>
   inWorkshop(cluster, noTimers, async ({ ns, op, server, ready }) => {
     await ready('edited');
-    const claims = op.faults.hold({ to: 'kubernetes', write: true, kind: 'Widget' }, { times: 64 });
-    await Promise.all(crowd(64).map((name) => ns.create({ kind: widget, name, spec: { name } })));
-    await claims.hit(64);
+    const claims = op.faults.hold({ to: 'kubernetes', write: true, kind: 'Widget' }, { times: 32 });
+    await Promise.all(crowd(32).map((name) => ns.create({ kind: widget, name, spec: { name } })));
+    await claims.hit(32);
 
     await ns.create({ kind: widget, name: 'late', spec: { name: 'late' } });
     await ns.apply(widget, 'edited', { name: 'edited', size: 7 });
@@ -43,7 +43,7 @@ test('a backlog at the API server holds back new objects, and no edit', ({ expec
     expect(op.statesOf('Widget', 'late').at(-1)).toBe('Pending.Resolving');
 
     claims.clear();
-    for (const name of ['late', ...crowd(64)]) await ns.untilReady(widget, name);
+    for (const name of ['late', ...crowd(32)]) await ns.untilReady(widget, name);
   }));
 
 test('a crowd whose provider hangs holds up no object of another account', ({ expect }) =>

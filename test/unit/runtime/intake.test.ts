@@ -20,10 +20,10 @@ test('lets a few in at once, and a crowd in order at one each millisecond', asyn
   expect([admitted.length, vi.getTimerCount()]).toEqual([200, 0]);
 });
 
-test.for(['succeeds', 'fails'])('lets nobody in behind 64 writes, until one %s', async (outcome) => {
+test.for(['succeeds', 'fails'])('lets nobody in behind 32 writes, until one %s', async (outcome) => {
   const intake = new Intake();
   const ends: (() => void)[] = [];
-  for (let index = 0; index < 64; index++) {
+  for (let index = 0; index < 32; index++) {
     const write = new Promise<void>((resolve, reject) => ends.push(outcome === 'fails' ? reject : resolve));
     intake.counted(write).catch(() => {});
   }
