@@ -5,7 +5,7 @@ import { plotOf } from './plot.ts';
 import { type Result, resultsSchema, withResult } from './results.ts';
 import { markdownOf } from './table.ts';
 
-export const RESULTS = packageFile('bench/results.json');
+const RESULTS = packageFile('bench/results.json');
 export const PAGE = packageFile('docs/performance.md');
 const PLOT = packageFile('docs/performance.svg');
 

@@ -1,9 +1,10 @@
 import { Command, Option } from 'commander';
 import type { Placed } from '../plan/rehearsal.ts';
+import { printable } from '../terminal-text.ts';
 import { type Cli, Exit } from './command.ts';
 import { addConnectionFlags, type ConnectionOptions } from './connection.ts';
 import { addLogFlag } from './logging.ts';
-import { painterFor, printable } from './terminal.ts';
+import { painterFor } from './terminal.ts';
 import { parseText } from './values.ts';
 
 interface PlanFlags {

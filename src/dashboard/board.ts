@@ -3,7 +3,7 @@ import type { Activity, ObjectName, Operator } from '../runtime/activity.ts';
 import { topic } from '../runtime/cache/topics.ts';
 
 export const HISTORY_LENGTH = 30;
-export const PAGE_LENGTH = 100;
+const PAGE_LENGTH = 100;
 /** The states of a pass that finds nothing to do. */
 const ROUTINE = ['Idle', 'Pending.Resolving', 'Observing.Reading', 'Observing.Publishing'];
 

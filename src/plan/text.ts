@@ -1,4 +1,4 @@
-import { type Colour, type Paint, printable } from '../cli/terminal.ts';
+import { type Colour, type Paint, printable } from '../terminal-text.ts';
 import type { Change } from '../runtime/api/observation.ts';
 import type { PlannedObject } from './plan.ts';
 import type { Action } from './rehearse.ts';

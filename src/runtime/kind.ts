@@ -144,8 +144,8 @@ export interface Kind<
     deletion: { readonly forced: boolean; readonly abandoned: boolean },
   ): Objection | undefined | Promise<Objection | undefined>;
   /**
-   * Recognises what a create of unknown outcome made: it is ours if both give the same JSON. Without it, whatever
-   * turns up under the name and has no refused change is ours.
+   * Recognises what a create of unknown outcome made: it is ours if both give the same JSON. A kind that can
+   * refuse a change needs one: without it, deletion takes whatever turned up under the name for ours.
    */
   readonly signature?: {
     sent(context: SpecContext<Spec, Target, Session, Client>): unknown;

@@ -1,4 +1,4 @@
-import { type Paint, printable } from '../cli/terminal.ts';
+import { type Paint, printable } from '../terminal-text.ts';
 import { childrenIn, type Standing } from './tree.ts';
 
 const label = (key: string): string => key.replace('/', ' ');

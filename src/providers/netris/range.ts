@@ -29,3 +29,10 @@ export function contains(outer: Range | undefined, inner: Range | undefined): bo
 export function canonical(prefix: string): string {
   return rangeOf(prefix)?.text ?? prefix;
 }
+
+/** Whether it names an address after the start of its block, as `10.0.0.1/8` does. */
+export function hasHostBits(prefix: string): boolean {
+  const range = rangeOf(prefix);
+  const [address = ''] = prefix.split('/');
+  return range !== undefined && ipaddr.parse(address).toString() !== range.network.toString();
+}

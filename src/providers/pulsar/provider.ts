@@ -8,7 +8,7 @@ const settings = z.object({
   alwaysUpdate: z.boolean().optional(),
 });
 
-export type Settings = z.output<typeof settings>;
+
 
 export interface Session {
   /** The only folders from which a connection may have files read. */

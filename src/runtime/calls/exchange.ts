@@ -11,6 +11,9 @@ const MAX_AGENTS = 256;
 /** Errors that show that no byte of the request left this process. */
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|ERR_TLS_CERT.*|.*CERT.*|UNABLE_TO_.*)$/;
 
+/** What OpenSSL makes of a greeting in plain HTTP. */
+const NOT_TLS = /^ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG)$/;
+
 /** No reply came. Unless `neverSent`, the provider may have acted on the request. */
 export class NoReply extends Error {
   readonly neverSent: boolean;
@@ -118,6 +121,8 @@ export class Exchange {
     } catch (error) {
       const cause = rootCause(control.signal.aborted ? control.signal.reason : error);
       const code = cause instanceof Error && 'code' in cause ? String(cause.code) : '';
+      if (NOT_TLS.test(code))
+        throw new NoReply(`${url.origin} does not speak TLS. Check the port, and whether it should be http://.`, false);
       // A local port differs on every attempt, and would make each one a new status.
       const said = (cause instanceof Error ? cause.message : String(cause)).replace(/ - Local \(.*\)/, '');
       throw new NoReply(`${request.method} ${url.origin}${url.pathname} failed: ${said}`, NEVER_SENT.test(code));

@@ -34,14 +34,26 @@ function mistyped(name: string, value: string | undefined, allowed: readonly str
   return { reason: 'UnknownPolicy', message };
 }
 
+const NAMES = ['adopt', 'deletion-policy', 'ignore-fields', 'management', 'on-missing', 'reconcile-at'];
+const KNOWN = new Set([...NAMES, 'owner', 'record'].map((name) => `stateward.dev/${name}`));
+
+/** It may have been meant to keep the resource, or to pause. */
+function misnamed({ metadata }: KubeObject): Cause | undefined {
+  const key = Object.keys(metadata.annotations ?? {}).find((it) => /^stateward(\.\w+)?\//i.test(it) && !KNOWN.has(it));
+  if (key === undefined) return undefined;
+  const message = `The annotation ${key} is unknown. Remove it, or name it stateward.dev/ and one of: ${NAMES.join(', ')}.`;
+  return { reason: 'UnknownPolicy', message };
+}
+
 const because = (reason: string, message: string | undefined): Cause | undefined =>
   message === undefined ? undefined : { reason, message };
 
-/** Where a value is mistyped, the reading that changes least wins. */
+/** Where a name or a value is mistyped, the reading that changes least wins. */
 export function controlsOf(kind: Pick<Kind, 'onMissing'>, object: KubeObject, own: Policy): Controls {
   const deletion = annotationOf(object, 'deletion-policy');
   const management = annotationOf(object, 'management');
   const paused =
+    misnamed(object) ??
     mistyped('management', management, ['full', 'observe', 'paused']) ??
     because(
       'Paused',

@@ -35,6 +35,16 @@ async function deleteAll(ns, objects) {
 const [west, block, loopbacks, ctl] = chain;
 const auto = { kind: controller, name: 'auto', spec: { ...device, site: 'west' } };
 
+test('a prefix with host bits stalls, names its block, and is never sent', ({ expect }) =>
+  scene(async ({ ns, sim }) => {
+    await ns.create({ ...block, spec: { ...allocationSpec, prefix: '10.9.0.1/16' } });
+    await ns.create({ ...loopbacks, spec: { ...subnetSpec, sites: [], prefix: '2001:DB8::1/64' } });
+    for (const { kind, name } of [block, loopbacks]) await ns.untilPhase(kind, name, 'Stalled');
+    await untilFailure(ns, allocation, block.name, /The block is 10.9.0.0\/16/);
+    await untilFailure(ns, subnet, loopbacks.name, /The block is 2001:db8::\/64/);
+    expect(writesTo(sim)).toEqual([]);
+  }));
+
 describe.concurrent('order', () => {
   test('children that came first are woken by their parents, and go before them', ({ expect }) =>
     scene(

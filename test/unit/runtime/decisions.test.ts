@@ -5,7 +5,7 @@ import { immutable, sensitive, unsupported } from '../../../src/index.ts';
 import { conceal } from '../../../src/runtime/conceal.ts';
 import { mergePatch, sameJson } from '../../../src/runtime/json.ts';
 import { backoffMs } from '../../../src/runtime/object/delays.ts';
-import { unacknowledged } from '../../../src/runtime/object/policy.ts';
+import { controlsOf, unacknowledged } from '../../../src/runtime/object/policy.ts';
 import { pruned, wantedStatus } from '../../../src/runtime/object/status.ts';
 import { defaultTiming } from '../../../src/runtime/options.ts';
 import { readRecord } from '../../../src/runtime/record.ts';
@@ -171,4 +171,17 @@ test.for([
 test.for(['constructor', 'toString', '__proto__'])('a key named %s counts like any other', (key) => {
   const fields = JSON.parse(`{"${key}":{}}`);
   expect([sameJson({}, fields), sameJson(fields, {}), sameJson(fields, { ...fields })]).toEqual([false, false, true]);
+});
+
+test.for([
+  ['stateward.dev/deletion-polcy', 'UnknownPolicy'],
+  ['stateward.io/deletion-policy', 'UnknownPolicy'],
+  ['stateward/management', 'UnknownPolicy'],
+  ['stateward.dev/reconcile-at', undefined],
+  ['stateward.dev/record', undefined],
+  ['stateward.example.com/team', undefined],
+])('an annotation named %s pauses and holds deletion for %s', ([name, reason]) => {
+  const { paused, held } = controlsOf({}, { metadata: { annotations: { [name]: 'keep' } } }, {});
+  expect([paused?.reason, held?.reason]).toEqual([reason, reason]);
+  if (reason) expect(paused.message).toContain(name);
 });

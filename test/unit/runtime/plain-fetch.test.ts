@@ -51,6 +51,12 @@ describe.for([
     await expect(send('/zipped', { maxReplyBytes: 9999 })).rejects.toThrow('larger than 9999 bytes');
   });
 
+  test('says so when an https address leads to plain HTTP', async () => {
+    const url = new URL(base.replace('http:', 'https:'));
+    const sending = exchange.send(url, new Headers(), { method: 'GET', url }, new AbortController());
+    await expect(sending).rejects.toThrow(`${url.origin} does not speak TLS`);
+  });
+
   test.for(['/damaged', '/short'])('takes %s for no reply, though it was sent', async (path) => {
     await expect(send(path)).rejects.toMatchObject({ neverSent: false });
   });

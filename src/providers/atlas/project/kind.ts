@@ -115,6 +115,7 @@ export const atlasProject = defineKind({
     ...keysIn(lastApplied(object)['projectIpAccessList']),
     ...(hasWindow(inheritedWindow(object)) ? [WINDOW] : []),
   ],
+  signature: { sent: ({ spec }) => spec.regionUsageRestrictions, found: ({ signature }) => signature },
   create: async ({ client, spec }) => {
     const created = await client.api.send(
       'POST',

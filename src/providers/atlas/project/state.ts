@@ -29,6 +29,8 @@ export interface ProjectState {
   readonly settings?: z.output<typeof projectSettings> | undefined;
   /** Says which access list entries are not in effect yet. */
   readonly activating?: string | undefined;
+  /** The restriction that our create of unknown outcome asked for, if it may have made the project. */
+  readonly signature?: string | undefined;
 }
 
 async function findProject({ client, name, held }: ProjectContext): Promise<Project | undefined> {
@@ -60,7 +62,9 @@ export async function observeProject(context: ProjectContext): Promise<Observati
   const { spec, applied, client, object, held } = context;
   const project = await findProject(context);
   if (project === undefined) return { exists: false };
-  if (spec === undefined) return { exists: true, id: project.id, state: { project } };
+  // Atlas chooses the restriction if the create asks for none.
+  const signature = ['NONE', project.regionUsageRestrictions ?? 'NONE'].find(context.wasSent);
+  if (spec === undefined) return { exists: true, id: project.id, state: { project, signature } };
 
   const { api } = client;
   const usesList = Boolean(spec.projectIpAccessList?.length) || applied.some((key) => key !== WINDOW);
@@ -81,7 +85,7 @@ export async function observeProject(context: ProjectContext): Promise<Observati
   return {
     exists: true,
     id: project.id,
-    state: { ...parts, activating },
+    state: { ...parts, activating, signature },
     notes: { ...held?.notes, ...(inactive?.size === 0 && ACTIVE), ...(window && { maintenance: window.sent }) },
     busy: activating === undefined ? undefined : { activity: 'updating', reason: NOT_ACTIVE, message: activating },
     recheckMs: share?.recheckMs,

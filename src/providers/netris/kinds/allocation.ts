@@ -3,7 +3,7 @@ import { netrisType } from '../conventions.ts';
 import { defineNetrisKind } from '../kind.ts';
 import { canonical } from '../range.ts';
 import type { Subject } from '../resource.ts';
-import { placeIn, subnetsUnder } from './ipam.ts';
+import { assertWholeBlock, placeIn, subnetsUnder } from './ipam.ts';
 import { nameOf, prefix } from './spec-fields.ts';
 
 const allocationSpec = z.object({
@@ -34,7 +34,10 @@ export const allocation = defineNetrisKind({
     prefix: canonical(row.prefix),
     tenant: await catalog.nameOf('tenant', row.tenant),
   }),
-  createBody: async (subject) => ({ ...(await bodyOf(subject)), description: '', ...placeIn(subject.netris) }),
+  async createBody(subject) {
+ assertWholeBlock(subject.spec.prefix);
+ return { ...(await bodyOf(subject)), description: '', ...placeIn(subject.netris) };
+},
   updateBody: async (subject, { description }) => ({ ...(await bodyOf(subject)), description }),
   occupants: subnetsUnder,
   meta: {

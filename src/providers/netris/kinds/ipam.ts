@@ -1,5 +1,7 @@
+import { Failure } from '../../../index.ts';
 import type { IpamRow } from '../api/rows.ts';
 import { defaultVpcId, type Netris } from '../provider.ts';
+import { hasHostBits, canonical } from '../range.ts';
 
 /** Without this, Netris would create in its default VPC, where no read of ours looks. */
 export function placeIn({ vpcId }: Netris): { vpc?: { id: number } } {
@@ -8,4 +10,11 @@ export function placeIn({ vpcId }: Netris): { vpc?: { id: number } } {
 
 export function subnetsUnder({ children }: IpamRow): string[] {
   return (children ?? []).map(({ name }) => `subnet "${name}"`);
+}
+
+/** Only a create is refused: a block that Netris already holds under such a prefix is still managed. */
+export function assertWholeBlock(prefix: string): void {
+  if (!hasHostBits(prefix)) return;
+  const message = `spec.prefix: ${prefix} is an address inside a block. The block is ${canonical(prefix)}.`;
+  throw Failure.stall(message, { reason: 'InvalidSpec' });
 }

@@ -8,7 +8,7 @@ import { parentsAround, parentsNamed } from '../parents.ts';
 import { canonical, contains, rangeOf } from '../range.ts';
 import type { Subject } from '../resource.ts';
 import { allocation } from './allocation.ts';
-import { placeIn, subnetsUnder } from './ipam.ts';
+import { assertWholeBlock, placeIn, subnetsUnder } from './ipam.ts';
 import { site } from './site.ts';
 import { nameOf, needed, optionalIPv4, prefix } from './spec-fields.ts';
 
@@ -80,13 +80,16 @@ export const subnet = defineNetrisKind({
     sites: asSet(await Promise.all((row.sites ?? []).map((pointer) => catalog.nameOf('site', pointer)))),
   }),
   assigned: 'purpose',
-  createBody: async (subject) => ({
+  async createBody(subject) {
+ assertWholeBlock(subject.spec.prefix);
+ return {
     ...(await bodyOf(subject)),
     purpose: subject.spec.purpose ?? 'common',
     description: '',
     tags: [],
     ...placeIn(subject.netris),
-  }),
+};
+  },
   updateBody: async (subject, { purpose, description, tags }) => ({
     ...(await bodyOf(subject)),
     purpose: subject.spec.purpose ?? purpose,

@@ -6,7 +6,7 @@ import { failureOf, isFromPulsar, isNotFound } from './replies.ts';
 import { connections, endpointOf, type NamedConnection } from './spec.ts';
 
 /** A topic is one hop away, or two while it moves between brokers. */
-export const MAX_REDIRECTS = 8;
+const MAX_REDIRECTS = 8;
 
 export interface AdminCall extends Pick<HttpRequest, 'method' | 'json' | 'body'> {
   /** Below `/admin/v2`. */

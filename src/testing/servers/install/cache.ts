@@ -86,7 +86,7 @@ async function lock(cache: string, { progress, signal }: InstallContext): Promis
     return (await mkdir(path, { recursive: true })) !== undefined;
   };
   if (!(await take())) {
-    await withProgress(progress, `Waiting for another install into ${cache}`, async () => {
+    await withProgress(progress, `Queued: servers are installed into ${cache} one at a time`, async () => {
       while (!(await take())) await sleep(200, undefined, { signal });
     });
   }

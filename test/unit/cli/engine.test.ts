@@ -1,0 +1,33 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { buildSync } from 'esbuild';
+import { expect, test } from 'vitest';
+
+const probe = `
+  (await import('./src/cli/engine.ts')).tuneEngine();
+  const { getHeapSpaceStatistics } = await import('node:v8');
+  const young = () => getHeapSpaceStatistics().find((space) => space.space_name === 'new_space').space_size;
+  const before = young();
+  const kept = [];
+  for (let index = 0; index < 2e6; index++) kept.push({ index });
+  console.log(young() > Math.max(before, 4 * 2 ** 20));
+`;
+
+// V8 reports a flag that it does not know on standard error.
+test.for([
+  ['run', [], 'false'],
+  ['plan', [], 'true'],
+  ['run', ['--max-semi-space-size=16'], 'true'],
+])('loading under %s with %j grows the young generation: %s', async ([command, flags, grows]) => {
+  const source = buildSync({
+    stdin: { contents: probe, resolveDir: process.cwd() },
+    bundle: true,
+    write: false,
+    platform: 'node',
+    format: 'esm',
+  }).outputFiles[0].text;
+  const args = [...flags, '--input-type=module'];
+  const running = promisify(execFile)(process.execPath, [...args, '-', command], { env: {} });
+  running.child.stdin.end(source);
+  expect(await running).toEqual({ stdout: `${grows}\n`, stderr: '' });
+});
