@@ -15,7 +15,7 @@ import (
 
 const (
 	component = "baseline"
-	// As in Stateward.
+	// As in Stateward, which adds writers only once more than 10,000 wait.
 	eventWriters = 4
 	queuedEvents = 20000
 )

@@ -11,7 +11,6 @@ const FLAGS = [
   '--heap-growing-percent=30',
   // Threads that share this little work mostly wait for each other.
   '--no-parallel-scavenge',
-  '--concurrent-marking-max-worker-num=1',
   // Optimising undici's HTTP parser takes 11 MB, and saves no time that shows.
   '--no-wasm-dynamic-tiering',
   '--no-wasm-tier-up',

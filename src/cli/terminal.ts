@@ -9,4 +9,3 @@ export function painterFor(cli: Cli): Paint {
   const isColourful = isTerminal(cli) && !cli.env['NO_COLOR'] && cli.env['TERM'] !== 'dumb';
   return (colour, text) => (isColourful ? styleText(colour, text, { validateStream: false }) : text);
 }
-

@@ -122,7 +122,8 @@ export function openTransport(kubeconfig: string | undefined): Transport {
         const { accept = 'application/json', body, lane, path } = exchange;
         const all = { Accept: accept, 'User-Agent': 'stateward', 'Content-Type': body?.type, ...headers };
         const request = { origin, method, path: prefix + path, headers: all, body: body && JSON.stringify(body.value) };
-        lanes[lane].dispatch(request, receiver());
+        // undici would close the connection after a DELETE that has a body.
+        lanes[lane].dispatch({ ...request, reset: false }, receiver());
       }
 
       if (isClosed || signal?.aborted) return cancel();

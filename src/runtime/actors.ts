@@ -3,8 +3,10 @@ import type { Entry } from './cache/entry.ts';
 import { backoffMs } from './object/delays.ts';
 import type { World } from './world.ts';
 
-/** Actors are started this many at a time, so that a large cluster does not stall the event loop. */
-const STARTS_PER_TICK = 200;
+/** Actors are started for this long at a time. An edit needs several turns of the event loop to reach its provider. */
+const STARTING_MS = 1;
+/** Objects that are Ready would only wait for their turn, so they leave most of the time to others. */
+const PAUSE_MS = 4;
 
 interface Crash {
   readonly count: number;
@@ -20,7 +22,7 @@ export class Actors {
   /** By `Kind/namespace/name`, so that an object made anew under a name waits for its predecessor's actor. */
   readonly #uidAt = new Map<string, string>();
   readonly #crashes = new Map<string, Crash>();
-  #starting: NodeJS.Immediate | undefined;
+  #starting: NodeJS.Timeout | undefined;
 
   constructor(world: World, listener: ActorListener & { readonly restartDue: (uid: string) => void }) {
     this.#world = world;
@@ -38,14 +40,22 @@ export class Actors {
   /** Starts whatever is not running yet, new work first. */
   startAll(): void {
     const idle = [...this.#world.cache.all()].filter(({ uid, managed }) => managed && !this.#running.has(uid));
-    const queue = [...idle.filter(({ settled }) => !settled), ...idle.filter(({ settled }) => settled)];
-    const startFrom = (index: number): void => {
-      for (const entry of queue.slice(index, index + STARTS_PER_TICK)) this.#start(entry);
-      const next = index + STARTS_PER_TICK;
-      this.#starting = next < queue.length ? setImmediate(startFrom, next) : undefined;
+    const queue = [
+      ...idle.filter(({ looksSettled }) => !looksSettled),
+      ...idle.filter(({ looksSettled }) => looksSettled),
+    ];
+    const remaining = queue.values();
+    const startSome = (): void => {
+      const until = performance.now() + STARTING_MS;
+      for (const entry of remaining) {
+        this.#start(entry);
+        if (performance.now() < until) continue;
+        this.#starting = setTimeout(startSome, entry.looksSettled ? PAUSE_MS : 0);
+        return;
+      }
     };
-    clearImmediate(this.#starting);
-    startFrom(0);
+    clearTimeout(this.#starting);
+    startSome();
   }
 
   startOrTell(uid: string): void {
@@ -98,13 +108,13 @@ export class Actors {
   /** Resolves when every call in flight has ended and been recorded. */
   async drain(): Promise<void> {
     this.#world.draining = true;
-    clearImmediate(this.#starting);
+    clearTimeout(this.#starting);
     await Promise.all([...this.#running.values()].map((actor) => actor.finish()));
     await this.#world.events.flush();
   }
 
   stopAll(): void {
-    clearImmediate(this.#starting);
+    clearTimeout(this.#starting);
     for (const { timer } of this.#crashes.values()) clearTimeout(timer);
     this.#crashes.clear();
     for (const uid of this.#running.keys()) this.#drop(uid);

@@ -8,8 +8,6 @@ const settings = z.object({
   alwaysUpdate: z.boolean().optional(),
 });
 
-
-
 export interface Session {
   /** The only folders from which a connection may have files read. */
   readonly fileRoots: readonly string[];

@@ -1,3 +1,5 @@
+import { Fifo } from '../fifo.ts';
+
 export interface GateLimits {
   readonly concurrency: number;
   readonly perSecond: number;
@@ -18,25 +20,12 @@ interface Waiter {
   readonly admit: () => void;
 }
 
-/** First in, first out, without the cost of shifting a long array. */
-class Line {
-  #items: Waiter[] = [];
-  #head = 0;
-
-  push(waiter: Waiter): void {
-    this.#items.push(waiter);
-  }
-
-  next(): Waiter | undefined {
-    let waiter;
-    do waiter = this.#items[this.#head++];
-    while (waiter && waiter.state !== 'waiting');
-    if (this.#head * 2 >= this.#items.length) {
-      this.#items = this.#items.slice(this.#head);
-      this.#head = 0;
-    }
-    return waiter;
-  }
+/** Skips those that have left, or were admitted from the other line. */
+function nextIn(line: Fifo<Waiter>): Waiter | undefined {
+  let waiter;
+  do waiter = line.shift();
+  while (waiter && waiter.state !== 'waiting');
+  return waiter;
 }
 
 /** Every so many admissions go to routine work, so that a stream of urgent calls cannot stop drift repair. */
@@ -45,8 +34,8 @@ const ROUTINE_SHARE = 16;
 /** Bounds the calls to one endpoint under one credential, and lets users' changes pass ahead of resyncs. */
 export class Gate {
   readonly #limits: GateLimits;
-  readonly #urgent = new Line();
-  readonly #routine = new Line();
+  readonly #urgent = new Fifo<Waiter>();
+  readonly #routine = new Fifo<Waiter>();
   #inside = 0;
   #waiting = 0;
   #admissions = 0;
@@ -112,7 +101,8 @@ export class Gate {
         return;
       }
       const routineFirst = ++this.#admissions % ROUTINE_SHARE === 0;
-      const waiter = (routineFirst ? this.#routine.next() : undefined) ?? this.#urgent.next() ?? this.#routine.next();
+      const waiter =
+        (routineFirst ? nextIn(this.#routine) : undefined) ?? nextIn(this.#urgent) ?? nextIn(this.#routine);
       if (!waiter) return;
       waiter.state = 'inside';
       this.#waiting -= 1;

@@ -63,6 +63,8 @@ export class Subject implements Caller {
   state = 'Pending';
   urgent = true;
   tickets: Set<Ticket> | undefined;
+  /** Present while a routine pass waits at the intake. */
+  skipLine: (() => void) | undefined;
   /** When it last got through a gate's queue or a write of its record. Infinite while it waits for either. */
   queuedUntil = -Infinity;
   pass: Pass | undefined;
@@ -100,6 +102,8 @@ export class Subject implements Caller {
   deleteEndedAt: number | undefined;
   /** When the latest pass read that its object is being deleted. */
   deletionSeenAt: number | undefined;
+  /** When deletion first found something of the resource that a read with the spec did not. */
+  remainsSeenAt: number | undefined;
   published: StatusPart | undefined;
   recheckMs: number | undefined;
   changes: readonly Change[] = [];
@@ -144,6 +148,7 @@ export class Subject implements Caller {
 
   stop(): void {
     this.leaving = true;
+    this.entry.admittedAt = -Infinity;
     (this.#life ??= new AbortController()).abort(stopped);
     this.world.readers.forget(this.entry.uid);
   }
@@ -162,6 +167,7 @@ export class Subject implements Caller {
   /** Moves its calls ahead of routine work. */
   hurry(): void {
     this.urgent = true;
+    this.skipLine?.();
     for (const ticket of this.tickets ?? []) ticket.promote();
   }
 

@@ -7,6 +7,7 @@ import type { LivePass } from '../object/pass.ts';
 import type { Controls } from '../object/policy.ts';
 import type { Subject } from '../object/subject.ts';
 import { type Holding, type Ledger, RECORD, samePlace } from '../record.ts';
+import { sameIdentity } from './rivals.ts';
 
 /** The record, with what the provider has answered since it was written. */
 export function recordOf({ entry: { record }, receipt }: Subject): Ledger | undefined {
@@ -117,7 +118,7 @@ export function ownershipOf(
   const isAnother = holding?.id !== undefined && id !== undefined && holding.id !== id;
   if (holding && !isAnother) {
     // What this process has confirmed is the record's own resource, and none that it held before.
-    const isConfirmed = subject.confirmed && !subject.entry.record?.former?.includes(holding);
+    const isConfirmed = subject.confirmed && sameIdentity(subject.entry.record, holding);
     if (holding.state === 'held' || holding.id !== undefined || isConfirmed) return 'ours';
     if (isAsSent(subject, holding, state, changes)) return 'ours';
   }

@@ -72,8 +72,13 @@ async function mayDelete(subject: Subject, { client, name }: AnyContext, found: 
   // A spec that names another resource says nothing about this one.
   if (aim.value.name !== name) return false;
   const context = fullContext(subject, { aim: aim.value, client, holding, spec: spec.value });
+  const askedAt = performance.now();
   const live = await kind.observe(context);
-  if (!live.exists) return true;
+  if (!live.exists) {
+    // A read lags, or only a part is left, such as a key's policies. The settle time tells which.
+    if (askedAt >= (subject.remainsSeenAt ??= askedAt) + subject.settleMs) return true;
+    throw new Problem('wait', `${JSON.stringify(name)} shows in some reads and not in others.`, { reason: 'Deciding' });
+  }
   if (typeof live.owner === 'object') return false;
   return !kind.diff(context, live.state).some(({ field, refused }) => refused ?? marksAt(kind.spec, field).immutable);
 }

@@ -13,14 +13,14 @@ import { marksAt } from '../schema.ts';
 import { holdingFor, recordOf, relationOf } from './holding.ts';
 import { followReferences } from './references.ts';
 import { assertUnrivalled, notePlace } from './rivals.ts';
+import { turnOf } from './turn.ts';
 
 /** Starts a pass: reads what the object asks for, and gathers what the later steps need. */
 export async function resolve(subject: Subject): Promise<Standing> {
   const { entry, world } = subject;
   const deletionSeenAt = entry.deleting ? performance.now() : undefined;
-  // An edit goes to the provider before it writes, and a resync writes nothing, so neither waits for the API server.
-  const turn = entry.deleting || !entry.hasFinalizer ? world.intake.turn() : undefined;
-  if (turn) await awaitTurn(subject, turn);
+  const turn = turnOf(subject);
+  if (turn) await turn;
   world.readers.forget(entry.uid);
   if (subject.revision !== entry.revision) subject.unseenCreates = 0;
   subject.woken = subject.wakePending || (subject.woken && subject.pass !== undefined);
@@ -46,14 +46,6 @@ export async function resolve(subject: Subject): Promise<Standing> {
   } finally {
     if (entry.place === undefined && entry.revision === subject.revision) notePlace(subject, 'unknown');
   }
-}
-
-async function awaitTurn(subject: Subject, turn: Promise<void>): Promise<void> {
-  subject.queued(turn);
-  subject.entry.admittedAt = Infinity;
-  await turn;
-  subject.entry.admittedAt = performance.now();
-  subject.assertStaying();
 }
 
 function readControls(subject: Subject): Controls {

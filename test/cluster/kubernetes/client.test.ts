@@ -181,6 +181,12 @@ describe.concurrent('connections', () => {
     expect(network.connections()).toBeLessThanOrEqual(32);
   });
 
+  test('outlast a DELETE', async () => {
+    const { client, network } = await cluster.behindNetwork();
+    for (let count = 0; count < 10; count++) await client.delete(configMaps, { namespace: 'default', name: 'none' });
+    expect(network.connections()).toBeLessThanOrEqual(2);
+  });
+
   test('go through the proxy that the kubeconfig names', async () => {
     const proxy = await startTunnel(cluster.server);
     cluster.closeLater(proxy.stop);

@@ -64,6 +64,30 @@ describe.concurrent('deletion takes what turns up after a create of unknown outc
       expect((await ns.untilEvent(label, 'a', 'NotOurs')).message).toMatch(/^"a" is not/);
     }));
 
+  test("a stranger's resource that a lagging read hides is compared once it shows", ({ expect }) =>
+    inWorkshop(cluster, { timing: { settleMs: 60_000 } }, async (shop) => {
+      const { ns, op, server } = shop;
+      await forestall(shop, widget, steel);
+      await ns.delete(widget, 'a');
+      const lag = op.faults.fail({ method: 'GET', path: '/widgets/a' }, { status: 404, skip: 1, times: 1 });
+      await op.start();
+      await lag.hit();
+      await ns.until('the next look', () => op.statesOf('Widget', 'a').includes('Deleting.Settling'));
+      expect(server.all).toEqual([steel]);
+    }));
+
+  test("a second rename leaves the stranger's resource that the first one met", ({ expect }) =>
+    inWorkshop(cluster, {}, async ({ ns, op, server }) => {
+      await ns.apply(label, 'a', { name: 'b' });
+      await ns.untilReady(label, 'a');
+      await forestall({ ns, op, server }, label, steel);
+      await op.start();
+      await ns.untilCondition(label, 'a', { reason: 'ImmutableField' });
+      await ns.edit(label, 'a', { name: 'c' });
+      await ns.untilReady(label, 'a');
+      expect(server.names()).toEqual(['a', 'c']);
+    }));
+
   test("a rename back from a stranger's resource leaves it", ({ expect }) =>
     inWorkshop(cluster, {}, async ({ ns, op, server }) => {
       await ns.apply(label, 'a', { name: 'b' });

@@ -15,10 +15,10 @@ const probe = `
 
 // V8 reports a flag that it does not know on standard error.
 test.for([
-  ['run', [], 'false'],
-  ['plan', [], 'true'],
-  ['run', ['--max-semi-space-size=16'], 'true'],
-])('loading under %s with %j grows the young generation: %s', async ([command, flags, grows]) => {
+  { command: 'run', flags: [], grows: false },
+  { command: 'plan', flags: [], grows: true },
+  { command: 'run', flags: ['--max-semi-space-size=16'], grows: true },
+])('loading under $command with $flags grows the young generation: $grows', async ({ command, flags, grows }) => {
   const source = buildSync({
     stdin: { contents: probe, resolveDir: process.cwd() },
     bundle: true,

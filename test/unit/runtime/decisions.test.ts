@@ -183,5 +183,5 @@ test.for([
 ])('an annotation named %s pauses and holds deletion for %s', ([name, reason]) => {
   const { paused, held } = controlsOf({}, { metadata: { annotations: { [name]: 'keep' } } }, {});
   expect([paused?.reason, held?.reason]).toEqual([reason, reason]);
-  if (reason) expect(paused.message).toContain(name);
+  expect(paused?.message.includes(name)).toBe(reason && true);
 });

@@ -6,7 +6,8 @@ afterEach(() => void vi.useRealTimers());
 
 function crowdAt(intake: Intake, size: number) {
   const admitted: number[] = [];
-  for (let index = 0; index < size; index++) void Promise.resolve(intake.turn()).then(() => admitted.push(index));
+  for (let index = 0; index < size; index++)
+    void Promise.resolve(intake.turnToWrite()).then(() => admitted.push(index));
   return admitted;
 }
 
@@ -41,4 +42,23 @@ test('leaves no timer once stopped', async () => {
   intake.stop();
   await vi.advanceTimersByTimeAsync(1000);
   expect([admitted.length, vi.getTimerCount()]).toEqual([32, 0]);
+});
+
+test('a backlog that never ends still lets one in for every four writes', async () => {
+  const intake = new Intake();
+  for (let index = 0; index < 100; index++) void intake.counted(new Promise(() => {}));
+  const admitted = crowdAt(intake, 10);
+  for (let index = 0; index < 12; index++) await intake.counted(Promise.resolve());
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(admitted).toEqual([0, 1, 2]);
+});
+
+test('objects at rest begin one in each turn of the event loop, whatever the backlog', async () => {
+  vi.useRealTimers();
+  const intake = new Intake();
+  for (let index = 0; index < 100; index++) void intake.counted(new Promise(() => {}));
+  const order: string[] = [];
+  for (const name of 'abc') intake.turnToLook(() => order.push(name));
+  for (let turn = 0; turn < 3; turn++) order.push(await new Promise((resolve) => setImmediate(resolve, '.')));
+  expect(order.join('')).toBe('a.b.c.');
 });

@@ -35,9 +35,9 @@ export const allocation = defineNetrisKind({
     tenant: await catalog.nameOf('tenant', row.tenant),
   }),
   async createBody(subject) {
- assertWholeBlock(subject.spec.prefix);
- return { ...(await bodyOf(subject)), description: '', ...placeIn(subject.netris) };
-},
+    assertWholeBlock(subject.spec.prefix);
+    return { ...(await bodyOf(subject)), description: '', ...placeIn(subject.netris) };
+  },
   updateBody: async (subject, { description }) => ({ ...(await bodyOf(subject)), description }),
   occupants: subnetsUnder,
   meta: {

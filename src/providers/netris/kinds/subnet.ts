@@ -81,14 +81,14 @@ export const subnet = defineNetrisKind({
   }),
   assigned: 'purpose',
   async createBody(subject) {
- assertWholeBlock(subject.spec.prefix);
- return {
-    ...(await bodyOf(subject)),
-    purpose: subject.spec.purpose ?? 'common',
-    description: '',
-    tags: [],
-    ...placeIn(subject.netris),
-};
+    assertWholeBlock(subject.spec.prefix);
+    return {
+      ...(await bodyOf(subject)),
+      purpose: subject.spec.purpose ?? 'common',
+      description: '',
+      tags: [],
+      ...placeIn(subject.netris),
+    };
   },
   updateBody: async (subject, { purpose, description, tags }) => ({
     ...(await bodyOf(subject)),
