@@ -58,7 +58,7 @@ replicas: 2
 resources:
   requests:
     cpu: 100m
-    memory: 512Mi
+    memory: 384Mi
   limits:
     memory: 2Gi
 
