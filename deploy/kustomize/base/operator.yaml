@@ -200,7 +200,7 @@ spec:
               memory: 2Gi
             requests:
               cpu: 100m
-              memory: 512Mi
+              memory: 384Mi
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:
