@@ -82,8 +82,14 @@ async function lock(cache: string, { progress, signal }: InstallContext): Promis
   const remove = (): Promise<void> => rm(path, { recursive: true, force: true });
   const take = async (): Promise<boolean> => {
     if (await isAbandoned(path)) await remove();
-    // A recursive mkdir returns the path only to the caller that made it.
-    return (await mkdir(path, { recursive: true })) !== undefined;
+    try {
+      // Not recursive: that form looks again at a folder that exists, and fails if it is gone by then.
+      await mkdir(path);
+      return true;
+    } catch (error) {
+      if (error instanceof Error && 'code' in error && error.code === 'EEXIST') return false;
+      throw error;
+    }
   };
   if (!(await take())) {
     await withProgress(progress, `Queued: servers are installed into ${cache} one at a time`, async () => {
