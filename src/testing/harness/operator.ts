@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { levels, pino } from 'pino';
 import { z } from 'zod';
 import type { KubeClient } from '../../kubernetes/types.ts';
@@ -162,6 +163,14 @@ export class TestOperator {
     const passes = (): number => this.statesOf(kind, name).filter((state) => AT_REST.has(state)).length;
     const goal = passes() + times;
     await until(`${times} pass(es) over ${kind} ${name}`, () => passes() >= goal, { explain: () => this.explain() });
+  }
+
+  /** Waits until every Event so far is written. Events trail behind other writes, so call it before a `mark`. */
+  async untilEventsWritten(): Promise<void> {
+    // One that ends starts the next in the same turn of the event loop, so none waits while none is under way.
+    await nextTurn();
+    const isUnderWay = (call: Call): boolean => isEvent(call) && call.outcome === 'sent';
+    await until('Events to be written', () => !this.calls.some(isUnderWay), { explain: () => this.explain() });
   }
 
   /** A place in `calls`, for `since`. */

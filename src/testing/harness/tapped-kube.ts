@@ -69,10 +69,14 @@ export function tapKube(kube: KubeClient, wire: Wire, watches: Watches): KubeCli
           end: (status) => ended.abort(new InjectedFailure({ status })),
         });
         try {
-          await kube.watch(type, { ...options, signal: AbortSignal.any([signal, ended.signal]) }, (event) => {
-            for (const each of event.type === 'BOOKMARK' ? [event] : watches.apply(event)) deliver(each);
-            watches.noteVersion(type.kind, event.object.metadata.resourceVersion);
-          });
+          const watching = { ...options, signal: AbortSignal.any([signal, ended.signal]) };
+          await wire.jitter.stream<WatchEvent>(
+            (listener) => kube.watch(type, watching, listener),
+            (event) => {
+              for (const each of event.type === 'BOOKMARK' ? [event] : watches.apply(event)) deliver(each);
+              watches.noteVersion(type.kind, event.object.metadata.resourceVersion);
+            },
+          );
         } catch (error) {
           throw ended.signal.aborted ? ended.signal.reason : error;
         } finally {

@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from './calls.ts';
 import { type Faults, InjectedFailure } from './faults.ts';
+import { Jitter } from './jitter.ts';
 
 const LANDING_TIME_MS = 10_000;
 
 /** Carries the calls of one run of the operator, past the faults. Once cut, it carries nothing in either direction. */
 export class Wire {
   readonly calls: Call[];
+  readonly jitter = new Jitter();
   readonly #faults: Faults;
   readonly #writesUnderWay = new Set<Promise<unknown>>();
   readonly #closed = new AbortController();
@@ -74,7 +76,10 @@ export class Wire {
       if (this.#isCut) throw new InjectedFailure({});
       sending.signal.throwIfAborted();
       ifItFails = 'failed';
-      const result = await this.#track(call, send(signal));
+      const result = await this.#track(
+        call,
+        this.jitter.around(() => send(signal)),
+      );
       ifItFails = 'lost';
       for (const { after } of steps) await after?.(call);
       if (call.outcome === 'sent') call.outcome = this.#isCut ? 'lost' : 'answered';

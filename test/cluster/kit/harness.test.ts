@@ -62,6 +62,20 @@ test.concurrent('a held call that its sender gives up on is no longer under way,
     expect(await stage.look()).toHaveLength(1);
   }));
 
+test.concurrent('the wait for Events outlasts those that are still queued', ({ expect }) =>
+  withOperator(async (ns, operator, stage) => {
+    const names = ['a', 'b', 'c', 'd', 'e', 'f'];
+    const held = operator.faults.hold({ kind: 'Event' }, { times: Infinity });
+    for (const name of names) await ns.apply(widget, name, stage.original.spec);
+    for (const name of names) await ns.untilReady(widget, name);
+    expect(held.hits.length).toBeLessThan(names.length);
+    const written = operator.untilEventsWritten();
+    held.clear();
+    await written;
+    const events = operator.calls.filter(({ kind }) => kind === 'Event');
+    expect(events.map(({ outcome }) => outcome)).toEqual(names.map(() => 'answered'));
+  }));
+
 test.concurrent('a lagging read gets the reply from before the write, until the lag ends', ({ expect }) =>
   withOperator(async (ns, operator, stage) => {
     await operator.restart({ timing: { settleMs: 600_000 } });

@@ -56,6 +56,7 @@ test(
         timeoutMs: 400_000,
         explain: () => op.explain(),
       });
+      await op.untilEventsWritten();
     };
 
     await settled('every object to be Ready', () => sim.state.topics.size === TREES);
