@@ -207,7 +207,7 @@ export class TestNamespace {
     return this.#untilFound(kind, name, what, wait, (object) => (object && test(object) ? object : undefined));
   }
 
-  #untilFound<Result>(
+  async #untilFound<Result>(
     kind: Typed,
     name: string,
     what: string,
@@ -215,10 +215,13 @@ export class TestNamespace {
     pick: (object: KubeObject | undefined) => Result,
   ): Promise<NonNullable<Result>> {
     let last: KubeObject | undefined;
-    return until(
+    const found = await until(
       `${typeOf(kind).kind} ${this.name}/${name} to ${what}`,
       async () => pick((last = await this.find(kind, name))),
       { ...wait, explain: () => `${describeObject(last)}\n${this.explain()}` },
     );
+    // A write can show here before its writer has the reply, and the test goes on as if the operator knew.
+    await Promise.all(this.#operators.map((operator) => operator.untilAnswered({ kind: typeOf(kind).kind, name })));
+    return found;
   }
 }

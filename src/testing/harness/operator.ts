@@ -165,6 +165,11 @@ export class TestOperator {
     await until(`${times} pass(es) over ${kind} ${name}`, () => passes() >= goal, { explain: () => this.explain() });
   }
 
+  /** Waits until it has the replies to the matching writes that it has sent. */
+  async untilAnswered(match: Match): Promise<void> {
+    await this.#run?.wire.landed(match);
+  }
+
   /** Waits until every Event so far is written. Events trail behind other writes, so call it before a `mark`. */
   async untilEventsWritten(): Promise<void> {
     // One that ends starts the next in the same turn of the event loop, so none waits while none is under way.

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Call } from './calls.ts';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { type Call, type Match, matches } from './calls.ts';
 import { type Faults, InjectedFailure } from './faults.ts';
 import { Jitter } from './jitter.ts';
 
@@ -10,7 +10,7 @@ export class Wire {
   readonly calls: Call[];
   readonly jitter = new Jitter();
   readonly #faults: Faults;
-  readonly #writesUnderWay = new Set<Promise<unknown>>();
+  readonly #writesUnderWay = new Map<Call, Promise<unknown>>();
   readonly #closed = new AbortController();
   #isCut = false;
 
@@ -55,8 +55,16 @@ export class Wire {
   /** Takes effect at once, and resolves when the writes that were already sent have landed. */
   async cut(): Promise<void> {
     this.#isCut = true;
-    await Promise.race([Promise.allSettled(this.#writesUnderWay), sleep(LANDING_TIME_MS, undefined, { ref: false })]);
+    await this.landed({});
     this.#closed.abort();
+  }
+
+  /** Resolves when the matching writes that have left so far are answered. One that a fault holds has not left. */
+  async landed(match: Match): Promise<void> {
+    const replies = [...this.#writesUnderWay].flatMap(([call, reply]) => (matches(match, call) ? [reply] : []));
+    if (replies.length === 0) return;
+    await Promise.race([Promise.allSettled(replies), sleep(LANDING_TIME_MS, undefined, { ref: false })]);
+    await nextTurn();
   }
 
   async #pass<Result>(
@@ -92,11 +100,11 @@ export class Wire {
   }
 
   async #track<Result>(call: Call, reply: Promise<Result>): Promise<Result> {
-    if (call.write) this.#writesUnderWay.add(reply);
+    if (call.write) this.#writesUnderWay.set(call, reply);
     try {
       return await reply;
     } finally {
-      this.#writesUnderWay.delete(reply);
+      this.#writesUnderWay.delete(call);
     }
   }
 }
