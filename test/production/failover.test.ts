@@ -65,10 +65,12 @@ describe.concurrent('two replicas', () => {
       const replicas = await twoReplicas();
       const { namespace, leader, standby } = replicas;
       const names = Array.from({ length: KEYS }, (_, index) => `key-${index}`).toSorted();
-      leader.tap.holdFromWrite(100);
       await Promise.all(
-        names.map((name) => namespace.create({ kind: key, name, spec: { engine: 'e', type: 'aes256-gcm96' } })),
+        names.map((name) => namespace.create({ kind: key, name, spec: { engine: 'late', type: 'aes256-gcm96' } })),
       );
+      // Their engine comes last, so that no held call times out while the keys are still being applied.
+      leader.tap.holdFromWrite(100);
+      await namespace.apply(engine, 'late', {});
 
       // With every place in its gate taken, each further call is one that the leader has yet to start.
       await eventually(() => expect(leader.tap.held()).toBeGreaterThanOrEqual(GATE_WIDTH));
@@ -93,7 +95,7 @@ ${standby.output().slice(-2000)}`,
       );
       if (leader.isRunning()) await leader.untilStandingBy();
       expect(leader.tap.writes).toEqual(written);
-      expect((await keysInVault(namespace.name, 'e'))?.toSorted()).toEqual(names);
+      expect((await keysInVault(namespace.name, 'late'))?.toSorted()).toEqual(names);
       const created = [written, standby.tap.writes].map((writes) =>
         writes.flatMap((write) => /\/keys\/(key-\d+)$/.exec(write)?.[1] ?? []),
       );

@@ -175,7 +175,7 @@ describe('examples/custom-kind, outside the checkout and against the packed pack
     await kubectl('wait', '--for=condition=Ready', '--timeout=90s', ...engine);
     expect(await command('status')).toContain('KvEngine kv-operator/app  Ready');
     await kubectl('delete', '--timeout=90s', ...engine);
-    expect(operator.output()).toMatch(/was created[^]*was deleted/);
+    await eventually(() => expect(operator.output()).toMatch(/was created[^]*was deleted/));
     expect(operator.output()).not.toMatch(/forbid/i);
   });
 });

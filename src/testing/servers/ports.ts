@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { createSocket } from 'node:dgram';
 import { createServer } from 'node:net';
 
 export const LOOPBACK = '127.0.0.1';
@@ -21,11 +22,23 @@ function isFree(port: number): Promise<boolean> {
   });
 }
 
-/** A loopback port that was free a moment ago. Call it inside `retryOnTakenPort`. */
+/** Keeps the UDP port of that number while this process lives, as a sign to other callers that it is spoken for. */
+export function claimPort(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = createSocket('udp4').unref();
+    socket.once('error', () => socket.close(() => resolve(false)));
+    socket.bind(port, LOOPBACK, () => resolve(true));
+  });
+}
+
+/**
+ * A loopback port that was free a moment ago. While this process lives, no other call on the machine returns it, so a
+ * server can stop and come back on it. Other programs may still take it: call this inside `retryOnTakenPort`.
+ */
 export async function freePort(): Promise<number> {
   for (let tries = 0; tries < 200; tries++) {
     const port = randomInt(FIRST_PORT, LAST_PORT);
-    if (await isFree(port)) return port;
+    if ((await claimPort(port)) && (await isFree(port))) return port;
   }
   throw new Error(`Found no free port on ${LOOPBACK} between ${FIRST_PORT} and ${LAST_PORT}`);
 }

@@ -84,8 +84,9 @@ describe.concurrent('order', () => {
           await applyAll(ns, [ctl]);
           await deleteAll(ns, [west]);
           await other.delete(site, 'west');
-          const { message } = await other.untilCondition(site, 'west', { status: 'False' });
-          expect(message).toMatch(/Controller.*ctl/);
+          // Each namespace has its own watch, so the operator may first try to hand the site to the namesake.
+          await other.untilCondition(site, 'west', { status: 'False', message: /Controller.*ctl/ });
+          expect(sim.state.sites.all().map(({ name }) => name)).toContain('west');
           await deleteAll(ns, [ctl]);
           await other.untilGone(site, 'west');
 

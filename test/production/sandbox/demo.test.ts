@@ -17,7 +17,7 @@ test("the demo reaches Ready without the user's settings, prints commands that w
   });
   const [, advice] = await demo.waitFor(/in another terminal:\n(.*)Ctrl-C/s);
   for (const step of ['Pending -> Creating', 'Creating -> Idle', '.*Idle: Ready']) {
-    expect(demo.output()).toMatch(new RegExp(`VaultTransitKey receipts +${step}`));
+    await demo.waitFor(new RegExp(`VaultTransitKey receipts +${step}`));
   }
   expect(usersVault.requests).toEqual([]);
   const [, dashboard] = await demo.waitFor(/^ {2}dashboard +(http:\/\/127\.0\.0\.1:\d+)$/m);

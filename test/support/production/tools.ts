@@ -4,10 +4,13 @@ import { promisify } from 'node:util';
 import { parseAllDocuments } from 'yaml';
 import { packageFile } from '../../../src/package-files.ts';
 import { builtInKinds } from '../../../src/providers/index.ts';
-import { findProgram, type ProgramName } from '../../../src/testing/servers/index.ts';
+import { findProgram } from '../../../src/testing/servers/index.ts';
 
 export const CHART = packageFile('deploy/helm/stateward');
 export const PROVIDERS = [...new Set(builtInKinds.map(({ provider }) => provider.name))];
+
+// Found on import, where the time that a first install takes counts against no test.
+const programs = { helm: await findProgram('helm'), kubectl: await findProgram('kubectl') };
 
 /** Resolves with standard output. A failure carries both streams. */
 export async function run(
@@ -29,8 +32,8 @@ export const objectsIn = (yaml: string): any[] => parseAllDocuments(yaml).flatMa
 /** Helm and kubectl, pointed at one cluster and at no configuration of the user's. */
 export function toolsFor(kubeconfig: string) {
   const env = { PATH: process.env.PATH, KUBECONFIG: kubeconfig, HOME: join(dirname(kubeconfig), 'home') };
-  const tool = async (name: ProgramName, args: string[], input?: string) =>
-    run(await findProgram(name), args, { env, input });
+  const tool = (name: keyof typeof programs, args: string[], input?: string) =>
+    run(programs[name], args, { env, input });
   const kubectl = (...args: string[]) => tool('kubectl', args);
   const withValues = (args: string[], values: object) =>
     tool('helm', [...args, '--values', '-'], JSON.stringify(values));

@@ -47,6 +47,7 @@ export async function simulate({ onTestFinished }: TestContext, options?: Pulsar
 export function verbs(ns: TestNamespace, op: TestOperator) {
   /** Has the operator look at the object, and returns the calls that this took. */
   const look = async (kind: Kind, name: string) => {
+    await op.untilEventsWritten();
     const mark = op.mark();
     const from = op.statesOf(kind.type.kind, name).length;
     await ns.nudge(kind, name);

@@ -64,8 +64,8 @@ test.concurrent.for(['SIGKILL', 'SIGINT'] as const)(
         startChild('sh', ['-c', 'touch data; ${STUBBORN}'], { cwd: path, onOutput: () => console.log('in', path) });`),
     );
     const [, folder] = await job.waitFor(/^in (.+)\n/m);
+    await context.expect.poll(() => descendants(job.pid).some(({ command }) => command.endsWith('sleep'))).toBe(true);
     const family = descendants(job.pid);
-    context.expect(family.some(({ command }) => command.endsWith('sleep'))).toBe(true);
     context.expect(existsSync(`${folder}/data`)).toBe(true);
 
     job.signalGroup(signal);
