@@ -1,4 +1,4 @@
-import { atlasDeployment } from '../../../src/providers/atlas/index.ts';
+import { atlasDeployment, atlasProject } from '../../../src/providers/atlas/index.ts';
 import { clusterBlock, dedicated, flex, legacy, region, tenant } from '../../support/atlas-specs.ts';
 import { atlasTests } from '../../support/atlas.ts';
 
@@ -47,3 +47,34 @@ for (const [what, ours] of Object.entries({ free, flex: flex(), dedicated: dedic
     { operator: { adoption: 'explicit' } },
   );
 }
+
+test(
+  "after a create of unknown outcome, a stranger's project of another restriction outlives the object",
+  async ({ expect, ns, op, sim }) => {
+    const crash = op.crashAt({ method: 'POST', path: /groups$/ }, 'before');
+    await ns.apply(atlasProject, 'lab', { name: 'Lab', regionUsageRestrictions: 'GOV_REGIONS_ONLY' });
+    await crash.hit();
+    const { id } = sim.addProject('Lab');
+    const mark = op.mark();
+    await ns.delete(atlasProject, 'lab');
+    await op.start();
+    await ns.untilGone(atlasProject, 'lab');
+    expect([sim.project('Lab')?.id, op.providerWrites(mark)]).toEqual([id, []]);
+  },
+  { operator: { adoption: 'explicit' }, settings: { government: true } },
+);
+
+test(
+  'after a create of unknown outcome, our own project is deleted with no adoption',
+  async ({ expect, ns, op, sim }) => {
+    const crash = op.crashAt({ method: 'POST', path: /groups$/ }, 'after');
+    await ns.apply(atlasProject, 'lab', { name: 'Lab' });
+    await crash.hit();
+    expect(sim.project('Lab')).toBeDefined();
+    await ns.delete(atlasProject, 'lab');
+    await op.start();
+    await ns.untilGone(atlasProject, 'lab');
+    expect(sim.project('Lab')).toBeUndefined();
+  },
+  { operator: { adoption: 'explicit' } },
+);
