@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import type { ClusterChoice } from '../kubernetes/kubeconfig.ts';
 import type { Adoption } from '../runtime/api/provider.ts';
 import type { OperatorOptions } from '../runtime/options.ts';
 import { parseSelector } from '../runtime/selector.ts';
@@ -7,8 +8,7 @@ import { addFlag, switchOption } from './flags.ts';
 import { addProviderChoice, addProviderSettings } from './providers.ts';
 import { asArgument, parseList, parseNamespace, parseText } from './values.ts';
 
-interface ConnectionFlags {
-  readonly kubeconfig?: string;
+interface ConnectionFlags extends ClusterChoice {
   readonly namespace?: string[];
   readonly confined?: boolean;
   readonly selector?: string;
@@ -34,6 +34,7 @@ function checkSelector(text: string): string {
 /** Adds the flags that say what to work on. Call the result in the command's action. */
 export function addConnectionFlags(command: Command, cli: Cli): () => Promise<ConnectionOptions> {
   command.option('--kubeconfig <file>', "(default: KUBECONFIG, the pod's service account, ~/.kube/config)", parseText);
+  command.option('--context <name>', "one of the kubeconfig's contexts (default: its current one)", parseText);
   const chosenKinds = addProviderChoice(command, cli);
   addFlag(
     command,
@@ -57,12 +58,13 @@ export function addConnectionFlags(command: Command, cli: Cli): () => Promise<Co
   const settingsFor = addProviderSettings(command, cli);
 
   return async () => {
-    const { kubeconfig, namespace, confined, selector, installation, adoption } = command.opts<ConnectionFlags>();
+    const { kubeconfig, context, namespace, confined, selector, installation, adoption } =
+      command.opts<ConnectionFlags>();
     if (confined && namespace === undefined) throw Exit.usage('--confined needs --namespace');
     const kinds = chosenKinds();
     const settings = settingsFor(kinds);
     const { connect } = await import('../kubernetes/client.ts');
-    const kube = connect({ kubeconfig });
+    const kube = connect({ kubeconfig, context });
     return { kinds, kube, settings, namespaces: namespace, confined, selector, installation, adoption };
   };
 }

@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import type { ClusterChoice } from '../kubernetes/kubeconfig.ts';
 import type { Placed } from '../plan/rehearsal.ts';
 import { printable } from '../terminal-text.ts';
 import { type Cli, Exit } from './command.ts';
@@ -7,12 +8,11 @@ import { addLogFlag } from './logging.ts';
 import { painterFor } from './terminal.ts';
 import { parseText } from './values.ts';
 
-interface PlanFlags {
+interface PlanFlags extends ClusterChoice {
   readonly filename?: string[];
   readonly recursive?: boolean;
   readonly output: 'text' | 'json';
   readonly exitCode?: boolean;
-  readonly kubeconfig?: string;
 }
 
 const CHANGES = 3;
@@ -29,7 +29,7 @@ async function manifestsFor(
   ]);
   const { manifests, warnings } = await selectManifests(flags.filename, {
     types: kinds.map(({ type }) => type),
-    namespace: (namespaces?.length === 1 ? namespaces[0] : undefined) ?? ownNamespace(flags.kubeconfig),
+    namespace: (namespaces?.length === 1 ? namespaces[0] : undefined) ?? ownNamespace(flags),
     recursive: flags.recursive === true,
     stdin: () => process.stdin,
   });

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import type { ClusterChoice } from '../kubernetes/kubeconfig.ts';
 import { type Address, parseAddress } from '../monitoring/address.ts';
 import { defaultTiming, type OperatorOptions } from '../runtime/options.ts';
 import type { Cli } from './command.ts';
@@ -12,8 +13,7 @@ import { runUntilSignalled } from './shutdown.ts';
 import { asArgument, parseDuration, parseNamespace } from './values.ts';
 import { addInspectFlags, openViews, type Views } from './views.ts';
 
-interface RunFlags {
-  readonly kubeconfig?: string;
+interface RunFlags extends ClusterChoice {
   readonly resyncInterval: number;
   readonly pollInterval: number;
   readonly shutdownTimeout: number;
@@ -83,7 +83,7 @@ async function leaderElectionOf(
 ): Promise<OperatorOptions['leaderElection']> {
   if (!flags.leaderElect) return undefined;
   const { ownNamespace } = await import('../kubernetes/kubeconfig.ts');
-  const namespace = flags.leaderElectionNamespace ?? ownNamespace(flags.kubeconfig);
+  const namespace = flags.leaderElectionNamespace ?? ownNamespace(flags);
   const name = flags.leaderElectionId ?? leaseNameOf(cli.name, connection);
   return { namespace, name, identity: `${hostname()}_${randomUUID()}` };
 }

@@ -1,14 +1,13 @@
 import { z } from 'zod';
 import type { Call } from './errors.ts';
+import type { ClusterChoice } from './kubeconfig.ts';
 import { describeCall, isKubeError, KubeError, refusalOf } from './errors.ts';
 import { apiVersionOf, leases, secrets } from './resources.ts';
 import type { Exchange } from './transport.ts';
 import { openTransport } from './transport.ts';
 import type { KubeClient, KubeObject, Scope } from './types.ts';
 
-export interface ConnectOptions {
-  /** A file. Without it: `KUBECONFIG`, else the pod's service account, else `~/.kube/config`. */
-  readonly kubeconfig?: string | undefined;
+export interface ConnectOptions extends ClusterChoice {
   /** The deadline of every call but a watch. 30 s by default. */
   readonly deadlineMs?: number | undefined;
 }
@@ -80,8 +79,8 @@ function acceptOf({ metadataOnly }: Scope, as: string): string | undefined {
 }
 
 /** Throws a `KubeError` at once if there is no usable kubeconfig. The first call opens the first connection. */
-export function connect({ kubeconfig, deadlineMs = 30_000 }: ConnectOptions = {}): KubeClient {
-  const transport = openTransport(kubeconfig);
+export function connect({ deadlineMs = 30_000, ...choice }: ConnectOptions = {}): KubeClient {
+  const transport = openTransport(choice);
 
   function send(
     call: Call,

@@ -2,7 +2,7 @@ import type { RequestOptions } from 'node:https';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { type Lanes, openLanes } from './connections.ts';
 import { KubeError, messageOf } from './errors.ts';
-import { loadKubeconfig } from './kubeconfig.ts';
+import { type ClusterChoice, loadKubeconfig } from './kubeconfig.ts';
 
 /** As often as client-go rereads a projected token. */
 const REFRESH_MS = 60_000;
@@ -40,8 +40,8 @@ function prepare(config: KubeConfig): KubeConfig {
 }
 
 /** Turns a kubeconfig into headers and kept-alive connections, and keeps them fresh. Throws if it is unreadable. */
-export function openCredentials(kubeconfig: string | undefined): CredentialSource {
-  let config = prepare(loadKubeconfig(kubeconfig));
+export function openCredentials(choice: ClusterChoice): CredentialSource {
+  let config = prepare(loadKubeconfig(choice));
   const cluster = config.getCurrentCluster();
   const server = new URL(cluster?.server ?? '');
   const lanesByIdentity = new Map<string, Lanes>();
@@ -84,7 +84,7 @@ export function openCredentials(kubeconfig: string | undefined): CredentialSourc
     current,
     async renew(rejected) {
       if (rejected === latest) {
-        const reloaded = prepare(loadKubeconfig(kubeconfig));
+        const reloaded = prepare(loadKubeconfig(choice));
         // After `kubectl config use-context`, the file's credentials are another cluster's and must not be sent here.
         if (reloaded.getCurrentCluster()?.server === cluster?.server) config = reloaded;
         pending = undefined;

@@ -12,6 +12,14 @@ const tokenFilesSchema = z.object({
     .nullish(),
 });
 
+/** Which cluster to talk to, and as whom. */
+export interface ClusterChoice {
+  /** A file. Without it: `KUBECONFIG`, else the pod's service account, else `~/.kube/config`. */
+  readonly kubeconfig?: string | undefined;
+  /** One of the kubeconfig's contexts, in place of its current one. With it, a pod's service account is never used. */
+  readonly context?: string | undefined;
+}
+
 const badKubeconfig = (message: string): KubeError => new KubeError(0, 'BadKubeconfig', message);
 
 function readFile(path: string): KubeConfig {
@@ -39,20 +47,25 @@ function readFile(path: string): KubeConfig {
 }
 
 /** As in kubectl, the first file to define a name or the current context wins. */
-function readFiles(paths: readonly string[]): KubeConfig {
+function readFiles(paths: readonly string[], chosen: string | undefined): KubeConfig {
   const files = paths.map(readFile);
   const config = new KubeConfig();
   config.loadFromOptions({
     clusters: files.flatMap((file) => file.clusters),
     users: files.flatMap((file) => file.users),
     contexts: files.flatMap((file) => file.contexts),
-    currentContext: files.map((file) => file.currentContext).find(Boolean) ?? '',
+    currentContext: chosen ?? files.map((file) => file.currentContext).find(Boolean) ?? '',
   });
 
   const fail = (cause: string): KubeError => badKubeconfig(`The kubeconfig ${paths.join(delimiter)} ${cause}`);
-  if (!config.currentContext) throw fail('has no current-context. Choose one with kubectl config use-context');
+  if (!config.currentContext)
+    throw fail('has no current-context. Choose one with --context or kubectl config use-context');
   const context = config.getContextObject(config.currentContext);
-  if (!context) throw fail(`has no context "${config.currentContext}", which is its current-context`);
+  if (!context) {
+    const known = config.contexts.map(({ name }) => name).join(', ') || 'none';
+    const detail = chosen === undefined ? ', which is its current-context' : `. It has: ${known}`;
+    throw fail(`has no context "${config.currentContext}"${detail}`);
+  }
   const cluster = config.getCurrentCluster();
   if (!cluster) throw fail(`has no cluster "${context.cluster}"`);
   if (!/^https?:\/\//.test(cluster.server) || !URL.canParse(cluster.server)) {
@@ -65,17 +78,16 @@ function readFiles(paths: readonly string[]): KubeConfig {
   return config;
 }
 
-/** The given file, else the files in `KUBECONFIG`, else the pod's service account, else `~/.kube/config`. */
-export function loadKubeconfig(path: string | undefined): KubeConfig {
-  if (path) return readFiles([path]);
+export function loadKubeconfig({ kubeconfig, context }: ClusterChoice = {}): KubeConfig {
+  if (kubeconfig) return readFiles([kubeconfig], context);
 
   const listed = (process.env['KUBECONFIG'] ?? '').split(delimiter).filter(Boolean);
   if (listed.length > 0) {
     const present = listed.filter((file) => existsSync(file));
-    return readFiles(present.length > 0 ? present : listed);
+    return readFiles(present.length > 0 ? present : listed, context);
   }
 
-  if (process.env['KUBERNETES_SERVICE_HOST']) {
+  if (process.env['KUBERNETES_SERVICE_HOST'] && context === undefined) {
     const config = new KubeConfig();
     config.loadFromCluster();
     const caFile = config.getCurrentCluster()?.caFile;
@@ -86,12 +98,12 @@ export function loadKubeconfig(path: string | undefined): KubeConfig {
   }
 
   const personal = join(homedir(), '.kube', 'config');
-  if (existsSync(personal)) return readFiles([personal]);
+  if (existsSync(personal)) return readFiles([personal], context);
   throw badKubeconfig(`No cluster to connect to: pass --kubeconfig or set KUBECONFIG (${personal} does not exist)`);
 }
 
-/** The namespace of the pod, or of the kubeconfig's current context. */
-export function ownNamespace(kubeconfig?: string): string {
-  const config = loadKubeconfig(kubeconfig);
+/** The namespace of the pod, or of the kubeconfig's context. */
+export function ownNamespace(choice?: ClusterChoice): string {
+  const config = loadKubeconfig(choice);
   return config.getContextObject(config.currentContext)?.namespace?.trim() || 'default';
 }

@@ -2,6 +2,7 @@ import type { Dispatcher } from 'undici';
 import { type Lane, MAX_CONCURRENT_CALLS } from './connections.ts';
 import { type Credentials, openCredentials } from './credentials.ts';
 import type { Call } from './errors.ts';
+import type { ClusterChoice } from './kubeconfig.ts';
 import { describeCall, isKubeError, KubeError, messageOf, refusalOf } from './errors.ts';
 import { Lines } from './lines.ts';
 import { Turns } from './turns.ts';
@@ -40,8 +41,8 @@ function jsonOrText(text: string): unknown {
 }
 
 /** JSON over kept-alive connections, which costs a fraction of the generated client's CPU. */
-export function openTransport(kubeconfig: string | undefined): Transport {
-  const source = openCredentials(kubeconfig);
+export function openTransport(choice: ClusterChoice): Transport {
+  const source = openCredentials(choice);
   const { origin } = source.server;
   const prefix = source.server.pathname.replace(/\/$/, '');
   const cancellations = new Set<() => void>();

@@ -1,7 +1,7 @@
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, describe, test } from 'vitest';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { secrets } from '../../../src/index.ts';
 import { openCluster } from '../../../src/testing/index.ts';
 import { createScratchFolder, freePort } from '../../../src/testing/servers/index.ts';
@@ -246,3 +246,20 @@ test.for(['plan', 'status'])('%s fails at once when the API server is down', asy
   const { code, stderr } = await startCommand(widgetKinds, [command, `--kubeconfig=${file}`]).ended;
   expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: .*ECONNREFUSED.*\n$/)]);
 });
+
+test('--context chooses the cluster, and the namespace of manifests that name none', ({ expect }) =>
+  cluster.inNamespace(async (ns) => {
+    const config = parse(await readFile(cluster.kubeconfig, 'utf8'));
+    const { context } = config.contexts[0];
+    config.clusters.push({ name: 'down', cluster: { server: `https://127.0.0.1:${await freePort()}` } });
+    config.contexts = [
+      { name: config['current-context'], context: { ...context, cluster: 'down' } },
+      { name: 'up', context: { ...context, namespace: ns.name } },
+    ];
+    const file = join(scratch.path, 'two.kubeconfig');
+    await writeFile(file, stringify(config));
+    const args = ['plan', '-f', await fileOf(ns, [manifest('Widget', 'a', {})]), `--kubeconfig=${file}`];
+    expect((await startCommand(widgetKinds, args).ended).stderr).toContain('ECONNREFUSED');
+    const { stdout, stderr } = await startCommand(widgetKinds, [...args, '--context=up']).ended;
+    expect(stdout, stderr).toContain(`Widget ${ns.name}/a`);
+  }));

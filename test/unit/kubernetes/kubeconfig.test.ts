@@ -34,7 +34,7 @@ test('the flag comes before KUBECONFIG, the pod, and the home folder, in that or
   vi.stubEnv('KUBERNETES_SERVICE_HOST', '127.0.0.1');
   vi.stubEnv('KUBECONFIG', write(config('variable')));
   expect(ownNamespace()).toBe('variable');
-  expect(ownNamespace(write(config('flag')))).toBe('flag');
+  expect(ownNamespace({ kubeconfig: write(config('flag')) })).toBe('flag');
 });
 
 test('KUBECONFIG merges as kubectl does: missing files are skipped and the first name wins', () => {
@@ -44,8 +44,17 @@ test('KUBECONFIG merges as kubectl does: missing files are skipped and the first
   expect(ownNamespace()).toBe('first');
 });
 
+test("a chosen context replaces the current one, and is never passed over for the pod's account", () => {
+  const contexts = [...config('current').contexts, { ...config('chosen').contexts[0], name: 'd' }];
+  const kubeconfig = write({ ...config(''), contexts });
+  expect(ownNamespace({ kubeconfig, context: 'd' })).toBe('chosen');
+  expect(() => loadKubeconfig({ kubeconfig, context: 'e' })).toThrow(/has no context "e". It has: c, d$/);
+  vi.stubEnv('KUBERNETES_SERVICE_HOST', '127.0.0.1');
+  expect(() => loadKubeconfig({ context: 'd' })).toThrow(/^No cluster to connect to/);
+});
+
 test('with no cluster anywhere, it says what to set and guesses no address', () => {
-  expect(() => loadKubeconfig(undefined)).toThrow(/pass --kubeconfig or set KUBECONFIG/);
+  expect(() => loadKubeconfig()).toThrow(/pass --kubeconfig or set KUBECONFIG/);
 });
 
 test.each([
@@ -60,5 +69,5 @@ test.each([
   ['has no URL', () => write(config('n', { server: 'localhost:6443' })), /not an http\(s\) URL/],
   ['lacks its CA', () => write(config('n', { 'certificate-authority': 'ca.crt' })), /ca\.crt, which does not exist/],
 ])('says so when the file %s', (_, path, message) => {
-  expect(() => loadKubeconfig(path())).toThrow(message);
+  expect(() => loadKubeconfig({ kubeconfig: path() })).toThrow(message);
 });
