@@ -9,6 +9,7 @@ import { collectMetrics } from '../../src/monitoring/metrics.ts';
 import { packageFile } from '../../src/package-files.ts';
 import { builtInKinds } from '../../src/providers/index.ts';
 import { startControlPlane } from '../../src/testing/servers/index.ts';
+import { eventually } from '../support/kubernetes/eventually.ts';
 import { CHART, PROVIDERS, run, toolsFor } from '../support/production/tools.ts';
 
 const plane = await startControlPlane();
@@ -22,7 +23,7 @@ const crdNames = (...providers: string[]) =>
 const installedCrds = async () => (await get('crds')).items.map(({ metadata }: any) => metadata.name).toSorted();
 const containerOf = (deployment: any) => deployment.spec.template.spec.containers[0];
 
-/** Whether the ServiceAccount of the release in `release` has a right, as the API server sees it. */
+/** Whether the ServiceAccount of the release in `release` has a right, as the API server sees it, which lags a little. */
 async function may(release: string, verb: string, resource: string, namespace?: string, name?: string) {
   const [, plural, subresource, group] = /^(\w+)(?:\/(\w+))?\.?(.*)$/.exec(resource)!;
   const resourceAttributes = { verb, resource: plural, subresource, group, namespace, name };
@@ -150,12 +151,12 @@ describe('on a cluster', () => {
     expect((await get('deployment', 'stateward', '-n', 'ops')).spec.replicas).toBe(2);
     expect((await get('poddisruptionbudget', 'stateward', '-n', 'ops')).spec.maxUnavailable).toBe(1);
     expect(await installedCrds()).toEqual(crdNames('vault'));
-    expect(await may('ops', 'patch', keys, 'default')).toBe(true);
-    expect(await may('ops', 'delete', keys, 'default')).toBe(false);
-    expect(await may('ops', 'get', 'secrets', 'default')).toBe(false);
-    expect(await may('ops', 'list', 'pulsartopics.resource.streamnative.io', 'default')).toBe(false);
-    expect(await may('ops', 'patch', 'leases.coordination.k8s.io', 'ops', 'stateward')).toBe(true);
-    expect(await may('ops', 'patch', 'leases.coordination.k8s.io', 'ops', 'another')).toBe(false);
+    await expect.poll(() => may('ops', 'patch', keys, 'default')).toBe(true);
+    await expect.poll(() => may('ops', 'delete', keys, 'default')).toBe(false);
+    await expect.poll(() => may('ops', 'get', 'secrets', 'default')).toBe(false);
+    await expect.poll(() => may('ops', 'list', 'pulsartopics.resource.streamnative.io', 'default')).toBe(false);
+    await expect.poll(() => may('ops', 'patch', 'leases.coordination.k8s.io', 'ops', 'stateward')).toBe(true);
+    await expect.poll(() => may('ops', 'patch', 'leases.coordination.k8s.io', 'ops', 'another')).toBe(false);
   });
 
   test('its pod meets the restricted Pod Security level', async () => {
@@ -167,7 +168,8 @@ describe('on a cluster', () => {
       metadata: { name },
       spec: { ...spec, ...changes },
     });
-    await expect(create(pod('lax', { securityContext: {} }), '-n', 'ops')).rejects.toThrow('violates PodSecurity');
+    const lax = () => create(pod('lax', { securityContext: {} }), '-n', 'ops', '--dry-run=server');
+    await eventually(() => expect(lax()).rejects.toThrow('violates PodSecurity'));
     expect(await create(pod('ours'), '-n', 'ops')).toContain('pod/ours created');
   });
 
@@ -178,15 +180,15 @@ describe('on a cluster', () => {
       namespaces: ['team'],
       installation: 't',
     });
-    expect(await may('team', 'patch', keys, 'team')).toBe(true);
-    expect(await may('team', 'list', keys, 'default')).toBe(false);
+    await expect.poll(() => may('team', 'patch', keys, 'team')).toBe(true);
+    await expect.poll(() => may('team', 'list', keys, 'default')).toBe(false);
     expect(await helm('get', 'manifest', 'stateward', '-n', 'team')).not.toMatch(/^kind: (Cluster|CustomResource)/m);
   });
 
   test('an upgrade adds CRDs, and neither dropping a provider nor uninstalling removes one', async () => {
     await install('ops', { providers: PROVIDERS.filter((provider) => provider !== 'vault') });
     expect(await installedCrds()).toEqual(crdNames(...PROVIDERS));
-    expect(await may('ops', 'patch', keys, 'default')).toBe(false);
+    await expect.poll(() => may('ops', 'patch', keys, 'default')).toBe(false);
     await helm('uninstall', 'stateward', '-n', 'ops');
     expect((await get('deployments', '-n', 'ops')).items).toEqual([]);
     expect((await get('crds')).items.filter(({ metadata }: any) => metadata.deletionTimestamp)).toEqual([]);
@@ -198,7 +200,7 @@ describe('on a cluster', () => {
     await kubectl('apply', '--warnings-as-errors', '-k', packageFile('deploy/kustomize'));
     const { args } = containerOf(await get('deployment', 'stateward', '-n', 'stateward'));
     expect(args).toEqual(expect.arrayContaining(PROVIDERS.map((provider) => `--providers=${provider}`)));
-    expect(await may('stateward', 'patch', keys, 'default')).toBe(true);
+    await expect.poll(() => may('stateward', 'patch', keys, 'default')).toBe(true);
     await kubectl('delete', '--wait=false', '-k', packageFile('deploy/kustomize'));
     expect(await installedCrds()).toEqual(crdNames(...PROVIDERS));
   });

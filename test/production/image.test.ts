@@ -2,7 +2,7 @@ import { chmod, mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../src/kubernetes/client.ts';
-import { namespaces, secrets } from '../../src/kubernetes/resources.ts';
+import { namespaces, qualifiedName, secrets } from '../../src/kubernetes/resources.ts';
 import { packageFile } from '../../src/package-files.ts';
 import { builtInKinds } from '../../src/providers/index.ts';
 import { STAND_INS } from '../../src/sandbox/stand-ins/index.ts';
@@ -83,6 +83,8 @@ async function deployWithExamples(team: string, values: object, { atlasKeyIn = `
     extraArgs: ['--poll-interval=250ms', ...LISTEN],
     ...values,
   });
+  // Helm does not wait until its CRDs are served.
+  await eventually(() => kubectl('get', '-n', team, builtInKinds.map(({ type }) => qualifiedName(type)).join()));
   for (const { type, name, content } of standIns.flatMap(({ supplies }) => supplies)) {
     await admin.create(type, name.includes('atlas') ? atlasKeyIn : team, { metadata: { name }, ...content });
   }

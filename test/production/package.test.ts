@@ -154,7 +154,7 @@ describe('examples/custom-kind, outside the checkout and against the packed pack
     const { kubectl } = toolsFor(kubeconfig);
     await kubectl('create', 'namespace', 'kv-operator');
     await kubectl('apply', '-f', join(cwd, 'deploy'));
-    await kubectl('wait', '--for=condition=Established', 'crd/kvengines.example.com');
+    await eventually(() => kubectl('get', 'kvengines.example.com'));
     const config = JSON.parse(await kubectl('config', 'view', '--raw', '--output=json'));
     config.users[0].user = { token: (await kubectl('create', 'token', 'kv-operator', '-n', 'kv-operator')).trim() };
     config.contexts[0].context.namespace = 'kv-operator';
