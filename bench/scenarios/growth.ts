@@ -1,13 +1,27 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sample } from '../report/results.ts';
 import { now } from '../rig/clock.ts';
 import type { Program } from '../rig/contenders.ts';
-import { startOperator } from '../rig/operator.ts';
+import { type RunningOperator, startOperator } from '../rig/operator.ts';
 import { onPulsarStage, type PulsarStage, tenantSpec } from '../rig/pulsar.ts';
 import { numbered } from '../rig/stage.ts';
 import { counted, type Scenario, statewardIn } from './scenario.ts';
 
 /** The longest gap since the last scrape between the ticks of a 100 ms timer, so no stall was longer. */
 const LONGEST_GAP = 'nodejs_eventloop_lag_max_seconds';
+const SCRAPE_EVERY_MS = 15_000;
+
+/** Scrapes as Prometheus would until `work` is done. One more scrape shows what the last of them cost. */
+async function longestGapDuring(work: Promise<unknown>, operator: RunningOperator): Promise<number> {
+  const ended = Promise.allSettled([work]);
+  const gaps: number[] = [];
+  for (let isOver = false; !isOver;) {
+    isOver = await Promise.race([ended.then(() => true), sleep(SCRAPE_EVERY_MS, false, { ref: false })]);
+    gaps.push(await operator.metric(LONGEST_GAP));
+  }
+  await sleep(500);
+  return Math.max(...gaps, await operator.metric(LONGEST_GAP)) * 1000;
+}
 
 async function grow(stage: PulsarStage, program: Program, size: number): Promise<Sample> {
   await stage.connect();
@@ -16,15 +30,15 @@ async function grow(stage: PulsarStage, program: Program, size: number): Promise
   const empty = await operator.usageOnceQuiet();
   await operator.metric(LONGEST_GAP);
   const appliedFrom = now();
-  await stage.tenants.apply(numbered('tenant', size), tenantSpec);
-  const readyAt = await stage.tenants.allReady();
+  const filling = stage.tenants.apply(numbered('tenant', size), tenantSpec).then(() => stage.tenants.allReady());
+  const [readyAt, longestGapMs] = await Promise.all([filling, longestGapDuring(filling, operator)]);
   const full = await operator.usageOnceQuiet();
   await stage.expectTenants(size);
   return {
     'To Ready, s': (readyAt - appliedFrom) / 1000,
     'CPU per object to Ready, ms': (full.cpuMs - empty.cpuMs) / size,
     'Resident when Ready, MB': full.residentMb,
-    'Longest gap of a 100 ms timer, ms': (await operator.metric(LONGEST_GAP)) * 1000,
+    'Longest gap of a 100 ms timer, ms': longestGapMs,
   };
 }
 

@@ -9,6 +9,8 @@ const LOADING_MS = 2000;
 const FLAGS = [
   // Left alone, V8 lets the heap grow to four times what is live before it collects.
   '--heap-growing-percent=30',
+  // Objects' actors live long, so V8 would put every step's actor straight into the old generation too.
+  '--no-allocation-site-pretenuring',
   // Threads that share this little work mostly wait for each other.
   '--no-parallel-scavenge',
   // Optimising undici's HTTP parser takes 11 MB, and saves no time that shows.

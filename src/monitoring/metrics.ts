@@ -1,9 +1,11 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Activity, Operator } from '../runtime/activity.ts';
 
 /** From a Vault key to an Atlas cluster. */
 const READY_BUCKETS = [0.1, 0.5, 1, 5, 15, 60, 300, 900, 1800, 3600];
 const CALL_BUCKETS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 10, 30];
+const COUNTED_PER_TURN = 1000;
 
 export type Observed = Pick<Operator, 'subscribe' | 'objects' | 'health' | 'gateDepths'>;
 
@@ -18,6 +20,25 @@ function outcomeOf(status: number | undefined): string {
 }
 
 const phaseOf = (state: string | undefined): string | undefined => state?.split('.')[0];
+
+interface Tally {
+  readonly labels: Readonly<Record<'kind' | 'state' | 'ready', string>>;
+  count: number;
+}
+
+/** In several turns of the event loop, so that a scrape holds up no edit. */
+async function countObjects(operator: Observed): Promise<Iterable<Tally>> {
+  const tallies = new Map<string, Tally>();
+  let counted = 0;
+  for (const { kind, phase, ready } of operator.objects()) {
+    const key = `${kind} ${phase} ${ready}`;
+    const tally = tallies.get(key) ?? { labels: { kind, state: phase, ready: String(ready) }, count: 0 };
+    tally.count += 1;
+    tallies.set(key, tally);
+    if (++counted % COUNTED_PER_TURN === 0) await nextTurn();
+  }
+  return tallies.values();
+}
 
 function registerGauges(registry: Registry, operator: Observed): void {
   const gauge = (name: string, help: string, labelNames: string[], read: (gauge: Gauge) => void): void =>
@@ -34,9 +55,19 @@ function registerGauges(registry: Registry, operator: Observed): void {
       }),
     );
 
-  gauge('stateward_objects', 'Objects that this replica manages.', ['kind', 'state', 'ready'], (objects) => {
-    for (const { kind, phase, ready } of operator.objects()) objects.inc({ kind, state: phase, ready: String(ready) });
-  });
+  registry.registerMetric(
+    new Gauge({
+      name: 'stateward_objects',
+      help: 'Objects that this replica manages.',
+      labelNames: ['kind', 'state', 'ready'],
+      registers: [],
+      async collect() {
+        const tallies = await countObjects(operator);
+        this.reset();
+        for (const { labels, count } of tallies) this.set(labels, count);
+      },
+    }),
+  );
   gauge('stateward_gate_depth', 'Provider calls that wait at the gates.', ['provider'], (depths) => {
     for (const [provider, depth] of Object.entries(operator.gateDepths())) depths.set({ provider }, depth);
   });

@@ -56,8 +56,13 @@ export class ObjectActor implements Binding {
     const { subject } = this;
     const snapshot = this.#actor.getSnapshot();
     const { references, changes, procedure, state } = subject;
+    // A spread here would make counting the objects several times slower.
+    const { kind, namespace, name, uid } = subject.name;
     return {
-      ...subject.name,
+      kind,
+      namespace,
+      name,
+      uid,
       phase: phaseOf(snapshot),
       state,
       ready: isReady(subject.kind, subject.entry.object),

@@ -93,6 +93,30 @@ test('every activity is counted, under no label that names an object', async () 
   expect((await scrape()).filter((line) => line.startsWith('stateward_objects'))).toEqual([]);
 });
 
+test('many objects are counted over several turns of the event loop, and once by scrapes that overlap', async () => {
+  const { scrape, objects } = await monitor();
+  const seenInTurn = new Map<number, number>();
+  let turn = 0;
+  let ticking = setImmediate(function tick() {
+    turn += 1;
+    ticking = setImmediate(tick);
+  });
+  onTestFinished(() => clearImmediate(ticking));
+  const view = {
+    ...object,
+    phase: 'Idle' as const,
+    get ready() {
+      seenInTurn.set(turn, (seenInTurn.get(turn) ?? 0) + 1);
+      return true;
+    },
+  };
+  for (let count = 0; count < 20_000; count++) objects.push(view);
+  for (const lines of await Promise.all([scrape(), scrape()])) {
+    expect(lines).toContain('stateward_objects{kind="Widget",state="Idle",ready="true"} 20000');
+  }
+  expect(Math.max(...seenInTurn.values())).toBeLessThanOrEqual(4000);
+});
+
 test('each address serves its own paths, and only to GET', async () => {
   const { get } = await monitor({ metricsAddress: { ...loopback, port: await freePort() } });
   expect((await get('/metrics', {}, '/healthz')).status).toBe(404);
