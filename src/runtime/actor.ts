@@ -56,7 +56,7 @@ export class ObjectActor implements Binding {
     const { subject } = this;
     const snapshot = this.#actor.getSnapshot();
     const { references, changes, procedure, state } = subject;
-    // A spread here would make counting the objects several times slower.
+    // On Node 20, a spread here would make each view many times slower to build.
     const { kind, namespace, name, uid } = subject.name;
     return {
       kind,

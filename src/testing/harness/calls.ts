@@ -5,7 +5,7 @@ interface Sent {
   readonly index: number;
   /** Whether it can change anything. */
   readonly write: boolean;
-  /** One line for a message, such as `patch widgets/status a` or `POST /v1/widgets`. */
+  /** One line for a message, such as `patch Widget/status a` or `POST /v1/widgets`. */
   readonly label: string;
   /** `sent` has no answer yet. `stopped` never reached the server, and `lost` did, but its reply was withheld. */
   outcome: 'sent' | 'answered' | 'failed' | 'stopped' | 'lost' | 'stale';
