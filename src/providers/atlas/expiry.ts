@@ -21,10 +21,8 @@ export function hasPassed(instant: string | undefined, now: number): boolean {
   return instant !== undefined && Date.parse(instant) <= now;
 }
 
-/** The time until just after the next of these instants. */
+/** The time until just after the first of these instants. One that has passed since the caller judged it is due now. */
 export function untilNext(instants: readonly (string | undefined)[], now: number): number | undefined {
-  const waits = instants
-    .flatMap((instant) => (instant === undefined ? [] : [Date.parse(instant) - now]))
-    .filter((wait) => wait > 0);
+  const waits = instants.flatMap((instant) => (instant === undefined ? [] : [Math.max(0, Date.parse(instant) - now)]));
   return waits.length === 0 ? undefined : Math.min(...waits) + 50;
 }

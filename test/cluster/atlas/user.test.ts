@@ -163,6 +163,22 @@ test('a user that expires loses its Secrets and its finalizer, and is not made a
   expect(sent()).toEqual(['POST /databaseUsers']);
 });
 
+test('a user that expires while it is being read is looked at again at once', async (world) => {
+  const { expect, ns, op, shop, ready } = world;
+  await withClusters(world, 'orders');
+  await ready(atlasDatabaseUser, 'app', user({ deleteAfterDate: inSeconds(3600) }));
+  await op.halt();
+  const soon = inSeconds(3);
+  shop().users.get('admin/app')!.deleteAfterDate = soon;
+  await ns.edit(atlasDatabaseUser, 'app', { deleteAfterDate: soon });
+  const slowRead = op.faults.hold({ method: 'GET', path: /\/clusters$/ }, { times: Infinity });
+  await op.start();
+  await ns.until('the date to pass', () => Date.now() > Date.parse(soon));
+  slowRead.clear();
+  await ns.untilCondition(atlasDatabaseUser, 'app', { type: 'DatabaseUserReady', reason: 'DatabaseUserExpired' });
+  expect(await connectionSecrets(world)).toEqual([]);
+});
+
 test(
   'a ready user in another namespace gets a Secret when a deployment is added, and loses it with the deployment',
   async ({ expect, cluster, ns, sim, op, ready, remove }) => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { entrySpec, spelledOut, toEntry } from '../../../src/providers/atlas/access-list/entry.ts';
 import { versionFailure } from '../../../src/providers/atlas/admission.ts';
-import { toInstant } from '../../../src/providers/atlas/expiry.ts';
+import { toInstant, untilNext } from '../../../src/providers/atlas/expiry.ts';
 import { instanceChanges, liveInstance, STORAGE } from '../../../src/providers/atlas/federation/instance.ts';
 import { lastApplied, lastAppliedAnnotation } from '../../../src/providers/atlas/last-applied.ts';
 import { globalSecretKey, isGovernment, settingsSchema } from '../../../src/providers/atlas/settings.ts';
@@ -18,6 +18,14 @@ test.each([
   ['tomorrow', undefined],
 ])('the date %s is %s', (text, instant) => {
   expect(toInstant(text)).toBe(instant);
+});
+
+test.each([
+  ['none without a date', [undefined], undefined],
+  ['just after the first date', ['2030-01-01T00:00:09Z', undefined, '2030-01-01T00:00:02Z'], 2050],
+  ['at once for a date that has just passed', ['2029-12-31T23:59:59Z', '2030-01-01T00:00:09Z'], 50],
+])('the next look is %s', (_name, instants, wait) => {
+  expect(untilNext(instants, Date.parse('2030-01-01T00:00:00Z'))).toBe(wait);
 });
 
 test.each([
