@@ -132,7 +132,7 @@ export class Cache {
     const entry = this.#byUid.get(uid);
     if (!entry) return;
     const { filed } = entry;
-    entry.gone = true;
+    entry.goneAt = performance.now();
     entry.revision += 1;
     this.#byUid.delete(uid);
     this.#byKey.delete(entry.key);

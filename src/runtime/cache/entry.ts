@@ -37,7 +37,8 @@ export class Entry {
   recordIsNewer = false;
   /** Counts the edits that others made. */
   revision = 0;
-  gone = false;
+  /** When the cache learned that the object no longer exists. */
+  goneAt: number | undefined;
   /** This operator runs an actor for it. */
   managed = false;
   /** Where the current spec points: absent until its first pass has tried, `unknown` if that failed. */
@@ -69,6 +70,10 @@ export class Entry {
   get metadata(): ObjectMeta & { readonly namespace: string } {
     const { metadata } = this.object;
     return isNamespaced(metadata) ? metadata : { ...metadata, namespace: '' };
+  }
+
+  get gone(): boolean {
+    return this.goneAt !== undefined;
   }
 
   get deleting(): boolean {

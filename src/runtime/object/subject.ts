@@ -81,6 +81,8 @@ export class Subject implements Caller {
   leaving = false;
   /** For deletion only: a namespace that is being deleted may lose its Secrets first. */
   lastClient: Connection | undefined;
+  /** When it last asked for our finalizer to be added. */
+  finalizerAskedAt: number | undefined;
   /** When the latest create that may have had an effect ended. */
   createEndedAt: number | undefined;
   /** The provider confirmed that create, and the resource has not been seen to equal the spec since. */
@@ -208,7 +210,10 @@ export class Subject implements Caller {
   /** Writes the record and the finalizer. `books` is asked again after a conflict, and may throw to give up. */
   save(books: () => Books): Promise<void> {
     const saved: Promise<void> = patchObject(this.world, this.entry, this.signal, () => {
-      const patch = booksPatch(this.entry, books());
+      const wanted = books();
+      if (wanted.finalizer && !this.entry.hasFinalizer && !this.entry.deleting)
+        this.finalizerAskedAt = performance.now();
+      const patch = booksPatch(this.entry, wanted);
       if (patch) this.queued(saved);
       return patch;
     });

@@ -8,6 +8,7 @@ import { bequeathOutputs, keepOutputs } from './outputs.ts';
 export async function release(subject: Subject, fate: Fate, cause: Cause | undefined): Promise<void> {
   const { entry, kind, world } = subject;
   const { abandoned, keepsOutputs, controls } = deletionPass(subject);
+  const isUnfinalized = abandoned || entry.gone;
   const held = entry.record?.name;
   const name = held === undefined ? 'The resource' : JSON.stringify(held);
   if (fate === 'handedOver') await handOver(subject);
@@ -20,7 +21,7 @@ export async function release(subject: Subject, fate: Fate, cause: Cause | undef
 
   if (fate === 'gone') {
     if (subject.deleteEndedAt !== undefined || held !== undefined) subject.announce('deleted', `${name} was deleted.`);
-  } else if (abandoned && held !== undefined && fate === 'kept' && !controls.letGo && !controls.keep) {
+  } else if (isUnfinalized && held !== undefined && fate === 'kept' && !controls.letGo && !controls.keep) {
     const why = cause ? ` ${cause.message}` : '';
     const message = subject.clean(
       `${name} is left at the provider, since ${entry.key} was removed without being finalized.${why}`,

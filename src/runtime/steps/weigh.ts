@@ -1,4 +1,5 @@
 import type { Claims } from '../../../machines/lifecycle.types.ts';
+import { finalizerOf, isReady } from '../cache/entry.ts';
 import { deletionPass } from '../object/pass.ts';
 import type { Subject } from '../object/subject.ts';
 import { recordOf } from './holding.ts';
@@ -6,13 +7,16 @@ import { childrenOf } from './references.ts';
 import { assertRecordReadable } from './resolve.ts';
 import { successionOf } from './rivals.ts';
 
+/** How long after our finalizer was added a delete that began before it may still land. */
+const DELETE_RACE_MS = 30_000;
+
 /** Gathers the rows of the deletion table that need no credentials. The chart puts them in order. */
 export async function weigh(subject: Subject): Promise<Claims> {
   const { entry, kind, served } = subject;
   const pass = deletionPass(subject);
   const { controls } = pass;
   const record = recordOf(subject);
-  pass.abandoned = !entry.hasFinalizer;
+  pass.abandoned = !entry.hasFinalizer && !lostRaceWithDelete(subject);
   pass.keepsOutputs = pass.abandoned || controls.skip || controls.watchOnly;
   if (pass.abandoned && !(record && kind.deletesAbandoned)) return { letGo: true };
   if (!controls.letGo) assertRecordReadable(subject);
@@ -38,6 +42,18 @@ export async function weigh(subject: Subject): Promise<Claims> {
     keep,
     predecessors: Boolean(record?.former?.length),
   };
+}
+
+/**
+ * The API server removes an object at once if it had no finalizer when the delete read it, even if ours lands in
+ * between. Behind a gap in the watch a forced removal looks the same, so only a new resource that was never Ready counts.
+ */
+function lostRaceWithDelete({ entry, kind, finalizerAskedAt, createEndedAt }: Subject): boolean {
+  if (entry.goneAt === undefined || finalizerAskedAt === undefined || createEndedAt === undefined) return false;
+  const { deletionTimestamp, finalizers = [] } = entry.metadata;
+  const wasProtected = deletionTimestamp === undefined && finalizers.includes(finalizerOf(kind));
+  const isNew = createEndedAt > finalizerAskedAt && entry.goneAt - finalizerAskedAt < DELETE_RACE_MS;
+  return wasProtected && isNew && !isReady(kind, entry.object);
 }
 
 /** Nothing is deleted on the watch's word alone, or while another object has taken the name. */

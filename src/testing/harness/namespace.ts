@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { isKubeError } from '../../kubernetes/errors.ts';
 import { events, secrets } from '../../kubernetes/resources.ts';
 import type { KubeClient, KubeObject } from '../../kubernetes/types.ts';
 import type { Kind } from '../../runtime/kind.ts';
@@ -96,9 +97,16 @@ export class TestNamespace {
     return this.kube.patch(typeOf(kind), { namespace: this.name, name }, { status }, { subresource: 'status' });
   }
 
-  /** Does not wait for finalizers. */
-  delete(kind: Typed, name: string): Promise<void> {
-    return this.kube.delete(typeOf(kind), { namespace: this.name, name });
+  /** Does not wait for finalizers, and respects one that is being added, which a plain delete can miss. */
+  async delete(kind: Typed, name: string): Promise<void> {
+    const { finalizers = [], resourceVersion } = (await this.find(kind, name))?.metadata ?? {};
+    const precondition = finalizers.length === 0 ? { resourceVersion } : {};
+    try {
+      await this.kube.delete(typeOf(kind), { namespace: this.name, name }, precondition);
+    } catch (error) {
+      if (!isKubeError(error, 'Conflict')) throw error;
+      await this.delete(kind, name);
+    }
   }
 
   find(kind: Typed, name: string): Promise<KubeObject | undefined> {
