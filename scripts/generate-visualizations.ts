@@ -1,6 +1,6 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
-import { chartsOf } from '../src/charts/catalogue.ts';
-import { formats } from '../src/charts/formats.ts';
+import { chartsOf } from '../src/diagrams/catalogue.ts';
+import { formats } from '../src/diagrams/formats.ts';
 import { packageFile } from '../src/package-files.ts';
 import { builtInKinds } from '../src/providers/index.ts';
 

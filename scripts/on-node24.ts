@@ -1,7 +1,7 @@
 // Runs a command with Node 24 first on the PATH, after installing that if it is missing.
 import { spawnSync } from 'node:child_process';
 import { delimiter, dirname } from 'node:path';
-import { findProgram } from '../src/testing/servers/index.ts';
+import { findProgram } from '../src/local-servers/index.ts';
 
 const [command, ...args] = process.argv.slice(2);
 if (command === undefined) {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { packageFile } from '../src/package-files.ts';
 import { FAMILIES } from '../src/testing/lifecycle/scenario.ts';
-import { createScratchFolder, runChild } from '../src/testing/servers/index.ts';
+import { createScratchFolder, runChild } from '../src/local-servers/index.ts';
 
 const PAGE = packageFile('docs/testing.md');
 const REGION = /(<!-- counts -->\n)[^]*(<!-- \/counts -->)/;
@@ -80,7 +80,7 @@ function mutantTable(metas: readonly Meta[]): string {
 }
 
 console.log('Traversing the charts');
-const units = await metaOf(['--project', 'unit', 'test/unit/charts', 'test/unit/kit/mutants']);
+const units = await metaOf(['--project', 'unit', 'test/unit/charts', 'test/unit/testing/mutants']);
 console.log('Recording a fault-free run of each kind');
 // No scenario has this name, so they are all generated and none is run.
 const kinds = await metaOf(['--project', 'cluster', '-t', 'lifecycle of', ...(await lifecycleFiles())], {

@@ -2,7 +2,7 @@ export type { Phase, Step } from '../machines/lifecycle.types.ts';
 export { connect } from './kubernetes/client.ts';
 export { secrets } from './kubernetes/resources.ts';
 export type { KubeClient, KubeObject, ObjectKey, ObjectMeta, ResourceType } from './kubernetes/types.ts';
-export { changedFields } from './runtime/api/compare.ts';
+export { changedFields } from './api/compare.ts';
 export type {
   BaseContext,
   Connection,
@@ -13,16 +13,16 @@ export type {
   Referent,
   Secret,
   SpecContext,
-} from './runtime/api/context.ts';
-export type { ConditionState, Conventions, Moment, Policy, Report, StatusPart } from './runtime/api/conventions.ts';
-export { Failure, type FailureOptions } from './runtime/api/failure.ts';
-export { immutable, sensitive, storedDefault, unsupported } from './runtime/api/fields.ts';
-export type { Http, HttpReply, HttpRequest, Tls } from './runtime/api/http.ts';
-export type { Absent, Busy, Change, Objection, Observation, Present, Receipt } from './runtime/api/observation.ts';
-export { path } from './runtime/api/path.ts';
-export { type Adoption, defineProvider, type Flag, type Host, type Provider } from './runtime/api/provider.ts';
-export { createTokenCache, type IssuedToken, type TokenCache } from './runtime/api/tokens.ts';
-export { canonicalJson } from './runtime/json.ts';
+} from './api/context.ts';
+export type { ConditionState, Conventions, Moment, Policy, Report, StatusPart } from './api/conventions.ts';
+export { Failure, type FailureOptions } from './api/failure.ts';
+export { immutable, sensitive, storedDefault, unsupported } from './api/fields.ts';
+export type { Http, HttpReply, HttpRequest, Tls } from './api/http.ts';
+export type { Absent, Busy, Change, Objection, Observation, Present, Receipt } from './api/observation.ts';
+export { path } from './api/path.ts';
+export { type Adoption, defineProvider, type Flag, type Host, type Provider } from './api/provider.ts';
+export { createTokenCache, type IssuedToken, type TokenCache } from './api/tokens.ts';
+export { canonicalJson } from './api/json.ts';
 export {
   defineKind,
   defineReferenceKind,
@@ -32,7 +32,7 @@ export {
   type Outputs,
   type Reference,
   type ReferenceKind,
-} from './runtime/kind.ts';
+} from './api/kind.ts';
 export type { Activity, ObjectName, ObjectView, Operator } from './runtime/activity.ts';
 export { createOperator } from './runtime/operator.ts';
 export type { OperatorOptions, Timing } from './runtime/options.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { packageFile } from '../../src/package-files.ts';
-import { launch } from '../../src/testing/servers/index.ts';
-import { probe } from '../../src/testing/servers/probe.ts';
+import { launch } from '../../src/local-servers/index.ts';
+import { probe } from '../../src/local-servers/probe.ts';
 
 const ledger = z.object({
   tenants: z.number(),

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { bundleCommand } from '../../scripts/build/bundle.ts';
 import { messageOf } from '../../src/kubernetes/errors.ts';
 import { packageFile } from '../../src/package-files.ts';
-import { runChild } from '../../src/testing/servers/index.ts';
+import { runChild } from '../../src/local-servers/index.ts';
 
 export const CONTENDERS = ['stateward', 'tuned', 'default', 'floor'] as const;
 

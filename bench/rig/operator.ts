@@ -1,6 +1,6 @@
-import { describeExit, lastLines } from '../../src/testing/servers/child.ts';
-import { freePort, startChild } from '../../src/testing/servers/index.ts';
-import { probe } from '../../src/testing/servers/probe.ts';
+import { describeExit, lastLines } from '../../src/local-servers/child.ts';
+import { freePort, startChild } from '../../src/local-servers/index.ts';
+import { probe } from '../../src/local-servers/probe.ts';
 import { now, when } from './clock.ts';
 import type { Program } from './contenders.ts';
 import type { Stage } from './stage.ts';

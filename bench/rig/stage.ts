@@ -1,6 +1,6 @@
 import { Agent, request } from 'undici';
 import type { KubeClient } from '../../src/kubernetes/types.ts';
-import type { Kind } from '../../src/runtime/kind.ts';
+import type { Kind } from '../../src/api/kind.ts';
 import { openCluster } from '../../src/testing/harness/cluster.ts';
 import { type ApiWrites, parseApiWrites } from './api-writes.ts';
 import { usageOf } from './usage.ts';

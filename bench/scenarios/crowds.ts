@@ -4,7 +4,7 @@ import { builtInKinds } from '../../src/providers/index.ts';
 import { allocation, controller, subnet } from '../../src/providers/netris/index.ts';
 import { pulsarConnection } from '../../src/providers/pulsar/index.ts';
 import { vaultTransitEngine } from '../../src/providers/vault/index.ts';
-import type { Kind } from '../../src/runtime/kind.ts';
+import type { Kind } from '../../src/api/kind.ts';
 import { startAtlas, startNetris } from '../../src/sandbox/stand-ins/simulated.ts';
 import type { StartStandIn } from '../../src/sandbox/stand-ins/stand-in.ts';
 import { startRealVault } from '../../src/sandbox/stand-ins/vault.ts';

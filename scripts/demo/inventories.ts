@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { Inventory } from '../../src/sandbox/stand-ins/stand-in.ts';
-import { probe } from '../../src/testing/servers/probe.ts';
+import { probe } from '../../src/local-servers/probe.ts';
 
 export async function readInventory(url: string): Promise<Inventory> {
   const { status, body } = await probe(url);

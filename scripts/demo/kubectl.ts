@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { SandboxReady } from '../../src/sandbox/events.ts';
 import { shellWord } from '../../src/sandbox/shell.ts';
-import { runChild } from '../../src/testing/servers/index.ts';
+import { runChild } from '../../src/local-servers/index.ts';
 
 export interface Kubectl {
   /** Runs a command and returns its output. */

@@ -1,7 +1,7 @@
 import { packageFile } from '../../src/package-files.ts';
 import { type SandboxEvent, sandboxEvent, type SandboxReady } from '../../src/sandbox/events.ts';
 import { describeState } from '../../src/sandbox/report.ts';
-import { describeExit, startChild } from '../../src/testing/servers/child.ts';
+import { describeExit, startChild } from '../../src/local-servers/child.ts';
 
 export interface SandboxProcess {
   /** Rejects if it ends before it is ready. */

@@ -1,6 +1,6 @@
 import { crdsOf } from '../../src/manifests/crd.ts';
 import { rightsOf } from '../../src/manifests/rbac.ts';
-import type { Kind } from '../../src/runtime/kind.ts';
+import type { Kind } from '../../src/api/kind.ts';
 import type { Files } from './files.ts';
 import { generatedYaml, kustomization } from './files.ts';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { parseAllDocuments } from 'yaml';
 import { z } from 'zod';
 import { packageFile } from '../../src/package-files.ts';
-import { findProgram } from '../../src/testing/servers/index.ts';
+import { findProgram } from '../../src/local-servers/index.ts';
 import { CHART } from './chart.ts';
 import type { Files } from './files.ts';
 import { generatedYaml, kustomization } from './files.ts';

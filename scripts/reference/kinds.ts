@@ -1,7 +1,7 @@
 import { apiVersionOf } from '../../src/kubernetes/resources.ts';
 import { crdOf } from '../../src/manifests/crd.ts';
 import type { StructuralSchema } from '../../src/manifests/structural-schema.ts';
-import type { Kind } from '../../src/runtime/kind.ts';
+import type { Kind } from '../../src/api/kind.ts';
 import { marksAt } from '../../src/runtime/schema.ts';
 
 const cell = (text: string): string =>

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import type { formats } from '../charts/formats.ts';
+import type { formats } from '../diagrams/formats.ts';
 import { type Cli, Exit } from './command.ts';
 
 type FormatName = keyof typeof formats;
@@ -17,8 +17,8 @@ export function chartCommand(cli: Cli): Command {
     )
     .action(async (name: string | undefined, { format }: { format: FormatName }) => {
       const [{ chartsOf }, { formats }] = await Promise.all([
-        import('../charts/catalogue.ts'),
-        import('../charts/formats.ts'),
+        import('../diagrams/catalogue.ts'),
+        import('../diagrams/formats.ts'),
       ]);
       const charts = chartsOf(cli.kinds);
       const names = [...charts.keys()];

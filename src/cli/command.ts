@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Kind } from '../runtime/kind.ts';
+import type { Kind } from '../api/kind.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 

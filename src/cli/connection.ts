@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { ClusterChoice } from '../kubernetes/kubeconfig.ts';
-import type { Adoption } from '../runtime/api/provider.ts';
+import type { Adoption } from '../api/provider.ts';
 import type { OperatorOptions } from '../runtime/options.ts';
 import { parseSelector } from '../runtime/selector.ts';
 import { type Cli, Exit } from './command.ts';

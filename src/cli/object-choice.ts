@@ -1,5 +1,5 @@
 import type { KubeObject } from '../kubernetes/types.ts';
-import type { Kind } from '../runtime/kind.ts';
+import type { Kind } from '../api/kind.ts';
 import { Exit } from './command.ts';
 
 /** Reads `KIND`, `KIND/NAME` or `KIND/NAMESPACE/NAME`, with the kind spelled in any way that kubectl takes. */

@@ -1,16 +1,16 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '../kubernetes/errors.ts';
-import type { Kind } from '../runtime/kind.ts';
+import type { Kind } from '../api/kind.ts';
 import { batched } from './batched.ts';
 import { chartCommand } from './chart.ts';
 import { type Cli, type CommandFactory, Exit } from './command.ts';
 import { crdsCommand } from './crds.ts';
 import { tuneEngine } from './engine.ts';
 import { readEnvironment, showEnvironmentInHelp } from './flags.ts';
-import { planCommand } from './plan.ts';
+import { planCommand } from './plan/command.ts';
 import { rbacCommand } from './rbac.ts';
 import { runCommand } from './run.ts';
-import { statusCommand } from './status.ts';
+import { statusCommand } from './status/command.ts';
 
 /** What makes a command line: its name, its version and its kinds. */
 export interface CliOptions {

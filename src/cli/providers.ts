@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Flag, Provider } from '../runtime/api/provider.ts';
-import type { Kind } from '../runtime/kind.ts';
+import type { Flag, Provider } from '../api/provider.ts';
+import type { Kind } from '../api/kind.ts';
 import { type Cli, Exit } from './command.ts';
 import { addFlag, firstSet, sourceOf, switchOption, variableFor } from './flags.ts';
 import { parseList } from './values.ts';

@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import type { Site } from '../dashboard/listen.ts';
 import type { Address } from '../monitoring/address.ts';
 import type { Operator } from '../runtime/activity.ts';
-import type { Kind } from '../runtime/kind.ts';
+import type { Kind } from '../api/kind.ts';
 import type { OperatorOptions } from '../runtime/options.ts';
 import { type Cli, Exit } from './command.ts';
 import { parseObjectChoice } from './object-choice.ts';
@@ -45,7 +45,9 @@ export async function openViews(command: Command, cli: Cli, kinds: readonly Kind
   }
   const choices = inspect.map((text) => parseObjectChoice(kinds, text));
   const relay =
-    choices.length > 0 ? await (await import('../inspector/relay.ts')).startRelay(inspectPort, log) : undefined;
+    choices.length > 0
+      ? await (await import('../dashboard/inspector-relay.ts')).startRelay(inspectPort, log)
+      : undefined;
   let dashboard: Site | undefined;
   return {
     inspect: relay && ((object) => (choices.some((isChosen) => isChosen(object)) ? relay.inspect : undefined)),

@@ -1,14 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { Logger } from 'pino';
-import { chartsOf } from '../charts/catalogue.ts';
-import { outlineOf } from '../charts/outline.ts';
-import { asSvg, darkTheme } from '../charts/svg.ts';
+import { chartsOf } from '../diagrams/catalogue.ts';
+import { outlineOf } from '../diagrams/outline.ts';
+import { asSvg, darkTheme } from '../diagrams/svg.ts';
 import { messageOf } from '../kubernetes/errors.ts';
 import type { Address } from '../monitoring/address.ts';
 import { packageFile } from '../package-files.ts';
 import type { Operator } from '../runtime/activity.ts';
-import type { Kind } from '../runtime/kind.ts';
+import type { Kind } from '../api/kind.ts';
 import { carriesToken, isAddressedToLoopback, isLoopback } from './access.ts';
 import { Board } from './board.ts';
 import { listen, type Site } from './listen.ts';

@@ -1,5 +1,5 @@
 import { leases, namespaces } from '../kubernetes/resources.ts';
-import type { Kind } from '../runtime/kind.ts';
+import type { Kind } from '../api/kind.ts';
 import { type PolicyRule, rightsOf } from './rbac.ts';
 
 const GROUP = 'rbac.authorization.k8s.io';

@@ -1,5 +1,5 @@
 import { qualifiedName } from '../kubernetes/resources.ts';
-import type { Definition, Kind, PrinterColumn } from '../runtime/kind.ts';
+import type { Definition, Kind, PrinterColumn } from '../api/kind.ts';
 import type { StructuralSchema } from './structural-schema.ts';
 import { PRESERVED, structuralSchemaOf, withProperties } from './structural-schema.ts';
 

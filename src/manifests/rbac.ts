@@ -1,6 +1,6 @@
 import { customResourceDefinitions, events, qualifiedName, secrets } from '../kubernetes/resources.ts';
 import type { ResourceType } from '../kubernetes/types.ts';
-import type { Kind } from '../runtime/kind.ts';
+import type { Kind } from '../api/kind.ts';
 
 export interface PolicyRule {
   readonly apiGroups: readonly string[];

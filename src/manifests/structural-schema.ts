@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { marksOf } from '../runtime/api/fields.ts';
+import { marksOf } from '../api/fields.ts';
 
 /** The part of OpenAPI that a CRD may use. */
 export interface StructuralSchema {

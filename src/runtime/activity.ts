@@ -1,5 +1,5 @@
 import type { Cause, Phase } from '../../machines/lifecycle.types.ts';
-import type { Change } from './api/observation.ts';
+import type { Change } from '../api/observation.ts';
 
 /** Which object an `Activity` or a view is about. */
 export interface ObjectName {

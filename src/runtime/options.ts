@@ -1,8 +1,8 @@
 import type { Logger } from 'pino';
 import type { InspectionEvent } from 'xstate';
 import type { KubeClient, KubeObject } from '../kubernetes/types.ts';
-import type { Adoption } from './api/provider.ts';
-import type { Kind } from './kind.ts';
+import type { Adoption } from '../api/provider.ts';
+import type { Kind } from '../api/kind.ts';
 
 /** An operator's intervals and deadlines. */
 export interface Timing {

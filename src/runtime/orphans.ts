@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../kubernetes/errors.ts';
 import type { ObjectKey } from '../kubernetes/types.ts';
-import { Failure } from './api/failure.ts';
+import { Failure } from '../api/failure.ts';
 import { topic } from './cache/topics.ts';
 import { conceal } from './conceal.ts';
 import { backoffMs } from './object/delays.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { KubeObject } from '../kubernetes/types.ts';
-import type { Connection, Held } from './api/context.ts';
-import { fieldsOf } from './json.ts';
+import type { Connection, Held } from '../api/context.ts';
+import { fieldsOf } from '../api/json.ts';
 
 export const RECORD = 'stateward.dev/record';
 const VERSION = 1;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { asksForSomething, type FieldMarks, marksOf } from './api/fields.ts';
-import { isFields, isList } from './json.ts';
+import { asksForSomething, type FieldMarks, marksOf } from '../api/fields.ts';
+import { isFields, isList } from '../api/json.ts';
 
 type Schema = z.core.$ZodType;
 

@@ -5,17 +5,17 @@ import { createEventRecorder, type EventRecorder } from '../kubernetes/events.ts
 import { qualifiedName } from '../kubernetes/resources.ts';
 import type { KubeClient, KubeObject, ResourceType } from '../kubernetes/types.ts';
 import type { Activity } from './activity.ts';
-import type { Provider } from './api/provider.ts';
+import type { Provider } from '../api/provider.ts';
 import { Cache, type CacheListener } from './cache/cache.ts';
 import { Coverage } from './cache/coverage.ts';
 import { InstalledDefinition } from './cache/definition.ts';
 import { Sideline, type WatchSettings } from './cache/sidelines.ts';
 import { Readers, topic } from './cache/topics.ts';
-import { Exchange } from './calls/exchange.ts';
-import { Locks } from './calls/locks.ts';
-import { ProviderSession } from './calls/session.ts';
+import { Exchange } from './http/exchange.ts';
+import { Locks } from './http/locks.ts';
+import { ProviderSession } from './http/session.ts';
 import { Intake } from './intake.ts';
-import type { Kind } from './kind.ts';
+import type { Kind } from '../api/kind.ts';
 import { defaultTiming, type OperatorOptions, type Timing } from './options.ts';
 import { parseSelector } from './selector.ts';
 

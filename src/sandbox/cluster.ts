@@ -1,9 +1,9 @@
 import { connect } from '../kubernetes/client.ts';
 import { messageOf } from '../kubernetes/errors.ts';
 import { crdsOf } from '../manifests/crd.ts';
-import type { Kind } from '../runtime/kind.ts';
+import type { Kind } from '../api/kind.ts';
 import { installCrd } from '../testing/harness/crds.ts';
-import { type ControlPlane, findProgram, type FindOptions, startControlPlane } from '../testing/servers/index.ts';
+import { type ControlPlane, findProgram, type FindOptions, startControlPlane } from '../local-servers/index.ts';
 import { NAMESPACE, type Supply } from './stand-ins/stand-in.ts';
 
 /** With a controller manager where one can be had: Kubernetes releases none for macOS. */

@@ -1,9 +1,9 @@
 import { appendFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { type Child, freePort, launch, retryOnTakenPort } from '../testing/servers/index.ts';
-import { serverEnvironment } from '../testing/servers/launch.ts';
-import { LOOPBACK } from '../testing/servers/ports.ts';
-import { probe } from '../testing/servers/probe.ts';
+import { type Child, freePort, launch, retryOnTakenPort } from '../local-servers/index.ts';
+import { serverEnvironment } from '../local-servers/launch.ts';
+import { LOOPBACK } from '../local-servers/ports.ts';
+import { probe } from '../local-servers/probe.ts';
 
 export interface OperatorSettings {
   /** The words that start the stateward command. */

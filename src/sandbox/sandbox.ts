@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Kind } from '../runtime/kind.ts';
-import { createScratchFolder, findProgram, type FindOptions } from '../testing/servers/index.ts';
-import { ServerGroup } from '../testing/servers/server-group.ts';
+import type { Kind } from '../api/kind.ts';
+import { createScratchFolder, findProgram, type FindOptions } from '../local-servers/index.ts';
+import { ServerGroup } from '../local-servers/server-group.ts';
 import { furnish, startCluster } from './cluster.ts';
 import type { SandboxEvent } from './events.ts';
 import { serveInventories } from './inventory-server.ts';

@@ -6,8 +6,8 @@ export { type Condition, conditionOf, isReady, type Manifest, secretManifest, st
 export { type TestOperator, type TestOperatorOptions, testTiming } from './harness/operator.ts';
 export { until } from './harness/until.ts';
 export type { Fixture, Sighting, Stage, Subject, Variant } from './lifecycle/fixture.ts';
-export { type ControlPlane, type ControlPlaneOptions, startControlPlane } from './servers/control-plane.ts';
-export { type LocalVault, startVault, type VaultOptions } from './servers/vault.ts';
+export { type ControlPlane, type ControlPlaneOptions, startControlPlane } from '../local-servers/control-plane.ts';
+export { type LocalVault, startVault, type VaultOptions } from '../local-servers/vault.ts';
 export { type ChartReport, checkChart } from './charts/check-chart.ts';
 export { type ChartProfile, type ChartRule, chartRule, type ChartStep } from './charts/profile.ts';
 export { describeLifecycle } from './lifecycle/describe-lifecycle.ts';

@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { startDashboard } from '../../src/dashboard/server.ts';
-import { startRelay } from '../../src/inspector/relay.ts';
+import { startRelay } from '../../src/dashboard/inspector-relay.ts';
 import { builtInKinds } from '../../src/providers/index.ts';
 import { openCluster } from '../../src/testing/index.ts';
 import { launchBrowser } from '../support/browser.ts';

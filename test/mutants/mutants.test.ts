@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { afterAll, test } from 'vitest';
-import { startChild } from '../../src/testing/servers/index.ts';
+import { startChild } from '../../src/local-servers/index.ts';
 import type { Hunt, Verdict } from './hunter.ts';
 import { mutants } from './mutants.ts';
 import { bundleHunter } from './plant.ts';

@@ -8,7 +8,7 @@ import { crdsOf } from '../../src/manifests/crd.ts';
 import { collectMetrics } from '../../src/monitoring/metrics.ts';
 import { packageFile } from '../../src/package-files.ts';
 import { builtInKinds } from '../../src/providers/index.ts';
-import { startControlPlane } from '../../src/testing/servers/index.ts';
+import { startControlPlane } from '../../src/local-servers/index.ts';
 import { eventually } from '../support/kubernetes/eventually.ts';
 import { CHART, PROVIDERS, run, toolsFor } from '../support/production/tools.ts';
 

@@ -7,7 +7,7 @@ import { packageFile } from '../../src/package-files.ts';
 import { builtInKinds } from '../../src/providers/index.ts';
 import { STAND_INS } from '../../src/sandbox/stand-ins/index.ts';
 import { isReady } from '../../src/testing/index.ts';
-import { createScratchFolder, startControlPlane } from '../../src/testing/servers/index.ts';
+import { createScratchFolder, startControlPlane } from '../../src/local-servers/index.ts';
 import { eventually } from '../support/kubernetes/eventually.ts';
 import { EXAMPLE_EDITS } from '../support/production/example-edits.ts';
 import { buildImage } from '../support/production/image.ts';

@@ -6,7 +6,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { crdsOf } from '../../src/manifests/crd.ts';
 import { packageFile } from '../../src/package-files.ts';
 import { builtInKinds } from '../../src/providers/index.ts';
-import { createScratchFolder, startChild } from '../../src/testing/servers/index.ts';
+import { createScratchFolder, startChild } from '../../src/local-servers/index.ts';
 import { eventually } from '../support/kubernetes/eventually.ts';
 import { objectsIn, run, toolsFor } from '../support/production/tools.ts';
 import { sharedServers } from '../support/shared-servers.ts';

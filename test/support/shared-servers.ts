@@ -1,4 +1,4 @@
-import { startControlPlane, startVault } from '../../src/testing/servers/index.ts';
+import { startControlPlane, startVault } from '../../src/local-servers/index.ts';
 
 /** Where the servers that all cluster tests share can be reached. */
 export function sharedServers() {

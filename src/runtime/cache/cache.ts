@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../kubernetes/types.ts';
-import type { Referent } from '../api/context.ts';
-import { fieldsOf, sameJson } from '../json.ts';
-import type { Kind } from '../kind.ts';
+import type { Referent } from '../../api/context.ts';
+import { fieldsOf, sameJson } from '../../api/json.ts';
+import type { Kind } from '../../api/kind.ts';
 import { asHeld, type Ledger, RECORD } from '../record.ts';
 import { Entry, finalizerOf, isReady } from './entry.ts';
 import { Multimap } from './multimap.ts';

@@ -3,7 +3,7 @@ import { isKubeError } from '../../kubernetes/errors.ts';
 import { type Informer, startInformer } from '../../kubernetes/informer.ts';
 import { customResourceDefinitions, qualifiedName } from '../../kubernetes/resources.ts';
 import type { KubeObject, ResourceType } from '../../kubernetes/types.ts';
-import { type Fields, fieldsOf } from '../json.ts';
+import { type Fields, fieldsOf } from '../../api/json.ts';
 import type { WatchSettings } from './sidelines.ts';
 
 const versionsSchema = z.object({

@@ -1,7 +1,7 @@
 import type { KubeObject, ObjectMeta } from '../../kubernetes/types.ts';
-import type { Referent } from '../api/context.ts';
-import { fieldsOf, type Fields, isList } from '../json.ts';
-import type { Kind } from '../kind.ts';
+import type { Referent } from '../../api/context.ts';
+import { fieldsOf, type Fields, isList } from '../../api/json.ts';
+import type { Kind } from '../../api/kind.ts';
 import { asHeld, type Holding, type Ledger, type Place, readRecord, RECORD } from '../record.ts';
 import { parse, type Parsed, survey, type Survey } from '../schema.ts';
 import { topic } from './topics.ts';

@@ -1,5 +1,5 @@
 import type { KubeClient, KubeObject, ResourceType } from '../../kubernetes/types.ts';
-import { Failure } from '../api/failure.ts';
+import { Failure } from '../../api/failure.ts';
 import { Coverage, type CoverageOptions } from './coverage.ts';
 import { Multimap } from './multimap.ts';
 import { type Readers, topic } from './topics.ts';

@@ -1,8 +1,8 @@
 import { type AnyStateMachine, createActor, type InputFrom, type OutputFrom, type StateValue, toPromise } from 'xstate';
-import type { BaseContext, Connection } from '../api/context.ts';
+import type { BaseContext, Connection } from '../../api/context.ts';
 import type { Aim } from '../cache/entry.ts';
 import { topic } from '../cache/topics.ts';
-import { digest } from '../json.ts';
+import { digest } from '../../api/json.ts';
 import { asHeld, type Holding, samePlace } from '../record.ts';
 import { assertInSight, lookupsFor, readSecret } from './lookups.ts';
 import type { AnyContext } from './pass.ts';

@@ -1,6 +1,6 @@
 import type { Fault, Step } from '../../../machines/lifecycle.types.ts';
 import { isKubeError, messageOf } from '../../kubernetes/errors.ts';
-import { Failure } from '../api/failure.ts';
+import { Failure } from '../../api/failure.ts';
 import { Superseded } from './writer.ts';
 
 /** A failure that the runtime itself found. Its reason is the lifecycle's word, not the kind's. */

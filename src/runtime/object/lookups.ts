@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { secrets } from '../../kubernetes/resources.ts';
 import type { KubeObject, ObjectKey } from '../../kubernetes/types.ts';
-import type { Lookups, Readable, Referent, Secret } from '../api/context.ts';
+import type { Lookups, Readable, Referent, Secret } from '../../api/context.ts';
 import type { Entry } from '../cache/entry.ts';
 import { topic } from '../cache/topics.ts';
 import { Problem } from './faults.ts';

@@ -1,7 +1,7 @@
 import type { Cause } from '../../../machines/lifecycle.types.ts';
-import type { Context, SpecContext } from '../api/context.ts';
-import type { Connection } from '../api/context.ts';
-import type { Change, Present } from '../api/observation.ts';
+import type { Context, SpecContext } from '../../api/context.ts';
+import type { Connection } from '../../api/context.ts';
+import type { Change, Present } from '../../api/observation.ts';
 import type { Entry } from '../cache/entry.ts';
 import type { Holding, Ledger } from '../record.ts';
 import type { Controls } from './policy.ts';

@@ -1,7 +1,7 @@
 import type { Cause } from '../../../machines/lifecycle.types.ts';
 import type { KubeObject } from '../../kubernetes/types.ts';
-import type { Policy } from '../api/conventions.ts';
-import type { Kind } from '../kind.ts';
+import type { Policy } from '../../api/conventions.ts';
+import type { Kind } from '../../api/kind.ts';
 
 /** What an object asks for, from our annotations and its kind's own conventions. */
 export interface Controls {

@@ -1,8 +1,8 @@
 import type { Cause, LifecycleContext, Phase } from '../../../machines/lifecycle.types.ts';
 import { messageOf } from '../../kubernetes/errors.ts';
-import type { Report, StatusPart } from '../api/conventions.ts';
+import type { Report, StatusPart } from '../../api/conventions.ts';
 import { isReady } from '../cache/entry.ts';
-import { type Fields, fieldsOf, mergePatch, sameJson } from '../json.ts';
+import { type Fields, fieldsOf, mergePatch, sameJson } from '../../api/json.ts';
 import { backoffMs } from './delays.ts';
 import { WAY_OUT } from './policy.ts';
 import { pruned, wantedStatus, withoutLikelyPruned } from './status.ts';

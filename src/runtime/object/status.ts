@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../kubernetes/types.ts';
-import type { ConditionState, Report, StatusPart } from '../api/conventions.ts';
+import type { ConditionState, Report, StatusPart } from '../../api/conventions.ts';
 import { conditionsOf } from '../cache/entry.ts';
-import { type Fields, fieldsOf, isFields, isList } from '../json.ts';
+import { type Fields, fieldsOf, isFields, isList } from '../../api/json.ts';
 
 /** The conditions that kstatus, Argo CD and Flux read. `Reconciling` and `Stalled` are there only while true. */
 function standardPart(

@@ -1,7 +1,7 @@
 import { isKubeError } from '../../kubernetes/errors.ts';
-import { Failure } from '../api/failure.ts';
+import { Failure } from '../../api/failure.ts';
 import { type Entry, finalizerOf } from '../cache/entry.ts';
-import { type Fields, fieldsOf, sameJson } from '../json.ts';
+import { type Fields, fieldsOf, sameJson } from '../../api/json.ts';
 import { type Ledger, RECORD, tidy, writeRecord } from '../record.ts';
 import type { World } from '../world.ts';
 

@@ -1,5 +1,5 @@
-import type { Receipt } from '../api/observation.ts';
-import { digest } from '../json.ts';
+import type { Receipt } from '../../api/observation.ts';
+import { digest } from '../../api/json.ts';
 import { Problem } from '../object/faults.ts';
 import { type LivePass, livePass } from '../object/pass.ts';
 import type { Subject } from '../object/subject.ts';

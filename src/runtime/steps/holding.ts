@@ -1,8 +1,8 @@
 import type { Cause } from '../../../machines/lifecycle.types.ts';
-import type { Connection } from '../api/context.ts';
-import type { Change, Observation, Present } from '../api/observation.ts';
-import type { Adoption } from '../api/provider.ts';
-import { digest } from '../json.ts';
+import type { Connection } from '../../api/context.ts';
+import type { Change, Observation, Present } from '../../api/observation.ts';
+import type { Adoption } from '../../api/provider.ts';
+import { digest } from '../../api/json.ts';
 import type { LivePass } from '../object/pass.ts';
 import type { Controls } from '../object/policy.ts';
 import type { Subject } from '../object/subject.ts';

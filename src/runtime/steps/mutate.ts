@@ -1,5 +1,5 @@
-import { Failure } from '../api/failure.ts';
-import { sameJson } from '../json.ts';
+import { Failure } from '../../api/failure.ts';
+import { sameJson } from '../../api/json.ts';
 import { livePass } from '../object/pass.ts';
 import type { Mutations, Subject } from '../object/subject.ts';
 import { assertLeading } from '../object/writer.ts';

@@ -1,8 +1,8 @@
 import type { Cause, Finding } from '../../../machines/lifecycle.types.ts';
-import type { Busy, Change, Present } from '../api/observation.ts';
+import type { Busy, Change, Present } from '../../api/observation.ts';
 import { isReady } from '../cache/entry.ts';
 import { HIDDEN } from '../conceal.ts';
-import { digest, sameJson } from '../json.ts';
+import { digest, sameJson } from '../../api/json.ts';
 import { Problem } from '../object/faults.ts';
 import { type AnySpecContext, type LivePass, livePass } from '../object/pass.ts';
 import type { Subject } from '../object/subject.ts';

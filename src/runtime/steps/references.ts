@@ -1,7 +1,7 @@
 import type { Cause } from '../../../machines/lifecycle.types.ts';
 import { type Entry, isReady } from '../cache/entry.ts';
 import { topic } from '../cache/topics.ts';
-import type { Reference } from '../kind.ts';
+import type { Reference } from '../../api/kind.ts';
 import { assertInSight, findEntry, lookupsFor } from '../object/lookups.ts';
 import type { Subject } from '../object/subject.ts';
 

@@ -1,8 +1,8 @@
 import type { Remains } from '../../../machines/lifecycle.types.ts';
-import type { Connection } from '../api/context.ts';
-import type { Present } from '../api/observation.ts';
+import type { Connection } from '../../api/context.ts';
+import type { Present } from '../../api/observation.ts';
 import type { Aim } from '../cache/entry.ts';
-import { sameJson } from '../json.ts';
+import { sameJson } from '../../api/json.ts';
 import { baseContext, fullContext } from '../object/context.ts';
 import { invalidSpec, Problem } from '../object/faults.ts';
 import { type AnyContext, deletionPass } from '../object/pass.ts';

@@ -1,7 +1,7 @@
 import type { Standing } from '../../../machines/lifecycle.types.ts';
-import type { Connection } from '../api/context.ts';
+import type { Connection } from '../../api/context.ts';
 import type { Aim } from '../cache/entry.ts';
-import { differingPaths } from '../json.ts';
+import { differingPaths } from '../../api/json.ts';
 import { baseContext, fullContext } from '../object/context.ts';
 import { invalidSpec, Problem } from '../object/faults.ts';
 import { lookupsFor } from '../object/lookups.ts';

@@ -1,7 +1,7 @@
 import type { Cause } from '../../../machines/lifecycle.types.ts';
 import type { Entry } from '../cache/entry.ts';
 import { topic } from '../cache/topics.ts';
-import { sameJson } from '../json.ts';
+import { sameJson } from '../../api/json.ts';
 import { Problem } from '../object/faults.ts';
 import { annotationOf } from '../object/policy.ts';
 import type { Subject } from '../object/subject.ts';

@@ -1,5 +1,5 @@
 import type { ResourceType } from '../../kubernetes/types.ts';
-import type { FindOptions } from '../../testing/servers/index.ts';
+import type { FindOptions } from '../../local-servers/index.ts';
 
 /** What a provider stores, by a readable path such as `project/shop/cluster/orders`. */
 export type Inventory = Record<string, unknown>;

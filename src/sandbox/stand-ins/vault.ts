@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { findProgram, type FindOptions, type LocalVault, startVault } from '../../testing/servers/index.ts';
-import { probe } from '../../testing/servers/probe.ts';
+import { findProgram, type FindOptions, type LocalVault, startVault } from '../../local-servers/index.ts';
+import { probe } from '../../local-servers/probe.ts';
 import type { Inventory, StandIn } from './stand-in.ts';
 
 const reply = z.object({ data: z.record(z.string(), z.unknown()) });

@@ -3,8 +3,8 @@ import { connect } from '../../kubernetes/client.ts';
 import { namespaces } from '../../kubernetes/resources.ts';
 import type { KubeClient } from '../../kubernetes/types.ts';
 import { crdsOf } from '../../manifests/crd.ts';
-import type { Kind } from '../../runtime/kind.ts';
-import { type ControlPlane, type ControlPlaneOptions, startControlPlane } from '../servers/index.ts';
+import type { Kind } from '../../api/kind.ts';
+import { type ControlPlane, type ControlPlaneOptions, startControlPlane } from '../../local-servers/index.ts';
 import { installCrd } from './crds.ts';
 import { TestNamespace } from './namespace.ts';
 

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { isKubeError } from '../../kubernetes/errors.ts';
 import { events, secrets } from '../../kubernetes/resources.ts';
 import type { KubeClient, KubeObject } from '../../kubernetes/types.ts';
-import type { Kind } from '../../runtime/kind.ts';
+import type { Kind } from '../../api/kind.ts';
 import type { Condition, Manifest, Typed } from './objects.ts';
 import { conditionOf, describeObject, isCurrent, isReady, secretManifest, statusOf, typeOf } from './objects.ts';
 import { TestOperator, type TestOperatorOptions } from './operator.ts';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { messageOf } from '../../kubernetes/errors.ts';
-import type { Kind } from '../../runtime/kind.ts';
+import type { Kind } from '../../api/kind.ts';
 import { openCluster, type TestCluster } from '../harness/cluster.ts';
 import type { Fixture } from './fixture.ts';
 import { planLifecycle } from './plan.ts';

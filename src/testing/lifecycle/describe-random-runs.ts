@@ -1,5 +1,5 @@
 import { test } from 'vitest';
-import type { Kind } from '../../runtime/kind.ts';
+import type { Kind } from '../../api/kind.ts';
 import { openCluster } from '../harness/cluster.ts';
 import { numberFromEnvironment } from '../harness/until.ts';
 import type { Fixture } from './fixture.ts';

@@ -1,4 +1,4 @@
-import type { Kind } from '../../runtime/kind.ts';
+import type { Kind } from '../../api/kind.ts';
 import type { TestNamespace } from '../harness/namespace.ts';
 import type { Manifest } from '../harness/objects.ts';
 import type { TestOperatorOptions } from '../harness/operator.ts';

@@ -1,4 +1,4 @@
-import type { Kind } from '../../runtime/kind.ts';
+import type { Kind } from '../../api/kind.ts';
 import { companyScenarios } from './company.ts';
 import { crashScenarios } from './crashes.ts';
 import type { Stage } from './fixture.ts';

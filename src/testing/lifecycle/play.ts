@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { messageOf } from '../../kubernetes/errors.ts';
 import { secrets } from '../../kubernetes/resources.ts';
-import type { Kind } from '../../runtime/kind.ts';
+import type { Kind } from '../../api/kind.ts';
 import type { Timing } from '../../runtime/options.ts';
 import { describeCall } from '../harness/calls.ts';
 import type { TestCluster } from '../harness/cluster.ts';

@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../kubernetes/types.ts';
-import type { Kind } from '../../runtime/kind.ts';
+import type { Kind } from '../../api/kind.ts';
 import type { Call, KubeCall } from '../harness/calls.ts';
 import { isReady } from '../harness/objects.ts';
 import type { TestOperator } from '../harness/operator.ts';

@@ -5,7 +5,7 @@ import { parseAllDocuments } from 'yaml';
 import { bundleCommand } from '../../../scripts/build/bundle.ts';
 import { packageFile } from '../../../src/package-files.ts';
 import { until } from '../../../src/testing/index.ts';
-import { type Child, runChild, startChild } from '../../../src/testing/servers/index.ts';
+import { type Child, runChild, startChild } from '../../../src/local-servers/index.ts';
 import { startRelay } from '../../support/vault/relay.ts';
 import { AES, Engine, FINALIZER, Key, openVaultBench } from '../../support/vault/scenario.ts';
 import { rbacType, serviceAccountToken } from '../../support/vault/service-account.ts';

@@ -2,7 +2,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { namespaces, secrets } from '../../../src/kubernetes/resources.ts';
-import { freePort } from '../../../src/testing/servers/index.ts';
+import { freePort } from '../../../src/local-servers/index.ts';
 import { configMaps, installCrd, newType, sharedCluster, uniqueName } from '../../support/kubernetes/cluster.ts';
 import { eventually } from '../../support/kubernetes/eventually.ts';
 import { startTunnel } from '../../support/kubernetes/tunnel.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, describe, test, type TestContext } from 'vitest';
 import { pulsarConnection, pulsarPermission, pulsarTenant, pulsarTopic } from '../../../src/providers/pulsar/index.ts';
 import { conditionOf, openCluster, statusOf } from '../../../src/testing/index.ts';
-import { createScratchFolder } from '../../../src/testing/servers/index.ts';
+import { createScratchFolder } from '../../../src/local-servers/index.ts';
 import type { TestOperatorOptions } from '../../../src/testing/index.ts';
 import { makeCertificates } from '../../support/pulsar/certificates.ts';
 import { connectionRef, connectTo, NO_RESYNC, simulate, verbs, WAKES_ONLY } from '../../support/pulsar/manifests.ts';

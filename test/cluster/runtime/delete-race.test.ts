@@ -1,6 +1,6 @@
 import { afterAll, describe, test } from 'vitest';
 import { openCluster, type TestNamespace } from '../../../src/testing/index.ts';
-import { probe } from '../../../src/testing/servers/probe.ts';
+import { probe } from '../../../src/local-servers/probe.ts';
 import { inWorkshop, noTimers, widget, widgetKinds } from '../../support/widgets.ts';
 
 const cluster = await openCluster({ kinds: widgetKinds, own: true });

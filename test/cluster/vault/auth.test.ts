@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, describe } from 'vitest';
 import { parse } from 'yaml';
 import { startVault } from '../../../src/testing/index.ts';
-import { createScratchFolder } from '../../../src/testing/servers/index.ts';
+import { createScratchFolder } from '../../../src/local-servers/index.ts';
 import { vaultAdmin } from '../../support/vault/admin.ts';
 import {
   AES,

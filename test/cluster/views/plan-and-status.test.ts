@@ -4,7 +4,7 @@ import { afterAll, describe, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { secrets } from '../../../src/index.ts';
 import { openCluster } from '../../../src/testing/index.ts';
-import { createScratchFolder, freePort } from '../../../src/testing/servers/index.ts';
+import { createScratchFolder, freePort } from '../../../src/local-servers/index.ts';
 import { startCommand } from '../../support/command-line.ts';
 import { account, inWorkshop, noTimers, TOKEN, widget, widgetKinds } from '../../support/widgets.ts';
 

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { crdsOf } from '../../../src/manifests/crd.ts';
 import { builtInKinds } from '../../../src/providers/index.ts';
-import { startControlPlane } from '../../../src/testing/servers/index.ts';
+import { startControlPlane } from '../../../src/local-servers/index.ts';
 import { PROVIDERS, toolsFor } from '../../support/production/tools.ts';
 import { upstreamCrd } from '../superset.ts';
 

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { probe } from '../../../src/testing/servers/probe.ts';
+import { probe } from '../../../src/local-servers/probe.ts';
 import { startDemo } from '../../support/servers/demo.ts';
 import { descendants, survivors } from '../../support/servers/processes.ts';
 import { startMirror } from '../../support/servers/release-server.ts';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import { afterAll, beforeAll, describe, test, type TestContext } from 'vitest';
 import { bundleCommand } from '../../../scripts/build/bundle.ts';
-import { findProgram, type ProgramName } from '../../../src/testing/servers/index.ts';
+import { findProgram, type ProgramName } from '../../../src/local-servers/index.ts';
 import { startDemo } from '../../support/servers/demo.ts';
 import { descendants, ROOT, startJob, survivors, temporaryFolder } from '../../support/servers/processes.ts';
 import { startMirror } from '../../support/servers/release-server.ts';

@@ -8,7 +8,7 @@ import { parse } from 'yaml';
 import { connect } from '../../../src/kubernetes/client.ts';
 import { customResourceDefinitions, namespaces } from '../../../src/kubernetes/resources.ts';
 import type { KubeClient, ResourceType } from '../../../src/kubernetes/types.ts';
-import { createScratchFolder } from '../../../src/testing/servers/index.ts';
+import { createScratchFolder } from '../../../src/local-servers/index.ts';
 import { sharedServers } from '../shared-servers.ts';
 import { eventually } from './eventually.ts';
 import { startNetwork } from './network.ts';

@@ -1,7 +1,7 @@
 import { cp, mkdir, realpath, symlink, chmod, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { packageFile } from '../../../src/package-files.ts';
-import { createScratchFolder, findProgram, startChild } from '../../../src/testing/servers/index.ts';
+import { createScratchFolder, findProgram, startChild } from '../../../src/local-servers/index.ts';
 import { run } from './tools.ts';
 
 const SHELL_TOOLS = ['sh', 'env', 'tar', 'gzip', 'rm', 'sed', 'find'];

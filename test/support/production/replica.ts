@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { bundleCommand } from '../../../scripts/build/bundle.ts';
 import { packageFile } from '../../../src/package-files.ts';
-import { type Child, startChild } from '../../../src/testing/servers/index.ts';
+import { type Child, startChild } from '../../../src/local-servers/index.ts';
 import { eventually } from '../kubernetes/eventually.ts';
 import { sharedServers } from '../shared-servers.ts';
 

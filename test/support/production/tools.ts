@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { parseAllDocuments } from 'yaml';
 import { packageFile } from '../../../src/package-files.ts';
 import { builtInKinds } from '../../../src/providers/index.ts';
-import { findProgram } from '../../../src/testing/servers/index.ts';
+import { findProgram } from '../../../src/local-servers/index.ts';
 
 export const CHART = packageFile('deploy/helm/stateward');
 export const PROVIDERS = [...new Set(builtInKinds.map(({ provider }) => provider.name))];

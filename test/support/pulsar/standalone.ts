@@ -9,7 +9,7 @@ import {
   launch,
   retryOnTakenPort,
   runChild,
-} from '../../../src/testing/servers/index.ts';
+} from '../../../src/local-servers/index.ts';
 import { signToken } from './tokens.ts';
 
 export interface Standalone {

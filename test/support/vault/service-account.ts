@@ -1,4 +1,4 @@
-import { findProgram, runChild } from '../../../src/testing/servers/index.ts';
+import { findProgram, runChild } from '../../../src/local-servers/index.ts';
 
 export const rbacType = (kind: string) => ({
   group: 'rbac.authorization.k8s.io',

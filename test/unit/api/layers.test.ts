@@ -3,7 +3,7 @@ import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { packageFile } from '../../../src/package-files.ts';
-import { createScratchFolder } from '../../../src/testing/servers/index.ts';
+import { createScratchFolder } from '../../../src/local-servers/index.ts';
 
 const foldersIn = (folder: string) =>
   readdirSync(packageFile(folder), { withFileTypes: true })
@@ -31,10 +31,11 @@ const refused = JSON.parse(linted.stdout.toString())
 const allowedIn = (from: string) => places.filter((place) => place !== from && !refused.includes(`${from} ${place}`));
 
 test.for([
-  ...providers.map((provider) => [provider, ['src']]),
+  ...providers.map((provider) => [provider, ['src', 'src/api']]),
   ['machines', []],
   ['src/kubernetes', ['machines']],
-  ['src/runtime', ['machines', 'src/kubernetes']],
+  ['src/api', ['machines', 'src/kubernetes']],
+  ['src/runtime', ['machines', 'src/api', 'src/kubernetes']],
   ['src/sandbox/simulators', ['src/sandbox']],
 ])('the linter lets %s import only %j', ([from, allowed]) => {
   expect(allowedIn(from)).toEqual(allowed);

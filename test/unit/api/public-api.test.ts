@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { referenceOf } from '../../../scripts/reference/kinds.ts';
 import { packageFile } from '../../../src/package-files.ts';
 import { builtInKinds } from '../../../src/providers/index.ts';
-import { runChild } from '../../../src/testing/servers/index.ts';
+import { runChild } from '../../../src/local-servers/index.ts';
 
 test('spec, target, status, session, client, state and references are inferred', async () => {
   const flags =

@@ -12,7 +12,7 @@ import { defineProvider, defineReferenceKind } from '../../../src/index.ts';
 import { crdsOf } from '../../../src/manifests/crd.ts';
 import { builtInKinds } from '../../../src/providers/index.ts';
 import { vaultKinds } from '../../../src/providers/vault/index.ts';
-import { createScratchFolder } from '../../../src/testing/servers/index.ts';
+import { createScratchFolder } from '../../../src/local-servers/index.ts';
 
 const folder = await createScratchFolder('cli');
 afterAll(() => folder.remove());

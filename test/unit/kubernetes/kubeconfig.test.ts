@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { afterAll, afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { loadKubeconfig, ownNamespace } from '../../../src/kubernetes/kubeconfig.ts';
-import { createScratchFolder } from '../../../src/testing/servers/index.ts';
+import { createScratchFolder } from '../../../src/local-servers/index.ts';
 
 const folder = await createScratchFolder('kubeconfig');
 afterAll(() => folder.remove());

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { formatAddress, parseAddress } from '../../../src/monitoring/address.ts';
 import { type MonitoringOptions, startMonitoring } from '../../../src/monitoring/server.ts';
 import type { Activity, ObjectView } from '../../../src/runtime/activity.ts';
-import { freePort } from '../../../src/testing/servers/index.ts';
+import { freePort } from '../../../src/local-servers/index.ts';
 
 const loopback = { host: '127.0.0.1', port: 0 };
 const object = { kind: 'Widget', namespace: 'team-a', name: 'first', uid: 'u-1' };

@@ -2,7 +2,7 @@ import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { readPermittedFile } from '../../../src/providers/pulsar/connection/files.ts';
-import { createScratchFolder } from '../../../src/testing/servers/index.ts';
+import { createScratchFolder } from '../../../src/local-servers/index.ts';
 
 const scratch = await createScratchFolder('pulsar-files');
 afterAll(() => scratch.remove());

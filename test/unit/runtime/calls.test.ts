@@ -3,9 +3,9 @@ import { createServer } from 'node:http';
 import { afterAll, expect, test } from 'vitest';
 import { z } from 'zod';
 import { defineProvider, path } from '../../../src/index.ts';
-import { Exchange, parseRetryAfter } from '../../../src/runtime/calls/exchange.ts';
-import { ProviderLine } from '../../../src/runtime/calls/line.ts';
-import { freePort } from '../../../src/testing/servers/index.ts';
+import { Exchange, parseRetryAfter } from '../../../src/runtime/http/exchange.ts';
+import { ProviderLine } from '../../../src/runtime/http/line.ts';
+import { freePort } from '../../../src/local-servers/index.ts';
 
 const seen: string[] = [];
 const server = createServer((request, response) => {

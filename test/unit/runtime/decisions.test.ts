@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { immutable, sensitive, unsupported } from '../../../src/index.ts';
 import { conceal } from '../../../src/runtime/conceal.ts';
-import { mergePatch, sameJson } from '../../../src/runtime/json.ts';
+import { mergePatch, sameJson } from '../../../src/api/json.ts';
 import { backoffMs } from '../../../src/runtime/object/delays.ts';
 import { controlsOf, unacknowledged } from '../../../src/runtime/object/policy.ts';
 import { pruned, wantedStatus } from '../../../src/runtime/object/status.ts';

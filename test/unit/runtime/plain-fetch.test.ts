@@ -4,8 +4,8 @@ import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { Agent, buildConnector } from 'undici';
 import { afterAll, describe, expect, test } from 'vitest';
-import { Exchange, headersOf } from '../../../src/runtime/calls/exchange.ts';
-import { plainFetch } from '../../../src/runtime/calls/plain-fetch.ts';
+import { Exchange, headersOf } from '../../../src/runtime/http/exchange.ts';
+import { plainFetch } from '../../../src/runtime/http/plain-fetch.ts';
 
 const seen: string[] = [];
 const server = createServer((request, response) => {

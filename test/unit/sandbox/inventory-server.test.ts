@@ -2,7 +2,7 @@ import { afterAll, expect, test } from 'vitest';
 import { builtInKinds } from '../../../src/providers/index.ts';
 import { serveInventories } from '../../../src/sandbox/inventory-server.ts';
 import { STAND_INS } from '../../../src/sandbox/stand-ins/index.ts';
-import { probe } from '../../../src/testing/servers/probe.ts';
+import { probe } from '../../../src/local-servers/probe.ts';
 import { PROVIDERS } from '../../../scripts/demo/edits.ts';
 
 const netris = await STAND_INS.netris({});

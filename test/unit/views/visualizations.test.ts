@@ -1,9 +1,9 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { describe, expect, test } from 'vitest';
 import { createMachine, StateMachine } from 'xstate';
-import { chartsOf } from '../../../src/charts/catalogue.ts';
-import { formats } from '../../../src/charts/formats.ts';
-import { outlineOf, statesIn } from '../../../src/charts/outline.ts';
+import { chartsOf } from '../../../src/diagrams/catalogue.ts';
+import { formats } from '../../../src/diagrams/formats.ts';
+import { outlineOf, statesIn } from '../../../src/diagrams/outline.ts';
 import { packageFile } from '../../../src/package-files.ts';
 import { builtInKinds } from '../../../src/providers/index.ts';
 import { startCommand } from '../../support/command-line.ts';

@@ -1,0 +1,92 @@
+import type { Phase, Step } from '../../machines/lifecycle.types.ts';
+import type { KubeObject } from '../kubernetes/types.ts';
+import type { Lookups } from './context.ts';
+
+/** What an object's own annotations and fields ask for. `stateward.dev/` annotations override it. */
+export interface Policy {
+  /** `delete` when left out. A value that is neither goes in `unknown`, as a sentence: it never deletes. */
+  readonly deletion?: 'keep' | 'delete' | { readonly unknown: string } | undefined;
+  /** Why deletion is held, as a sentence. */
+  readonly protectedBy?: string | undefined;
+  /** Why nothing is done, deletion included, as a sentence. */
+  readonly pausedBy?: string | undefined;
+  /** No provider call and no status write; deleting the object keeps the resource. */
+  readonly skip?: boolean | undefined;
+  /** Take over a resource that exists already, unless another installation marked it. */
+  readonly adopt?: boolean | undefined;
+}
+
+/** Where an object stands, as its chart says. */
+export interface Report {
+  readonly phase: Phase;
+  readonly ready: boolean;
+  /** The lifecycle's word for it, such as `Ready`, `Creating`, `ProviderError`, `InvalidSpec` or `Conflict`. */
+  readonly reason: string;
+  readonly message: string;
+  /** The kind's own word, if its `Failure` or `busy` gave one. */
+  readonly ownReason?: string | undefined;
+  /** The kind's own condition, if its `Failure` named one. */
+  readonly condition?: string | undefined;
+  /** What failed. Absent when nothing did. */
+  readonly failed?: Step | undefined;
+  /** The `Conflict` is with a resource that exists already, and that may not be adopted. */
+  readonly adoptionRefused?: boolean | undefined;
+  readonly deleting: boolean;
+}
+
+/** One condition, without the times and the generation that the runtime fills in. */
+export interface ConditionState {
+  readonly status: boolean;
+  readonly reason?: string | undefined;
+  readonly message?: string | undefined;
+}
+
+/** A part of `status`. What it does not name stays as it is; what it gives as `undefined` is removed. */
+export interface StatusPart<Fields = Readonly<Record<string, unknown>>> {
+  readonly fields?: Fields | undefined;
+  /** By type. Times and generations are filled in. */
+  readonly conditions?: Readonly<Record<string, ConditionState | undefined>> | undefined;
+}
+
+/** The moments at which an Event can be recorded. */
+export type Moment =
+  | 'claimed'
+  | 'created'
+  | 'adopted'
+  | 'updated'
+  | 'drifted'
+  | 'vanished'
+  | 'published'
+  | 'ready'
+  | 'waiting'
+  | 'failed'
+  | 'deleted'
+  | 'kept';
+
+/** How a kind's objects look to users and to the operator it replaces. Usually shared by a provider's kinds. */
+export interface Conventions<Settings = unknown> {
+  /** `stateward.dev/finalizer` when left out. */
+  readonly finalizer?: string;
+  /** The `source` of Events. */
+  readonly eventSource?: string;
+  /** False leaves the object to another operator altogether. */
+  handles?(object: KubeObject, settings: Settings): boolean;
+  /** Reads the unparsed object, because deletion must work while the spec is invalid. */
+  policy?(object: KubeObject, context: Lookups & { readonly settings: Settings }): Policy;
+  /**
+   * Whether the operator that ran before managed this object's resource, which is then ours whatever `--adoption`
+   * says. Asked only of objects that carry the finalizer and no record. Yes when left out.
+   */
+  managedBefore?(object: KubeObject): boolean;
+  /** The kind's own form of a report. It is laid over `Ready`, `Reconciling`, `Stalled` and the kind's `status`. */
+  status?(report: Report, object: KubeObject): StatusPart;
+  /** Whether dependents may proceed. By default: `Ready` is True, or False only for `UnsupportedFields`. */
+  isReady?(object: KubeObject): boolean;
+  /** Annotations to set along with the record. `converged` says that the resource now equals the spec. */
+  annotations?(object: KubeObject, progress: { readonly converged: boolean }): Readonly<Record<string, string>>;
+  /**
+   * The Event reason for a moment: `false` for no Event, `undefined` for the default.
+   * By default `claimed`, `published` (outputs were written), `ready` and `waiting` have none.
+   */
+  event?(moment: Moment, report: Report | undefined): string | false | undefined;
+}

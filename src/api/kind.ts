@@ -1,0 +1,219 @@
+import type { AnyStateMachine } from 'xstate';
+import { z } from 'zod';
+import type { KubeObject, ObjectKey, ObjectMeta, ResourceType } from '../kubernetes/types.ts';
+import type { BaseContext, Connection, Context, Lookups, Readable, SpecContext } from './context.ts';
+import type { Conventions, StatusPart } from './conventions.ts';
+import type { Change, Objection, Observation, Receipt } from './observation.ts';
+import type { Provider } from './provider.ts';
+
+/** A column of `kubectl get`. One with a `priority` above 0 shows only with `-o wide`. */
+export interface PrinterColumn {
+  readonly name: string;
+  readonly type: 'string' | 'integer' | 'boolean' | 'date';
+  readonly jsonPath: string;
+  readonly priority?: number;
+}
+
+/** What a CRD is generated from. */
+export interface Definition<Spec = unknown> extends Readable<Spec> {
+  readonly description: string;
+  readonly shortNames?: readonly string[];
+  readonly categories?: readonly string[];
+  /** Beside Ready, Phase and Age. */
+  readonly columns?: readonly PrinterColumn[];
+  /** The kind's own status fields. `phase`, `observedGeneration` and `conditions` are added. */
+  readonly statusFields?: z.ZodObject;
+}
+
+/** Another object that this one depends on. A change to it always wakes this one. */
+export interface Reference extends ObjectKey {
+  readonly kind: Readable;
+  /** The resource is not created until that object is Ready. True when left out. */
+  readonly gates?: boolean;
+  /** That object's deletion waits while this one holds a resource. True when left out. */
+  readonly blocksDeletion?: boolean;
+}
+
+/** A Kubernetes object, in its owner's namespace, that the runtime keeps as given. */
+export interface Output {
+  readonly name: string;
+  readonly labels?: Readonly<Record<string, string>>;
+  /** The top-level fields besides `metadata`, such as `spec`, or `type` and `data`. Each is replaced whole. */
+  readonly body: Readonly<Record<string, unknown>>;
+  /** Whether an object of that name that has no owner is this one, as another operator left it. */
+  readonly replaces?: (existing: KubeObject) => boolean;
+}
+
+/** The Kubernetes objects, all of one type, that each object of a kind owns: connection Secrets, say. */
+export interface Outputs<Ctx, State> {
+  readonly type: ResourceType;
+  /** Given when the type's CRD ships with the kind. */
+  readonly definition?: Definition;
+  readonly ownerReference?: boolean;
+  /** A failure to write one is logged, and does not keep the owner from being Ready. */
+  readonly bestEffort?: boolean;
+  /** The names of outputs that another operator made for this object. They count as ours, also for removal. */
+  inherited?(object: KubeObject): readonly string[];
+  /**
+   * For outputs of that operator whose names cannot be worked out. They are listed once, when the object is taken
+   * over, and those without an owner that `isOurs` accepts count as inherited.
+   */
+  readonly leftovers?: {
+    readonly labelSelector: string;
+    isOurs(object: KubeObject, existing: KubeObject, lookups: Lookups): boolean;
+  };
+  /** All that should exist, once the resource equals the spec. Earlier ones that are left out are removed. */
+  wanted(context: Ctx, state: State): readonly Output[] | Promise<readonly Output[]>;
+}
+
+/** TypeScript infers `undefined` into the state from an `observe` that can also return absent. */
+type Found<State> = Exclude<State, undefined>;
+
+interface Described<Spec, Settings, Session> extends Definition<Spec> {
+  readonly provider: Provider<Settings, Session>;
+  readonly conventions?: Conventions<Settings>;
+  /** Whether it calls `secret`, which decides the rights that the operator asks for. */
+  readonly readsSecrets?: boolean;
+  /** Checks that need more than the spec. It throws a `Failure`, and is not asked during deletion. */
+  validate?(context: { readonly object: KubeObject; readonly spec: Spec; readonly session: Session }): void;
+  /** It may follow references through `find` to name further ones. */
+  references?(
+    context: Lookups & { readonly spec: Spec; readonly metadata: ObjectMeta; readonly session: Session },
+  ): readonly Reference[];
+}
+
+/**
+ * A kind of custom resource that stands for an external one. It makes no Kubernetes calls, and has no retries or
+ * finalizer logic. For types to be inferred, write `connect` before `observe`, and `observe` before the rest.
+ */
+export interface Kind<
+  Spec = unknown,
+  Target = unknown,
+  Settings = unknown,
+  Session = unknown,
+  Client extends Connection = Connection,
+  State = unknown,
+  Status extends Readonly<Record<string, unknown>> = Readonly<Record<string, unknown>>,
+> extends Described<Spec, Settings, Session> {
+  /** The kind's own status fields. `phase`, `observedGeneration` and `conditions` are added. */
+  readonly statusFields?: z.ZodObject & z.ZodType<Status>;
+  /**
+   * The part of the spec that finds the resource, such as `spec.pick({ name: true })`. It is saved in the record and
+   * parsed again for deletion, so it holds no credential and accepts its own output.
+   */
+  readonly target: z.ZodType<Target>;
+  /** How long reads may lag behind a write. 10 s by default. */
+  readonly settleMs?: number;
+  /** What happens when a held resource has vanished. `recreate` by default. */
+  readonly onMissing?: 'recreate' | 'stall';
+  /** The resource holds no data, so an edit of its identity makes the new one and then deletes the old. */
+  readonly replaceable?: boolean;
+  /** When an object vanishes unfinalized, its resource is still deleted, if `observe` says that it is marked `us`. */
+  readonly deletesAbandoned?: boolean;
+  /** It creates nothing. Set by `defineReferenceKind`. */
+  readonly referenceOnly?: boolean;
+  /** The procedure charts that it runs. */
+  readonly charts?: readonly AnyStateMachine[];
+  /**
+   * The resource's name, unique within the connection's endpoint and scope. Two objects with one identity conflict,
+   * so a kind whose objects share a list names the object here and the list in `scope`.
+   */
+  identity(context: {
+    readonly target: Target;
+    readonly metadata: ObjectMeta & { readonly namespace: string };
+  }): string;
+  /** Gathers address and credentials, at the start of each pass. The last result is kept, for deletion only. */
+  connect(context: BaseContext<Target, Session>): Client | Promise<Client>;
+  /** Reads the resource, and whatever else `diff` needs. During deletion, any remaining part of it is "present". */
+  observe(context: Context<Spec, Target, Session, Client>): Promise<Observation<State>>;
+  /** Pure, apart from lookups. Empty when the resource equals the spec. */
+  diff(context: SpecContext<Spec, Target, Session, Client>, state: Found<State>): readonly Change[];
+  /** Whatever it leaves undone shows in the next diff. */
+  create(context: SpecContext<Spec, Target, Session, Client>): Promise<Receipt | void>;
+  update(
+    context: SpecContext<Spec, Target, Session, Client>,
+    state: Found<State>,
+    changes: readonly Change[],
+  ): Promise<Receipt | void>;
+  /** The finalizer stays until `observe` finds the resource absent. */
+  delete(context: Context<Spec, Target, Session, Client>, state: Found<State>): Promise<void>;
+  /** Asked just before `delete`. `forced` is an explicit `stateward.dev/deletion-policy: delete`. */
+  objection?(
+    context: Context<Spec, Target, Session, Client>,
+    state: Found<State>,
+    deletion: { readonly forced: boolean; readonly abandoned: boolean },
+  ): Objection | undefined | Promise<Objection | undefined>;
+  /**
+   * Recognises what a create of unknown outcome made: it is ours if both give the same JSON. A kind that can
+   * refuse a change needs one: without it, deletion takes whatever turned up under the name for ours.
+   */
+  readonly signature?: {
+    sent(context: SpecContext<Spec, Target, Session, Client>): unknown;
+    found(state: Found<State>): unknown;
+  };
+  /**
+   * Keys for the entries that the spec applies in a list shared with others. They are added to `applied` ahead of
+   * each call, and become all of `applied` once the diff is empty. `state` is absent ahead of a create.
+   */
+  entries?(context: SpecContext<Spec, Target, Session, Client>, state: Found<State> | undefined): readonly string[];
+  /** The entries that the operator that ran before had applied. Used until there is a record. */
+  inheritedEntries?(object: KubeObject): readonly string[];
+  /** Own status fields and conditions, after each observation of our resource. A changed field wakes dependents. */
+  status?(
+    context: SpecContext<Spec, Target, Session, Client>,
+    state: Found<State>,
+    changes: readonly Change[],
+  ): StatusPart<NoInfer<Partial<Status>>>;
+  readonly outputs?: Outputs<SpecContext<Spec, Target, Session, Client>, Found<State>>;
+  /** Asked once at start: marked resources that no object stands for, each as a sentence. They are only reported. */
+  orphans?(context: {
+    readonly session: Session;
+    /** Whether this operator can see objects in the namespace, and there is none of that name. */
+    readonly isMissing: (key: ObjectKey) => boolean;
+  }): Promise<readonly string[]>;
+}
+
+/** Describes a kind, and infers the types of its functions from its schemas. */
+export function defineKind<
+  Spec,
+  Target,
+  Settings,
+  Session,
+  Client extends Connection,
+  State,
+  Status extends Readonly<Record<string, unknown>> = Readonly<Record<string, unknown>>,
+>(
+  kind: Kind<Spec, Target, Settings, Session, Client, State, Status>,
+): Kind<Spec, Target, Settings, Session, Client, State, Status> {
+  return kind;
+}
+
+/** A kind that creates nothing, and that other objects refer to. */
+export interface ReferenceKind<Spec, Settings, Session> extends Described<Spec, Settings, Session> {
+  /** Throws unless the object is usable. What it returns goes into the status. */
+  probe?(context: BaseContext<unknown, Session> & { readonly spec: Spec }): Promise<StatusPart | void>;
+}
+
+/** Describes a kind that creates nothing, such as a connection. Its deletion waits for those that refer to it. */
+export function defineReferenceKind<Spec, Settings, Session>(
+  kind: ReferenceKind<Spec, Settings, Session>,
+): Kind<Spec, unknown, Settings, Session, Connection, StatusPart> {
+  const impossible = (): Promise<never> => Promise.reject(new Error(`${kind.type.kind} has no external resource`));
+  return {
+    ...kind,
+    referenceOnly: true,
+    target: z.object({}),
+    identity: ({ metadata }) => `${metadata.namespace}/${metadata.name}`,
+    connect: () => ({ endpoint: 'kubernetes' }),
+    observe: async (context) => {
+      const { spec } = context;
+      const part = spec === undefined ? undefined : await kind.probe?.({ ...context, spec });
+      return { exists: true, owner: 'us', state: part ?? {} };
+    },
+    diff: () => [],
+    status: (_context, state) => state,
+    create: impossible,
+    update: impossible,
+    delete: impossible,
+  };
+}

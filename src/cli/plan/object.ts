@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { secrets } from '../../kubernetes/resources.ts';
+import { fieldsOf } from '../../api/json.ts';
+import { parse, type Parsed } from '../../runtime/schema.ts';
+
+const LABEL = '[a-z\\d]([a-z\\d-]*[a-z\\d])?';
+const OBJECT_FIELDS = ['apiVersion', 'kind', 'metadata', 'spec', 'status'];
+const SECRET_FIELDS = ['apiVersion', 'kind', 'metadata', 'data', 'stringData', 'type', 'immutable'];
+
+/** Metadata that `kubectl get -o yaml` prints, and that a plan takes from the cluster or does without. */
+const UNREAD_METADATA = [
+  'creationTimestamp',
+  'deletionGracePeriodSeconds',
+  'deletionTimestamp',
+  'generateName',
+  'generation',
+  'managedFields',
+  'ownerReferences',
+  'resourceVersion',
+  'selfLink',
+  'uid',
+];
+
+const textMap = z.record(
+  z.string(),
+  z
+    .string()
+    .nullable()
+    .transform((text) => text ?? ''),
+);
+
+export const typed = z.looseObject({ apiVersion: z.string().min(1), kind: z.string().min(1) });
+
+const metadata = z.object({
+  name: z
+    .string()
+    .max(253)
+    .regex(new RegExp(`^${LABEL}(\\.${LABEL})*$`), 'must be lowercase letters and digits, joined by dashes or dots'),
+  namespace: z
+    .string()
+    .max(63)
+    .regex(new RegExp(`^(${LABEL})?$`), 'must be lowercase letters and digits, joined by dashes')
+    .nullish(),
+  labels: textMap.nullish(),
+  annotations: textMap.nullish(),
+  finalizers: z.array(z.string()).nullish(),
+});
+
+const manifestObject = typed.extend({ metadata });
+
+export type ManifestObject = z.infer<typeof manifestObject>;
+
+const keysBeyond = (known: readonly string[], value: unknown): string[] =>
+  Object.keys(fieldsOf(value)).filter((key) => !known.includes(key));
+
+/** Refuses what the API server would refuse outside the spec, so that no plan rests on a misread manifest. */
+export function parseObject(value: z.infer<typeof typed>): Parsed<ManifestObject> {
+  const parsed = parse(manifestObject, value, value.kind);
+  const unknown = [
+    ...keysBeyond(value.kind === secrets.kind ? SECRET_FIELDS : OBJECT_FIELDS, value),
+    ...keysBeyond([...Object.keys(metadata.shape), ...UNREAD_METADATA], value['metadata']).map(
+      (key) => `metadata.${key}`,
+    ),
+  ];
+  if (unknown.length === 0) return parsed;
+  const fields = unknown.map((key) => JSON.stringify(key)).join(', ');
+  return { valid: false, problem: `${value.kind} has no field ${fields}. Check the spelling and the indentation` };
+}

@@ -1,0 +1,55 @@
+import { apiVersionOf, secrets } from '../../kubernetes/resources.ts';
+import type { ResourceType } from '../../kubernetes/types.ts';
+import { topic } from '../../runtime/cache/topics.ts';
+import { type ReadOptions, readManifests } from './files.ts';
+import type { Placed } from './rehearsal.ts';
+
+export interface SelectOptions extends Omit<ReadOptions, 'wanted'> {
+  readonly types: readonly ResourceType[];
+  /** For manifests that name none. */
+  readonly namespace: string;
+}
+
+/** Why a type that is not ours may have been meant as one. */
+function doubtAbout(apiVersion: string, kind: string, types: readonly ResourceType[]): string | undefined {
+  const meant = types.find((type) => type.kind.toLowerCase() === kind.toLowerCase());
+  if (meant) return `is not planned. Did you mean ${apiVersionOf(meant)} ${meant.kind}?`;
+  const isOurGroup = types.some(({ group }) => apiVersion.startsWith(`${group}/`));
+  return isOurGroup ? 'is mistyped or not implemented, so it is not planned' : undefined;
+}
+
+/** The manifests of these types and of Secrets, with a warning for whatever is left out and might be missed. */
+export async function selectManifests(
+  paths: readonly string[],
+  { types, namespace, ...reading }: SelectOptions,
+): Promise<{ manifests: Placed[]; warnings: string[] }> {
+  const known = new Set([secrets, ...types].map((type) => `${apiVersionOf(type)} ${type.kind}`));
+  const seen = new Set<string>();
+  const warnings: string[] = [];
+  const found = await readManifests(paths, {
+    ...reading,
+    wanted(apiVersion, kind, source) {
+      const name = `${apiVersion} ${kind}`;
+      const doubt = known.has(name) || seen.has(name) ? undefined : doubtAbout(apiVersion, kind, types);
+      if (doubt) warnings.push(`${source}: ${name} ${doubt}`);
+      seen.add(name);
+      return known.has(name);
+    },
+  });
+  // A failed `helm template |` must not pass for a plan without changes.
+  if (seen.size === 0) {
+    throw new Error(
+      `There is no object in ${paths.map((path) => (path === '-' ? 'standard input' : path)).join(', ')}.`,
+    );
+  }
+
+  const manifests = new Map<string, Placed>();
+  for (const { source, object } of found) {
+    const placed = { source, object, namespace: object.metadata.namespace || namespace };
+    const key = topic.object(object.kind, placed.namespace, object.metadata.name);
+    const earlier = manifests.get(key);
+    if (earlier) warnings.push(`${source}: ${key.replace('/', ' ')} replaces the one at ${earlier.source}`);
+    manifests.set(key, placed);
+  }
+  return { manifests: [...manifests.values()], warnings };
+}

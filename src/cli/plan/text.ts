@@ -1,0 +1,52 @@
+import { type Colour, type Paint, printable } from '../../terminal-text.ts';
+import type { Change } from '../../api/observation.ts';
+import type { PlannedObject } from './plan.ts';
+import type { Action } from './rehearse.ts';
+
+const styles: Readonly<Record<Action, readonly [sign: string, colour: Colour, verb: string, summary: string]>> = {
+  create: ['+', 'green', 'would be created', 'to create'],
+  update: ['~', 'yellow', 'would be updated', 'to update'],
+  adopt: ['=', 'cyan', 'would be adopted as it is', 'to adopt'],
+  delete: ['-', 'red', 'would be deleted', 'to delete'],
+  keep: ['=', 'cyan', 'is being deleted, and its resource would be kept', 'to keep'],
+  refuse: ['!', 'red', 'would be refused', 'refused'],
+  error: ['?', 'red', 'could not be planned', 'not planned'],
+  wait: ['.', 'yellow', 'would wait', 'waiting'],
+  skip: ['.', 'dim', 'would be left alone', 'skipped'],
+  none: [' ', 'dim', 'needs no change at its provider', 'unchanged'],
+};
+
+export function countsOf(plan: readonly PlannedObject[]): Record<string, number> {
+  return Object.fromEntries(
+    Object.keys(styles).map((each) => [each, plan.filter(({ action }) => action === each).length]),
+  );
+}
+
+const show = (value: unknown): string => (value === undefined ? '(unset)' : JSON.stringify(value));
+
+function lineOf(action: Action, { field, from, to }: Change): string {
+  return action === 'create' ? `${field}: ${show(to)}` : `${field}: ${show(from)} -> ${show(to)}`;
+}
+
+export function planAsText(plan: readonly PlannedObject[], paint: Paint): string {
+  const blocks = plan
+    .filter(({ action, message, outputs }) => action !== 'none' || message !== undefined || outputs.length > 0)
+    .map(({ kind, namespace, name, source, action, adopts, reason, message, changes, unapplied, outputs }) => {
+      const [sign, colour, verb] = styles[action];
+      const what = adopts && action === 'update' ? 'would be adopted and updated' : verb;
+      const details = [
+        ...(message === undefined ? [] : [`${reason}: ${message}`]),
+        ...changes.map((change) => lineOf(action, change)),
+        ...unapplied.map((field) => `${field}: not applied, since it is mistyped or not implemented`),
+        ...outputs.map((output) => `${output.verb} ${output.kind} ${output.name}`),
+      ];
+      const title = paint(colour, printable(`${sign} ${kind} ${namespace}/${name} ${what}`));
+      const origin = source === undefined ? '' : paint('dim', printable(` (${source})`));
+      return `${[title + origin, ...details.map((line) => `    ${printable(line)}`)].join('\n')}\n\n`;
+    });
+  const counts = countsOf(plan);
+  const parts = Object.entries(styles).flatMap(([action, style]) =>
+    counts[action] ? [`${counts[action]} ${style[3]}`] : [],
+  );
+  return `${blocks.join('')}${parts.length > 0 ? `Plan: ${parts.join(', ')}.` : 'There are no objects to plan.'}\n`;
+}

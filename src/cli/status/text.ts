@@ -1,0 +1,44 @@
+import { type Paint, printable } from '../../terminal-text.ts';
+import { childrenIn, type Standing } from './tree.ts';
+
+const label = (key: string): string => key.replace('/', ' ');
+
+/** Each object stands once, under the deepest of the objects that it refers to. */
+export function treeAsText(standings: readonly Standing[], paint: Paint): string {
+  if (standings.length === 0) return 'There are no objects.\n';
+  const byKey = new Map(standings.map((standing) => [standing.key, standing]));
+  const depths = new Map<string, number>();
+  const depthOf = (key: string): number => {
+    if (!depths.has(key)) {
+      depths.set(key, 0);
+      depths.set(key, 1 + Math.max(-1, ...(byKey.get(key)?.references ?? []).map(depthOf)));
+    }
+    return depths.get(key) ?? 0;
+  };
+  const placed = standings.map((standing) => {
+    const depth = depthOf(standing.key);
+    return { ...standing, references: standing.references.filter((key) => depthOf(key) === depth - 1).slice(0, 1) };
+  });
+  const children = childrenIn(placed);
+  const lines: string[] = [];
+  const draw = (standing: Standing, lead: string, indent: string): void => {
+    const { key, state, ready, reason, message, rootCause } = standing;
+    const below = children.get(key) ?? [];
+    const colour = ready ? 'green' : ['Stalled', 'Retrying', 'Missing'].includes(state) ? 'red' : 'yellow';
+    lines.push(`${lead}${printable(label(key))}  ${paint(colour, printable(ready ? 'Ready' : state))}`);
+    const note = (line: string): number =>
+      lines.push(`${indent}${below.length > 0 ? '│' : ' '}   ${paint('dim', printable(line))}`);
+    if (!ready && (reason ?? message)) note([reason, message].filter(Boolean).join(': '));
+    if (rootCause !== undefined && rootCause !== key) {
+      const why = byKey.get(rootCause)?.message;
+      note(`Root cause: ${label(rootCause)}${why === undefined ? '' : `: ${why}`}`);
+    }
+    below.forEach((child, index) => {
+      const isLast = index === below.length - 1;
+      draw(child, indent + (isLast ? '└─ ' : '├─ '), indent + (isLast ? '   ' : '│  '));
+    });
+  };
+  for (const root of placed) if (root.references.length === 0) draw(root, '', '');
+  const ready = standings.filter((standing) => standing.ready).length;
+  return `${lines.join('\n')}\n\n${ready} of ${standings.length} Ready.\n`;
+}

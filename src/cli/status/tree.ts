@@ -1,0 +1,117 @@
+import { conditionsOf, type Entry, isReady } from '../../runtime/cache/entry.ts';
+import { fieldsOf } from '../../api/json.ts';
+import { Subject } from '../../runtime/object/subject.ts';
+import { followReferences } from '../../runtime/steps/references.ts';
+import type { World } from '../../runtime/world.ts';
+
+/** One object, as its status describes it. */
+export interface Standing {
+  /** `Kind/namespace/name`. */
+  readonly key: string;
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  /** The chart's state, `Unseen` before any operator has written a status, or `Missing` if it is only referred to. */
+  readonly state: string;
+  readonly ready: boolean;
+  readonly reason?: string | undefined;
+  readonly message?: string | undefined;
+  /** The keys of the objects that it refers to. */
+  readonly references: readonly string[];
+  /** The key of the object at the end of the chain that keeps it from being Ready. It may be its own. */
+  readonly rootCause?: string | undefined;
+}
+
+const text = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
+
+function standingOf(world: World, entry: Entry): Standing {
+  const { object, key, metadata, deleting } = entry;
+  const subject = new Subject(world, entry);
+  try {
+    followReferences(subject);
+  } catch {
+    // The record still names its parents, and its status says what is wrong.
+  }
+  const status = fieldsOf(object.status);
+  const observed = status['observedGeneration'];
+  const isStale = typeof observed === 'number' && observed !== metadata.generation;
+  // Under another operator's CRD, the cause may be on a condition of the kind's own, or in a plain field.
+  const failing = conditionsOf(object).filter((condition) => condition['status'] === 'False');
+  const cause =
+    failing.find((it) => it['type'] === 'Ready' && text(it['message'])) ??
+    failing.find((it) => text(it['message'])) ??
+    failing[0];
+  const ready = isReady(entry.kind, object) && cause?.['reason'] !== 'UnsupportedFields' && !isStale && !deleting;
+  const fallback = object.status === undefined ? 'Unseen' : ready ? 'Idle' : 'NotReady';
+  const isUnanswered = !ready && (object.status === undefined || isStale || (deleting && !cause));
+  const message = isUnanswered
+    ? 'No operator has answered its latest change. Is one running?'
+    : text(cause?.['message'] ?? status['message']);
+  return {
+    key,
+    kind: entry.kind.type.kind,
+    namespace: metadata.namespace,
+    name: metadata.name,
+    state: text(status['phase']) ?? fallback,
+    ready,
+    reason: ready ? undefined : isUnanswered ? 'Unanswered' : text(cause?.['reason']),
+    message: ready || message === undefined ? undefined : subject.clean(message),
+    references: [...new Set([...subject.references, ...(entry.record?.parents ?? [])])].filter(
+      (other) => other !== key,
+    ),
+  };
+}
+
+function missing(key: string): Standing {
+  const [kind = '', namespace = '', ...name] = key.split('/');
+  const message = 'It is referred to, and does not exist.';
+  return {
+    key,
+    kind,
+    namespace,
+    name: name.join('/'),
+    state: 'Missing',
+    ready: false,
+    reason: 'NotFound',
+    message,
+    references: [],
+  };
+}
+
+export function childrenIn(standings: Iterable<Standing>): Map<string, Standing[]> {
+  const children = new Map<string, Standing[]>();
+  for (const standing of standings) {
+    for (const parent of standing.references) {
+      const siblings = children.get(parent) ?? [];
+      children.set(parent, siblings);
+      siblings.push(standing);
+    }
+  }
+  return children;
+}
+
+/** The chosen objects, all that they refer to, and with `below` all that refer to them. Sorted by key. */
+export function survey(world: World, chosen: (entry: Entry) => boolean, below: boolean): Standing[] {
+  const entries = [...world.cache.all()];
+  const all = new Map(entries.map((entry) => [entry.key, standingOf(world, entry)]));
+  const find = (key: string): Standing => all.get(key) ?? missing(key);
+  const children = childrenIn(all.values());
+  const keys = new Set(entries.filter(chosen).map(({ key }) => key));
+  if (below) for (const key of keys) for (const child of children.get(key) ?? []) keys.add(child.key);
+  for (const key of keys) for (const parent of find(key).references) keys.add(parent);
+
+  // A deletion that is held waits for its children. Anything else waits for what it refers to.
+  const rootOf = (standing: Standing, path: readonly string[]): string => {
+    const isHeld = standing.reason === 'InUse' || world.cache.withKey(standing.key)?.deleting === true;
+    const isOwn = standing.state === 'Stalled' || standing.state === 'Suspended';
+    const others = isHeld ? (children.get(standing.key) ?? []) : isOwn ? [] : standing.references.map(find);
+    const next = others.find(
+      ({ ready, key, reason }) => !ready && reason !== 'UnsupportedFields' && !path.includes(key),
+    );
+    return next ? rootOf(next, [...path, standing.key]) : standing.key;
+  };
+  return [...keys]
+    .toSorted()
+    .map(find)
+    .map((it) => ({ ...it, rootCause: it.ready ? undefined : rootOf(it, []) }));
+}

@@ -1,0 +1,152 @@
+import ky, { type Options } from 'ky';
+import { Agent } from 'undici';
+import { Failure } from '../../api/failure.ts';
+import type { HttpReply, HttpRequest, Tls } from '../../api/http.ts';
+import { digest } from '../../api/json.ts';
+import { plainFetch, ReadResponse, tooLarge } from './plain-fetch.ts';
+
+const MAX_REPLY_BYTES = 16 * 1024 * 1024;
+const MAX_RETRY_AFTER_MS = 300_000;
+const MAX_AGENTS = 256;
+/** Errors that show that no byte of the request left this process. */
+const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|ERR_TLS_CERT.*|.*CERT.*|UNABLE_TO_.*)$/;
+
+/** What OpenSSL makes of a greeting in plain HTTP. */
+const NOT_TLS = /^ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG)$/;
+
+/** No reply came. Unless `neverSent`, the provider may have acted on the request. */
+export class NoReply extends Error {
+  readonly neverSent: boolean;
+
+  constructor(message: string, neverSent: boolean) {
+    super(message);
+    this.neverSent = neverSent;
+  }
+}
+
+export function parseRetryAfter(header: string | null, now: number = Date.now()): number | undefined {
+  if (header === null) return undefined;
+  const ms = /^\s*\d+(\.\d+)?\s*$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now;
+  return Number.isNaN(ms) ? undefined : Math.min(Math.max(ms, 0), MAX_RETRY_AFTER_MS);
+}
+
+/** The messages leave the address out, since one that cannot be parsed may hold a password. */
+export function urlOf(request: HttpRequest): URL {
+  const url = request.url instanceof URL ? request.url : URL.parse(request.url);
+  if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
+    throw Failure.stall("The provider's address is not an http:// or https:// URL.", { reason: 'InvalidAddress' });
+  }
+  if (url.username !== '' || url.password !== '') {
+    throw Failure.stall(`The address of ${url.host} must not hold a user or password.`, { reason: 'InvalidAddress' });
+  }
+  return url;
+}
+
+export function headersOf(request: HttpRequest): Headers {
+  const headers = new Headers(request.json === undefined ? {} : { 'content-type': 'application/json' });
+  for (const [name, value] of Object.entries(request.headers ?? {})) {
+    try {
+      headers.set(name, value);
+    } catch {
+      const problem = 'holds a line break or another character that a header cannot carry';
+      throw Failure.stall(`The value for the header ${name} ${problem}.`, { reason: 'InvalidCredentials' });
+    }
+  }
+  return headers;
+}
+
+async function readText(response: Response, limit: number): Promise<string> {
+  if (response instanceof ReadResponse) return response.content;
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    size += chunk.byteLength;
+    if (size > limit) throw tooLarge(limit);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return text === '' ? undefined : JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function rootCause(error: unknown): unknown {
+  if (error instanceof AggregateError) return rootCause(error.errors[0]);
+  return error instanceof Error && error.cause !== undefined ? rootCause(error.cause) : error;
+}
+
+/** Sends single requests over kept-alive connections, bounded in time and size. */
+export class Exchange {
+  readonly #fetch: typeof fetch | undefined;
+  readonly #timeoutMs: number;
+  readonly #agents = new Map<string, Agent>();
+
+  constructor(send: typeof fetch | undefined, timeoutMs = 30_000) {
+    this.#fetch = send;
+    this.#timeoutMs = timeoutMs;
+  }
+
+  /** Rejects with `NoReply`. */
+  async send(url: URL, headers: Headers, request: HttpRequest, control: AbortController): Promise<HttpReply> {
+    const timeoutMs = request.timeoutMs ?? this.#timeoutMs;
+    const timer = setTimeout(() => control.abort(new Error(`no answer within ${timeoutMs / 1000} s`)), timeoutMs);
+    try {
+      const { method, maxReplyBytes = MAX_REPLY_BYTES } = request;
+      const { signal } = control;
+      const body = request.json === undefined ? request.body : JSON.stringify(request.json);
+      const dispatcher = this.#agentFor(request.tls);
+      // The chart owns retries, ky's timeout does not cover the body, and a redirect would forward credentials.
+      const options: Options = {
+        method,
+        headers,
+        retry: 0,
+        timeout: false,
+        redirect: 'manual',
+        throwHttpErrors: false,
+      };
+      // Node's own typings describe an older undici than the one that makes this dispatcher.
+      if (this.#fetch) Object.assign(options, { fetch: this.#fetch, body, signal, dispatcher });
+      // As a hook, since ky clones the request for `fetch`, and only a full collection frees a clone.
+      else options.hooks = { beforeRequest: [(sent) => plainFetch(dispatcher, sent, { body, signal, maxReplyBytes })] };
+      const response = await ky(url, options);
+      const text = await readText(response, maxReplyBytes);
+      const retryAfterMs = parseRetryAfter(response.headers.get('retry-after'));
+      const { status, ok } = response;
+      return { status, ok, headers: response.headers, text, json: parseJson(text), retryAfterMs };
+    } catch (error) {
+      const cause = rootCause(control.signal.aborted ? control.signal.reason : error);
+      const code = cause instanceof Error && 'code' in cause ? String(cause.code) : '';
+      if (NOT_TLS.test(code))
+        throw new NoReply(`${url.origin} does not speak TLS. Check the port, and whether it should be http://.`, false);
+      // A local port differs on every attempt, and would make each one a new status.
+      const said = (cause instanceof Error ? cause.message : String(cause)).replace(/ - Local \(.*\)/, '');
+      throw new NoReply(`${request.method} ${url.origin}${url.pathname} failed: ${said}`, NEVER_SENT.test(code));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  close(): void {
+    for (const agent of this.#agents.values()) agent.destroy().catch(() => {});
+    this.#agents.clear();
+  }
+
+  #agentFor(tls: Tls | undefined): Agent {
+    const key = tls ? digest(tls) : '';
+    const { insecure, ...pem } = tls ?? {};
+    const agent = this.#agents.get(key) ?? new Agent({ connect: { ...pem, rejectUnauthorized: insecure !== true } });
+    this.#agents.delete(key);
+    this.#agents.set(key, agent);
+    for (const [oldest, unused] of this.#agents) {
+      if (this.#agents.size <= MAX_AGENTS) break;
+      this.#agents.delete(oldest);
+      unused.close().catch(() => {});
+    }
+    return agent;
+  }
+}
