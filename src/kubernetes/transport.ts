@@ -5,7 +5,7 @@ import type { Call } from './errors.ts';
 import type { ClusterChoice } from './kubeconfig.ts';
 import { describeCall, isKubeError, KubeError, messageOf, refusalOf } from './errors.ts';
 import { Lines } from './lines.ts';
-import { Turns } from './turns.ts';
+import { Semaphore } from './semaphore.ts';
 
 /** Far above a page of the largest objects that users keep; Node cannot hold a string of twice this length. */
 const MAX_REPLY_BYTES = 256 * 2 ** 20;
@@ -46,7 +46,7 @@ export function openTransport(choice: ClusterChoice): Transport {
   const { origin } = source.server;
   const prefix = source.server.pathname.replace(/\/$/, '');
   const cancellations = new Set<() => void>();
-  const turns = { queued: new Turns(MAX_CONCURRENT_CALLS), direct: new Turns(Infinity) };
+  const semaphores = { queued: new Semaphore(MAX_CONCURRENT_CALLS), direct: new Semaphore(Infinity) };
   let isClosed = false;
 
   function attempt(exchange: Exchange, getCredentials: () => Promise<Credentials>): Promise<unknown> {
@@ -130,7 +130,7 @@ export function openTransport(choice: ClusterChoice): Transport {
       if (isClosed || signal?.aborted) return cancel();
       cancellations.add(cancel);
       signal?.addEventListener('abort', cancel);
-      leave = turns[exchange.lane].take(() => {
+      leave = semaphores[exchange.lane].acquire(() => {
         if (isClosed) return;
         timer = setTimeout(() => fail('BadCredentials', 'the credential plugin hangs'), CREDENTIALS_DEADLINE_MS);
         getCredentials()

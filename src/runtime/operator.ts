@@ -142,6 +142,6 @@ export function createOperator(options: OperatorOptions): Operator {
       for (const actor of actors.all()) yield actor.view;
     },
     object: (uid) => actors.get(uid)?.view,
-    gateDepths: () => Object.fromEntries([...world.sessions].map(([{ name }, { line }]) => [name, line.depth])),
+    gateDepths: () => Object.fromEntries([...world.sessions].map(([{ name }, { client }]) => [name, client.depth])),
   };
 }

@@ -11,8 +11,8 @@ import { Coverage } from './cache/coverage.ts';
 import { InstalledDefinition } from './cache/definition.ts';
 import { Sideline, type WatchSettings } from './cache/sidelines.ts';
 import { Readers, topic } from './cache/topics.ts';
-import { Exchange } from './http/exchange.ts';
-import { Locks } from './http/locks.ts';
+import { HttpTransport } from './http/transport.ts';
+import { KeyedMutex } from './http/keyed-mutex.ts';
 import { ProviderSession } from './http/session.ts';
 import { Intake } from './intake.ts';
 import type { Kind } from '../api/kind.ts';
@@ -42,7 +42,7 @@ export class World {
   readonly events: EventRecorder;
   readonly readers: Readers;
   readonly cache: Cache;
-  readonly locks = new Locks();
+  readonly locks = new KeyedMutex();
   readonly intake = new Intake();
   readonly sessions = new Map<Provider, ProviderSession>();
   /** By the kind's name. */
@@ -54,7 +54,7 @@ export class World {
   isLeader: () => boolean = () => false;
   draining = false;
   readonly #life = new AbortController();
-  readonly #exchange: Exchange;
+  readonly #transport: HttpTransport;
   readonly #watching: WatchSettings;
   readonly #sidelines = new Map<string, Sideline>();
   readonly #listener: WorldListener;
@@ -70,7 +70,7 @@ export class World {
     this.signal = this.#life.signal;
     setMaxListeners(0, this.signal);
     this.#listener = listener;
-    this.#exchange = new Exchange(options.fetch, this.timing.requestTimeoutMs);
+    this.#transport = new HttpTransport(options.fetch, this.timing.requestTimeoutMs);
     this.events = createEventRecorder({ client: this.kube, log: this.log });
     this.readers = new Readers(listener.wake);
     const namespaces = options.namespaces?.length ? options.namespaces : undefined;
@@ -114,7 +114,7 @@ export class World {
     for (const { coverage } of this.served.values()) coverage.stop();
     this.intake.stop();
     this.events.stop();
-    this.#exchange.close();
+    this.#transport.close();
   }
 
   tell(activity: Activity): void {
@@ -164,8 +164,8 @@ export class World {
     const session =
       this.sessions.get(provider) ??
       new ProviderSession(provider, this.options.settings?.[provider.name], {
-        exchange: this.#exchange,
-        tell: (activity) => this.tell(activity),
+        transport: this.#transport,
+        onActivity: (activity) => this.tell(activity),
         log: this.log,
         signal: this.signal,
         installation: () => this.installation ?? '',

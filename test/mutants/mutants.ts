@@ -173,7 +173,7 @@ const further: Mutant[] = [
   },
   {
     defect: 'one worker serves every object',
-    file: 'src/runtime/http/line.ts',
+    file: 'src/runtime/http/provider-client.ts',
     edits: [{ find: 'new Gate({ concurrency,', put: 'new Gate({ concurrency: 1,' }],
     hunts: [{ kind: 'engine', family: 'company', among: 'provider call hangs', reason: 'G9' }],
   },

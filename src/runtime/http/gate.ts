@@ -5,38 +5,41 @@ export interface GateLimits {
   readonly perSecond: number;
 }
 
-/** A place in a gate's queue. */
+/** One call's place in the queue of a gate. */
 export interface Ticket {
-  /** Resolves when the call may start. The holder must then `leave`. */
+  /** Resolves when the call may start. The caller must call `leave` when the call has ended. */
   readonly admitted: Promise<void>;
-  /** Moves it ahead of routine work. */
+  /** Moves a waiting call ahead of the routine calls, such as resyncs. */
   readonly promote: () => void;
-  /** Gives up the place, or the slot. */
+  /** Leaves the queue or, if the call was admitted, frees its slot. */
   readonly leave: () => void;
 }
 
 interface Waiter {
-  state: 'waiting' | 'inside' | 'left';
+  state: 'waiting' | 'running' | 'left';
   readonly admit: () => void;
 }
 
-/** Skips those that have left, or were admitted from the other line. */
-function nextIn(line: Fifo<Waiter>): Waiter | undefined {
+/** Returns the next call that still waits. A promoted call is in both queues, so it may have been admitted already. */
+function nextWaiting(queue: Fifo<Waiter>): Waiter | undefined {
   let waiter;
-  do waiter = line.shift();
+  do waiter = queue.shift();
   while (waiter && waiter.state !== 'waiting');
   return waiter;
 }
 
-/** Every so many admissions go to routine work, so that a stream of urgent calls cannot stop drift repair. */
+/** One admission in this many goes to a routine call, so that a stream of urgent calls cannot stop drift repair. */
 const ROUTINE_SHARE = 16;
 
-/** Bounds the calls to one endpoint under one credential, and lets users' changes pass ahead of resyncs. */
+/**
+ * Limits the concurrency and the rate of calls to one endpoint with one credential.
+ * Urgent calls, which follow from a user's change, are admitted before routine calls.
+ */
 export class Gate {
   readonly #limits: GateLimits;
   readonly #urgent = new Fifo<Waiter>();
   readonly #routine = new Fifo<Waiter>();
-  #inside = 0;
+  #running = 0;
   #waiting = 0;
   #admissions = 0;
   #tokens: number;
@@ -53,10 +56,10 @@ export class Gate {
     return this.#waiting;
   }
 
-  /** It holds nothing that a new gate would not. */
+  /** Whether the gate has no calls, no pause and a full token bucket, so that it can be dropped and made again later. */
   get idle(): boolean {
     const now = performance.now();
-    return this.#inside + this.#waiting === 0 && now >= this.#pausedUntil && now - this.#refilledAt > 1000;
+    return this.#running + this.#waiting === 0 && now >= this.#pausedUntil && now - this.#refilledAt > 1000;
   }
 
   enter(urgent: boolean): Ticket {
@@ -73,7 +76,7 @@ export class Gate {
       },
       leave: () => {
         if (waiter.state === 'waiting') this.#waiting -= 1;
-        if (waiter.state === 'inside') this.#inside -= 1;
+        if (waiter.state === 'running') this.#running -= 1;
         waiter.state = 'left';
         admit();
         this.#advance();
@@ -81,7 +84,7 @@ export class Gate {
     };
   }
 
-  /** Admits nothing for a while, as the provider asked. */
+  /** Admits no call for `ms`. This is how a provider's `Retry-After` is honoured. */
   pause(ms: number): void {
     this.#pausedUntil = Math.max(this.#pausedUntil, performance.now() + ms);
   }
@@ -89,7 +92,7 @@ export class Gate {
   #advance(): void {
     const { concurrency, perSecond } = this.#limits;
     clearTimeout(this.#timer);
-    while (this.#waiting > 0 && this.#inside < concurrency) {
+    while (this.#waiting > 0 && this.#running < concurrency) {
       const now = performance.now();
       if (perSecond !== Infinity) {
         this.#tokens = Math.min(Math.max(1, perSecond), this.#tokens + ((now - this.#refilledAt) * perSecond) / 1000);
@@ -102,11 +105,13 @@ export class Gate {
       }
       const routineFirst = ++this.#admissions % ROUTINE_SHARE === 0;
       const waiter =
-        (routineFirst ? nextIn(this.#routine) : undefined) ?? nextIn(this.#urgent) ?? nextIn(this.#routine);
+        (routineFirst ? nextWaiting(this.#routine) : undefined) ??
+        nextWaiting(this.#urgent) ??
+        nextWaiting(this.#routine);
       if (!waiter) return;
-      waiter.state = 'inside';
+      waiter.state = 'running';
       this.#waiting -= 1;
-      this.#inside += 1;
+      this.#running += 1;
       this.#tokens -= 1;
       waiter.admit();
     }

@@ -5,7 +5,7 @@ import type { Dispatcher } from 'undici';
 const DEFAULT_HEADERS = { accept: '*/*', 'accept-encoding': 'gzip', 'user-agent': 'stateward' };
 const inflate = promisify(gunzip);
 
-/** What a `Request` would wrap in web streams and linked signals. */
+/** The parts of a request that are passed beside the `Request`, which would wrap them in costly web streams. */
 export interface Payload {
   readonly body: string | undefined;
   readonly signal: AbortSignal;
@@ -13,7 +13,7 @@ export interface Payload {
 }
 
 /** A response whose body has been read already. */
-export class ReadResponse extends Response {
+export class BufferedResponse extends Response {
   content = '';
 }
 
@@ -37,12 +37,12 @@ function receive(
 
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
-    let underWay: Dispatcher.DispatchController | undefined;
+    let inFlight: Dispatcher.DispatchController | undefined;
     let head: Omit<Received, 'bytes'> = { status: 0, headers: {} };
     const chunks: Buffer[] = [];
     let size = 0;
     const abort = (): void => {
-      underWay?.abort(signal.reason);
+      inFlight?.abort(signal.reason);
       reject(signal.reason);
     };
     signal.addEventListener('abort', abort);
@@ -50,8 +50,8 @@ function receive(
       { origin, path: pathname + search, method: request.method, headers, body },
       {
         onRequestStart(controller) {
-          underWay = controller;
-          // It was given up while it waited for a connection, and must not be sent late.
+          inFlight = controller;
+          // A request that was aborted while it waited for a connection must not be sent now.
           if (signal.aborted) abort();
         },
         onResponseStart(_controller, status, received) {
@@ -83,9 +83,13 @@ function decoded({ headers, bytes }: Received, limit: number): Buffer | Promise<
 }
 
 /** `fetch` for one request whose reply is read whole. It follows no redirect, and needs none of fetch's web streams. */
-export async function plainFetch(dispatcher: Dispatcher, request: Request, payload: Payload): Promise<ReadResponse> {
+export async function plainFetch(
+  dispatcher: Dispatcher,
+  request: Request,
+  payload: Payload,
+): Promise<BufferedResponse> {
   const received = await receive(dispatcher, request, payload);
-  const response = new ReadResponse(null, { status: received.status });
+  const response = new BufferedResponse(null, { status: received.status });
   for (const [name, values = []] of Object.entries(received.headers)) {
     for (const value of typeof values === 'string' ? [values] : values) response.headers.append(name, value);
   }

@@ -2,38 +2,38 @@ import type { Logger } from 'pino';
 import type { Activity } from '../activity.ts';
 import type { Provider } from '../../api/provider.ts';
 import { parse, survey } from '../schema.ts';
-import type { Exchange } from './exchange.ts';
-import { type Caller, ProviderLine } from './line.ts';
+import type { HttpTransport } from './transport.ts';
+import { type Caller, ProviderClient } from './provider-client.ts';
 
-/** Session tokens are replaced as they expire, so only the latest are worth hiding. */
+/** Session tokens are replaced as they expire, so only the latest ones are kept for redaction. */
 const MAX_OBTAINED_CREDENTIALS = 1000;
 
-interface Surroundings {
-  readonly exchange: Exchange;
-  readonly tell: (activity: Activity) => void;
+interface SessionDependencies {
+  readonly transport: HttpTransport;
+  readonly onActivity: (activity: Activity) => void;
   readonly log: Logger;
   readonly signal: AbortSignal;
   readonly installation: () => string;
 }
 
-/** One provider, as one operator runs it. */
+/** What one operator keeps for one provider: its settings, its HTTP client and the state that its kinds share. */
 export class ProviderSession {
   readonly settings: unknown;
-  readonly line: ProviderLine;
+  readonly client: ProviderClient;
   readonly #provider: Provider;
-  readonly #surroundings: Surroundings;
+  readonly #dependencies: SessionDependencies;
   readonly #configured: readonly string[];
   readonly #obtained = new Set<string>();
   #opened: { readonly shared: unknown } | undefined;
 
   /** Throws when the settings are invalid. */
-  constructor(provider: Provider, settings: unknown, surroundings: Surroundings) {
+  constructor(provider: Provider, settings: unknown, dependencies: SessionDependencies) {
     const parsed = parse(provider.settings, settings ?? {}, provider.name);
     if (!parsed.valid) throw new Error(`Invalid settings: ${parsed.problem}`);
     this.settings = parsed.value;
-    this.line = new ProviderLine(provider, surroundings.exchange, surroundings.tell);
+    this.client = new ProviderClient(provider, dependencies.transport, dependencies.onActivity);
     this.#provider = provider;
-    this.#surroundings = surroundings;
+    this.#dependencies = dependencies;
     this.#configured = survey(provider.settings, settings).credentials;
   }
 
@@ -48,7 +48,7 @@ export class ProviderSession {
   }
 
   #open(): unknown {
-    const { signal, log, installation } = this.#surroundings;
+    const { signal, log, installation } = this.#dependencies;
     const { name } = this.#provider;
     const caller: Caller = {
       signal,
@@ -60,7 +60,7 @@ export class ProviderSession {
     return this.#provider.open({
       settings: this.settings,
       installation: installation(),
-      http: (request) => this.line.call(caller, request),
+      http: (request) => this.client.call(caller, request),
       conceal: (credential) => {
         this.#obtained.delete(credential);
         this.#obtained.add(credential);

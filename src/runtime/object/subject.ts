@@ -7,7 +7,7 @@ import type { Http } from '../../api/http.ts';
 import type { Change, Receipt } from '../../api/observation.ts';
 import type { Entry } from '../cache/entry.ts';
 import type { Ticket } from '../http/gate.ts';
-import type { Caller } from '../http/line.ts';
+import type { Caller } from '../http/provider-client.ts';
 import { conceal } from '../conceal.ts';
 import type { Kind } from '../../api/kind.ts';
 import type { Served, World } from '../world.ts';
@@ -124,7 +124,7 @@ export class Subject implements Caller {
     this.http = (request) => {
       this.usesHttp = true;
       this.tickets ??= new Set();
-      return this.served.session.line.call(this, request);
+      return this.served.session.client.call(this, request);
     };
   }
 

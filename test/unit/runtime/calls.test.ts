@@ -3,8 +3,8 @@ import { createServer } from 'node:http';
 import { afterAll, expect, test } from 'vitest';
 import { z } from 'zod';
 import { defineProvider, path } from '../../../src/index.ts';
-import { Exchange, parseRetryAfter } from '../../../src/runtime/http/exchange.ts';
-import { ProviderLine } from '../../../src/runtime/http/line.ts';
+import { HttpTransport, parseRetryAfter } from '../../../src/runtime/http/transport.ts';
+import { ProviderClient } from '../../../src/runtime/http/provider-client.ts';
 import { freePort } from '../../../src/local-servers/index.ts';
 
 const seen: string[] = [];
@@ -17,9 +17,9 @@ const server = createServer((request, response) => {
 });
 await once(server.listen(0, '127.0.0.1'), 'listening');
 const base = `http://127.0.0.1:${server.address().port}`;
-const exchange = new Exchange(undefined);
+const transport = new HttpTransport(undefined);
 afterAll(() => {
-  exchange.close();
+  transport.close();
   server.close().closeAllConnections();
 });
 
@@ -28,8 +28,8 @@ const provider = defineProvider({ name: 'test', settings: z.object({}), open: ()
 async function post(request, permit = () => {}) {
   const effects: boolean[] = [];
   const caller = { signal: new AbortController().signal, urgent: true, permit, mutated: (it) => effects.push(it) };
-  const line = new ProviderLine(provider, exchange, () => {});
-  const outcome = await line.call(caller, { method: 'POST', ...request }).catch((error) => error);
+  const client = new ProviderClient(provider, transport, () => {});
+  const outcome = await client.call(caller, { method: 'POST', ...request }).catch((error) => error);
   return { outcome, effects };
 }
 

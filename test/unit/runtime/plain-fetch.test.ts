@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { Agent, buildConnector } from 'undici';
 import { afterAll, describe, expect, test } from 'vitest';
-import { Exchange, headersOf } from '../../../src/runtime/http/exchange.ts';
+import { HttpTransport, headersOf } from '../../../src/runtime/http/transport.ts';
 import { plainFetch } from '../../../src/runtime/http/plain-fetch.ts';
 
 const seen: string[] = [];
@@ -27,12 +27,12 @@ const base = `http://127.0.0.1:${server.address().port}`;
 afterAll(() => server.close().closeAllConnections());
 
 describe.for([
-  ['by default', new Exchange(undefined)],
-  ['through the fetch option', new Exchange(fetch)],
-])('a call sent %s', ([, exchange]) => {
-  afterAll(() => exchange.close());
+  ['by default', new HttpTransport(undefined)],
+  ['through the fetch option', new HttpTransport(fetch)],
+])('a call sent %s', ([, transport]) => {
+  afterAll(() => transport.close());
   const send = (path, request = {}) =>
-    exchange.send(new URL(base + path), headersOf(request), { method: 'GET', ...request }, new AbortController());
+    transport.send(new URL(base + path), headersOf(request), { method: 'GET', ...request }, new AbortController());
 
   test('carries its method, query, headers and body', async () => {
     const reply = await send('/a%2Fb?c=%20', { method: 'DELETE', json: ['ü'], headers: { 'X-Token': 't' } });
@@ -53,7 +53,7 @@ describe.for([
 
   test('says so when an https address leads to plain HTTP', async () => {
     const url = new URL(base.replace('http:', 'https:'));
-    const sending = exchange.send(url, new Headers(), { method: 'GET', url }, new AbortController());
+    const sending = transport.send(url, new Headers(), { method: 'GET', url }, new AbortController());
     await expect(sending).rejects.toThrow(`${url.origin} does not speak TLS`);
   });
 

@@ -3,7 +3,7 @@ import { Agent } from 'undici';
 import { Failure } from '../../api/failure.ts';
 import type { HttpReply, HttpRequest, Tls } from '../../api/http.ts';
 import { digest } from '../../api/json.ts';
-import { plainFetch, ReadResponse, tooLarge } from './plain-fetch.ts';
+import { plainFetch, BufferedResponse, tooLarge } from './plain-fetch.ts';
 
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
 const MAX_RETRY_AFTER_MS = 300_000;
@@ -11,7 +11,7 @@ const MAX_AGENTS = 256;
 /** Errors that show that no byte of the request left this process. */
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|ERR_TLS_CERT.*|.*CERT.*|UNABLE_TO_.*)$/;
 
-/** What OpenSSL makes of a greeting in plain HTTP. */
+/** The errors that OpenSSL reports when the server answers in plain HTTP. */
 const NOT_TLS = /^ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG)$/;
 
 /** No reply came. Unless `neverSent`, the provider may have acted on the request. */
@@ -56,7 +56,7 @@ export function headersOf(request: HttpRequest): Headers {
 }
 
 async function readText(response: Response, limit: number): Promise<string> {
-  if (response instanceof ReadResponse) return response.content;
+  if (response instanceof BufferedResponse) return response.content;
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of response.body ?? []) {
@@ -81,7 +81,7 @@ function rootCause(error: unknown): unknown {
 }
 
 /** Sends single requests over kept-alive connections, bounded in time and size. */
-export class Exchange {
+export class HttpTransport {
   readonly #fetch: typeof fetch | undefined;
   readonly #timeoutMs: number;
   readonly #agents = new Map<string, Agent>();
@@ -91,7 +91,7 @@ export class Exchange {
     this.#timeoutMs = timeoutMs;
   }
 
-  /** Rejects with `NoReply`. */
+  /** Resolves with the reply, whatever its status. Rejects with `NoReply` if there is none. */
   async send(url: URL, headers: Headers, request: HttpRequest, control: AbortController): Promise<HttpReply> {
     const timeoutMs = request.timeoutMs ?? this.#timeoutMs;
     const timer = setTimeout(() => control.abort(new Error(`no answer within ${timeoutMs / 1000} s`)), timeoutMs);
@@ -111,7 +111,8 @@ export class Exchange {
       };
       // Node's own typings describe an older undici than the one that makes this dispatcher.
       if (this.#fetch) Object.assign(options, { fetch: this.#fetch, body, signal, dispatcher });
-      // As a hook, since ky clones the request for `fetch`, and only a full collection frees a clone.
+      // ky clones each request that it passes to `fetch`, and only a full garbage collection frees the clone.
+      // Sending from a hook avoids the clone.
       else options.hooks = { beforeRequest: [(sent) => plainFetch(dispatcher, sent, { body, signal, maxReplyBytes })] };
       const response = await ky(url, options);
       const text = await readText(response, maxReplyBytes);
@@ -123,9 +124,9 @@ export class Exchange {
       const code = cause instanceof Error && 'code' in cause ? String(cause.code) : '';
       if (NOT_TLS.test(code))
         throw new NoReply(`${url.origin} does not speak TLS. Check the port, and whether it should be http://.`, false);
-      // A local port differs on every attempt, and would make each one a new status.
-      const said = (cause instanceof Error ? cause.message : String(cause)).replace(/ - Local \(.*\)/, '');
-      throw new NoReply(`${request.method} ${url.origin}${url.pathname} failed: ${said}`, NEVER_SENT.test(code));
+      // The local port is left out: it differs on every attempt, so each attempt would write a new status.
+      const detail = (cause instanceof Error ? cause.message : String(cause)).replace(/ - Local \(.*\)/, '');
+      throw new NoReply(`${request.method} ${url.origin}${url.pathname} failed: ${detail}`, NEVER_SENT.test(code));
     } finally {
       clearTimeout(timer);
     }

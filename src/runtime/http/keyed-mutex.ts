@@ -1,5 +1,5 @@
 /** Runs pieces of work that share a key one after another. */
-export class Locks {
+export class KeyedMutex {
   readonly #tails = new Map<string, Promise<unknown>>();
 
   async run<Result>(key: string, work: () => Promise<Result>): Promise<Result> {

@@ -2,37 +2,37 @@ import type { Activity } from '../activity.ts';
 import { Failure } from '../../api/failure.ts';
 import type { HttpReply, HttpRequest } from '../../api/http.ts';
 import type { Provider } from '../../api/provider.ts';
-import { type Exchange, headersOf, NoReply, urlOf } from './exchange.ts';
+import { type HttpTransport, headersOf, NoReply, urlOf } from './transport.ts';
 import { Gate, type Ticket } from './gate.ts';
 
 const DEFAULT_CONCURRENCY = 32;
 const GATES_KEPT_WHEN_IDLE = 256;
 
-/** Whoever makes a call: an object, or a provider's session. */
+/** The source of a call: either an object's reconcile or a provider's session. */
 export interface Caller {
   readonly signal: AbortSignal;
   readonly urgent: boolean;
-  /** Its calls at the gates, so that an edit can move them ahead. */
+  /** The client keeps the tickets of the caller's calls here, so that the caller can promote them after an edit. */
   readonly tickets?: Set<Ticket> | undefined;
-  /** Told when one of its calls must wait for its turn. */
-  queued?(turn: Promise<void>): void;
-  /** Asked at the last moment before a request is sent. It throws to refuse. */
+  /** Called when a call has to wait at its gate. The promise resolves when the wait is over. */
+  queued?(admitted: Promise<void>): void;
+  /** Called just before a request is sent. If it throws, the request is not sent. */
   permit(mutating: boolean): void;
-  /** Told of each mutating request that was permitted: whether the provider may have acted on it. */
+  /** Called after each mutating request, with whether the provider may have acted on it. */
   mutated?(mayHaveActed: boolean): void;
 }
 
-/** The way to one provider: its gates, and the rules that every call passes. */
-export class ProviderLine {
+/** Sends every request for one provider. It applies the provider's rate limits and asks the caller for permission. */
+export class ProviderClient {
   readonly #provider: Provider;
-  readonly #exchange: Exchange;
-  readonly #tell: (activity: Activity) => void;
+  readonly #transport: HttpTransport;
+  readonly #onActivity: (activity: Activity) => void;
   readonly #gates = new Map<string, Gate>();
 
-  constructor(provider: Provider, exchange: Exchange, tell: (activity: Activity) => void) {
+  constructor(provider: Provider, transport: HttpTransport, onActivity: (activity: Activity) => void) {
     this.#provider = provider;
-    this.#exchange = exchange;
-    this.#tell = tell;
+    this.#transport = transport;
+    this.#onActivity = onActivity;
   }
 
   get depth(): number {
@@ -59,12 +59,12 @@ export class ProviderLine {
       caller.signal.throwIfAborted();
       caller.permit(mutating);
       const startedAt = performance.now();
-      const outcome = await this.#exchange.send(url, headers, request, control).catch((error: unknown) => {
+      const outcome = await this.#transport.send(url, headers, request, control).catch((error: unknown) => {
         return error instanceof NoReply ? error : new NoReply(String(error), false);
       });
       const status = outcome instanceof NoReply ? undefined : outcome.status;
       const ms = performance.now() - startedAt;
-      this.#tell({ type: 'call', provider: this.#provider.name, method: request.method, status, ms });
+      this.#onActivity({ type: 'call', provider: this.#provider.name, method: request.method, status, ms });
       if (mutating) caller.mutated?.(outcome instanceof NoReply ? !outcome.neverSent : !isRefusal(outcome.status));
       if (outcome instanceof NoReply) throw Failure.retry(outcome.message);
       if (outcome.status !== 429) return outcome;
@@ -91,7 +91,10 @@ export class ProviderLine {
   }
 }
 
-/** 303 says "done, see there", and 408 and 499 come from proxies that gave up waiting. */
+/**
+ * Whether the status shows that the provider did not act. A 303 points to the result of a request that succeeded,
+ * and 408 and 499 come from proxies that stopped waiting for the provider.
+ */
 function isRefusal(status: number): boolean {
   return status >= 300 && status < 500 && status !== 303 && status !== 408 && status !== 499;
 }

@@ -1,12 +1,12 @@
 interface Waiter {
-  /** Absent once it has begun, or has given up its place. */
+  /** Absent once the call has begun or has left the queue. */
   begin: (() => void) | undefined;
-  hasTurn: boolean;
+  isRunning: boolean;
   next?: Waiter;
 }
 
 /** Lets a bounded number of calls run, in the order in which they came. */
-export class Turns {
+export class Semaphore {
   #free: number;
   #first: Waiter | undefined;
   #last: Waiter | undefined;
@@ -15,16 +15,16 @@ export class Turns {
     this.#free = concurrency;
   }
 
-  /** Calls `begin` when it is its turn, which may be at once. The result gives up the place or the turn. */
-  take(begin: () => void): () => void {
-    const waiter: Waiter = { begin, hasTurn: false };
+  /** Calls `begin` when a slot is free, which may be at once. Call the result to leave the queue or free the slot. */
+  acquire(begin: () => void): () => void {
+    const waiter: Waiter = { begin, isRunning: false };
     if (this.#last) this.#last.next = waiter;
     else this.#first = waiter;
     this.#last = waiter;
     this.#advance();
     return () => {
-      if (waiter.hasTurn) this.#free += 1;
-      waiter.hasTurn = false;
+      if (waiter.isRunning) this.#free += 1;
+      waiter.isRunning = false;
       waiter.begin = undefined;
       this.#advance();
     };
@@ -38,7 +38,7 @@ export class Turns {
       if (!this.#first) this.#last = undefined;
       waiter.begin = waiter.next = undefined;
       if (!begin) continue;
-      waiter.hasTurn = true;
+      waiter.isRunning = true;
       this.#free -= 1;
       begin();
     }
