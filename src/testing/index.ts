@@ -5,7 +5,16 @@ export type { SeenEvent, TestNamespace } from './harness/namespace.ts';
 export { type Condition, conditionOf, isReady, type Manifest, secretManifest, statusOf } from './harness/objects.ts';
 export { type TestOperator, type TestOperatorOptions, testTiming } from './harness/operator.ts';
 export { until } from './harness/until.ts';
-export type { Fixture, Sighting, Stage, Subject, Variant } from './lifecycle/fixture.ts';
+export type {
+  Fixture,
+  ObjectFixture,
+  ObservedResource,
+  ScenarioSetup,
+  Sighting,
+  Stage,
+  Subject,
+  Variant,
+} from './lifecycle/fixture.ts';
 export { type ControlPlane, type ControlPlaneOptions, startControlPlane } from '../local-servers/control-plane.ts';
 export { type LocalVault, startVault, type VaultOptions } from '../local-servers/vault.ts';
 export { type ChartReport, checkChart } from './charts/check-chart.ts';

@@ -7,10 +7,10 @@ import { vaultTransitEngine, vaultTransitKey } from '../../src/providers/vault/i
 import { checkChart } from '../../src/testing/charts/check-chart.ts';
 import { openCluster } from '../../src/testing/harness/cluster.ts';
 import { planLifecycle } from '../../src/testing/lifecycle/plan.ts';
-import { kindsOf } from '../../src/testing/lifecycle/play.ts';
+import { kindsOf } from '../../src/testing/lifecycle/scenario-run.ts';
 import { runScenarios } from '../../src/testing/lifecycle/pool.ts';
-import { randomRuns } from '../../src/testing/lifecycle/random-runs.ts';
-import type { Family } from '../../src/testing/lifecycle/scenario.ts';
+import { randomRuns } from '../../src/testing/lifecycle/random/runs.ts';
+import { type FamilyName, familyNamed } from '../../src/testing/lifecycle/scenario.ts';
 import { engineFixture, keyFixture } from '../cluster/testing/vault-fixtures.ts';
 import { widget, widgetFixture } from '../cluster/testing/widgets.ts';
 import { profile as informer } from '../unit/charts/profiles/informer.ts';
@@ -35,7 +35,7 @@ const suites = {
 export type Hunt = { readonly reason: string } & (
   | { readonly chart: keyof typeof charts }
   | { readonly kind: keyof typeof suites; readonly random: true }
-  | { readonly kind: keyof typeof suites; readonly family: Family; readonly among: string; readonly only?: number }
+  | { readonly kind: keyof typeof suites; readonly family: FamilyName; readonly among: string; readonly only?: number }
 );
 
 export interface Verdict {
@@ -53,24 +53,24 @@ function finish(verdict: Verdict) {
   return new Promise(() => process.stdout.write(`\n${JSON.stringify(verdict)}`, () => process.exit(0)));
 }
 
-async function judge(error: Error, index?: number) {
+async function check(error: Error, index?: number) {
   if (new RegExp(hunt.reason).test(error.message)) await finish({ caught: true, index, failures: [error.message] });
   failures.push(error.message);
 }
 
 async function run() {
   if ('chart' in hunt) return charts[hunt.chart]();
-  const suite = suites[hunt.kind];
-  const bench = { ...suite, cluster: await openCluster({ kinds: kindsOf(suite) }) };
-  if ('random' in hunt) return randomRuns(bench, { seed: 1, runs: 3, objects: 2, commands: 16 });
-  const scenarios = (await planLifecycle(bench)[hunt.family]()).flatMap((scenario, index) =>
+  const tested = suites[hunt.kind];
+  const suite = { ...tested, cluster: await openCluster({ kinds: kindsOf(tested) }) };
+  if ('random' in hunt) return randomRuns(suite, { seed: 1, runs: 3, objects: 2, commands: 16 });
+  const scenarios = (await planLifecycle(suite)[familyNamed(hunt.family)]()).flatMap((scenario, index) =>
     new RegExp(hunt.among).test(scenario.name) && (hunt.only ?? index) === index
-      ? [{ ...scenario, run: () => scenario.run().catch((error) => judge(error, index)) }]
+      ? [{ ...scenario, run: () => scenario.run().catch((error) => check(error, index)) }]
       : [],
   );
   if (scenarios.length === 0) failures.push(`No scenario is called ${hunt.among}`);
   return runScenarios(scenarios);
 }
 
-await run().catch(judge);
+await run().catch(check);
 await finish({ caught: false, failures });

@@ -1,5 +1,5 @@
 import type { AnyEventObject, AnyStateMachine } from 'xstate';
-import { type Edge, tours } from '../tours.ts';
+import { type Edge, coveringPaths } from '../covering-paths.ts';
 import { explore } from './explore.ts';
 import type { ChartProfile } from './profile.ts';
 import { type Coverage, replay } from './replay.ts';
@@ -31,8 +31,11 @@ export async function checkChart(machine: AnyStateMachine, profile: ChartProfile
     const wanted = new Set<Edge<AnyEventObject>>(
       graph.edges.filter(({ move }) => !chosen.has(move) && chosen.add(move)),
     );
-    const ways = tours(graph.start.key, graph.edges, { length: PATH_LENGTH, wanted: (edge) => wanted.has(edge) });
-    await replay(machine, graph, ways.length > 0 ? ways : [[]], coverage);
+    const edgePaths = coveringPaths(graph.start.key, graph.edges, {
+      length: PATH_LENGTH,
+      wanted: (edge) => wanted.has(edge),
+    });
+    await replay(machine, graph, edgePaths.length > 0 ? edgePaths : [[]], coverage);
     for (const key of graph.situations.keys()) known.add(key);
   }
 

@@ -9,7 +9,7 @@ import { fromTransition, initialTransition } from 'xstate';
 import { adjacencyMapToArray, getAdjacencyMap } from 'xstate/graph';
 import { z } from 'zod';
 import { messageOf } from '../../kubernetes/errors.ts';
-import { type Edge, shortestWays } from '../tours.ts';
+import { type Edge, shortestPaths } from '../covering-paths.ts';
 import type { ChartProfile, ChartStep } from './profile.ts';
 import { delayOf, describeEvent, describeTransition, eventsIn, invokesOf } from './structure.ts';
 
@@ -20,7 +20,7 @@ export interface Situation {
   readonly key: string;
   readonly snapshot: AnyMachineSnapshot;
   readonly memories: readonly unknown[];
-  /** What the step that led here broke. */
+  /** The message of the rule that the last step broke, if it broke one. */
   readonly broken?: string | undefined;
   /** The transitions that the step which led here took. */
   readonly taken?: readonly string[];
@@ -88,9 +88,9 @@ function situationAfter(step: ChartStep, remembered: readonly unknown[], profile
   };
 }
 
-export function describeWay(graph: ChartGraph, way: readonly Edge<AnyEventObject>[]): string {
+export function describePath(graph: ChartGraph, path: readonly Edge<AnyEventObject>[]): string {
   const stateAt = (key: string): string => JSON.stringify(graph.situations.get(key)?.snapshot.value);
-  const steps = way.map(({ label, to }) => `  ${describeEvent(label)} -> ${stateAt(to)}`);
+  const steps = path.map(({ label, to }) => `  ${describeEvent(label)} -> ${stateAt(to)}`);
   return [`  input ${JSON.stringify(graph.input)} -> ${stateAt(graph.start.key)}`, ...steps].join('\n');
 }
 
@@ -138,8 +138,8 @@ export function explore(
   const graph = { input, start, situations, edges };
   const bad = [...situations.values()].find(({ broken }) => broken) ?? findTrap(graph, profile, known);
   if (!bad) return graph;
-  const way = describeWay(graph, shortestWays(start.key, edges)(bad.key));
-  throw new Error(`${machine.id}: ${bad.broken ?? 'No way leads from here to rest or to an end.'}\n${way}`);
+  const path = describePath(graph, shortestPaths(start.key, edges)(bad.key));
+  throw new Error(`${machine.id}: ${bad.broken ?? 'No way leads from here to rest or to an end.'}\n${path}`);
 }
 
 function findTrap(
@@ -151,7 +151,7 @@ function findTrap(
     known.has(key) || snapshot.status !== 'active' || restsIn.some((state) => snapshot.matches(state));
   const sources = new Map<string, string[]>([...situations.keys()].map((key) => [key, []]));
   for (const { from, to, label } of edges) {
-    // Failing is no way out.
+    // A chart that fails does not count as having come to rest.
     if (situations.get(to)?.snapshot.status !== 'error' || !label.type.startsWith('xstate.error'))
       sources.get(to)?.push(from);
   }

@@ -18,15 +18,17 @@ export interface ChartStep {
   readonly snapshot: AnyMachineSnapshot;
 }
 
-/** A promise about every path. It follows a path step by step, and remembers what it needs as a little JSON. */
+/**
+ * An invariant of every path. It follows a path step by step, and keeps what it must remember as a small JSON value.
+ */
 export interface ChartRule<Memory = unknown> {
   readonly name: string;
   readonly initial: Memory;
-  /** Throws if the step breaks the promise. */
+  /** Returns the next memory, and throws if the step breaks the invariant. */
   next(memory: Memory, step: ChartStep): Memory;
 }
 
-/** What a chart's surroundings can do, and what is promised of it. */
+/** The inputs, events and results that a chart can get, and the rules that it must keep. */
 export interface ChartProfile {
   /** `undefined` alone by default. */
   readonly inputs?: readonly unknown[];

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { TestModel } from '@xstate/test';
 import type { AnyEventObject, AnyMachineSnapshot, AnyStateMachine, InspectionEvent } from 'xstate';
 import { createActor, fromPromise, SimulatedClock } from 'xstate';
-import type { Edge } from '../tours.ts';
-import { type ChartGraph, describeWay } from './explore.ts';
+import type { Edge } from '../covering-paths.ts';
+import { type ChartGraph, describePath } from './explore.ts';
 import { delayOf, describeTransition, invokesOf } from './structure.ts';
 
 /** Node fires a longer timer at once. */
@@ -25,11 +25,11 @@ interface Deferred {
 const mapNames = <Value>(named: object, make: (name: string) => Value): Record<string, Value> =>
   Object.fromEntries(Object.keys(named).map((name) => [name, make(name)]));
 
-type Way = readonly Edge<AnyEventObject>[];
+type Path = readonly Edge<AnyEventObject>[];
 
 /** A path that is being replayed. */
 interface Run {
-  readonly way: Way;
+  readonly path: Path;
   readonly clock: SimulatedClock;
   readonly pending: Map<string, Deferred>;
   /** How many of its steps have begun. */
@@ -40,11 +40,11 @@ interface Run {
 function bind(machine: AnyStateMachine, current: () => Run): AnyStateMachine {
   // The clock counts steps, so that of several timers the one that the path names runs out first.
   const untilItsStep = (name: string) => (args: unknown, params: unknown) => {
-    const { way, position, clock } = current();
+    const { path, position, clock } = current();
     const given: unknown = machine.implementations.delays[name];
     const ms: unknown = typeof given === 'function' ? given(args, params) : given;
     assert(typeof ms === 'number' && ms >= 0 && ms <= LONGEST_DELAY_MS, `The delay ${name} is ${String(ms)} ms`);
-    const due = way.findIndex(({ label }, index) => index >= position && delayOf(label.type) === name);
+    const due = path.findIndex(({ label }, index) => index >= position && delayOf(label.type) === name);
     return due === -1 ? LONGEST_DELAY_MS : due + 1 - clock.now();
   };
   const deferred = fromPromise(
@@ -60,22 +60,22 @@ function bind(machine: AnyStateMachine, current: () => Run): AnyStateMachine {
 export async function replay(
   machine: AnyStateMachine,
   graph: ChartGraph,
-  ways: readonly Way[],
+  edgePaths: readonly Path[],
   coverage: Coverage,
 ): Promise<void> {
-  const begin = (way: Way): Run => ({ way, clock: new SimulatedClock(), pending: new Map(), position: 0 });
+  const begin = (path: Path): Run => ({ path, clock: new SimulatedClock(), pending: new Map(), position: 0 });
   let run = begin([]);
   const bound = bind(machine, () => run);
-  for (const way of ways) {
-    run = begin(way);
+  for (const path of edgePaths) {
+    run = begin(path);
     await follow(bound, graph, run, coverage);
     coverage.paths += 1;
-    coverage.steps += way.length;
+    coverage.steps += path.length;
   }
 }
 
 async function follow(bound: AnyStateMachine, graph: ChartGraph, run: Run, coverage: Coverage): Promise<void> {
-  const { way, clock, pending } = run;
+  const { path, clock, pending } = run;
   const inspect = (inspected: InspectionEvent): void => {
     if (inspected.type !== '@xstate.microstep') return;
     for (const taken of inspected._transitions) {
@@ -110,7 +110,7 @@ async function follow(bound: AnyStateMachine, graph: ChartGraph, run: Run, cover
     checked += 1;
   };
 
-  const steps = [{ label: { type: 'xstate.init' }, to: graph.start.key }, ...way].flatMap(({ label, to }) => {
+  const steps = [{ label: { type: 'xstate.init' }, to: graph.start.key }, ...path].flatMap(({ label, to }) => {
     const state = graph.situations.get(to)?.snapshot;
     return state ? [{ event: label, state }] : [];
   });
@@ -121,14 +121,14 @@ async function follow(bound: AnyStateMachine, graph: ChartGraph, run: Run, cover
   });
   const events = Object.fromEntries(steps.map(({ event }) => [event.type, perform]));
   try {
-    await model.testPath({ state, steps, weight: way.length }, { states: { '*': compare }, events });
+    await model.testPath({ state, steps, weight: path.length }, { states: { '*': compare }, events });
   } catch (cause) {
-    throw new Error(`${bound.id}: a real actor left this path\n${describeWay(graph, way.slice(0, run.position))}`, {
+    throw new Error(`${bound.id}: a real actor left this path\n${describePath(graph, path.slice(0, run.position))}`, {
       cause,
     });
   } finally {
     actor.stop();
   }
   // @xstate/test passes over a step that it finds no executor or check for.
-  assert.deepEqual([run.position, checked], [way.length, way.length + 1]);
+  assert.deepEqual([run.position, checked], [path.length, path.length + 1]);
 }

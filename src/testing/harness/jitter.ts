@@ -2,7 +2,10 @@ import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { numberFromEnvironment } from './until.ts';
 
-/** Delays as a busy machine brings them, up to `STATEWARD_TEST_JITTER_MS`: most are short, and a few are long. */
+/**
+ * Adds random delays of up to `STATEWARD_TEST_JITTER_MS`, like those of a busy machine: most are short, and a few are
+ * long.
+ */
 export class Jitter {
   readonly #longestMs = numberFromEnvironment('STATEWARD_TEST_JITTER_MS', 0);
   readonly #seed = numberFromEnvironment('STATEWARD_TEST_SEED', 1);

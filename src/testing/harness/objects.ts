@@ -18,7 +18,7 @@ export interface Manifest {
   readonly fields?: Readonly<Record<string, unknown>> | undefined;
 }
 
-/** A Secret with these values, given as plain text, for a stage's `given` or `dependency`. */
+/** A Secret with these values, given as plain text, for a fixture's `given` or `dependency`. */
 export function secretManifest(
   name: string,
   data: Readonly<Record<string, string>>,

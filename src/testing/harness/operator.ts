@@ -8,11 +8,11 @@ import type { OperatorOptions, Timing } from '../../runtime/options.ts';
 import { type Call, describeCall, isEvent, type KubeCall, type Match, matches, type ProviderCall } from './calls.ts';
 import { Faults, type Injection, type Repeats } from './faults.ts';
 import { ReadLag } from './read-lag.ts';
-import { tapFetch } from './tapped-fetch.ts';
-import { tapKube } from './tapped-kube.ts';
+import { interceptFetch } from './intercepted-fetch.ts';
+import { interceptKube } from './intercepted-kube.ts';
 import { until } from './until.ts';
 import { Watches } from './watches.ts';
-import { Wire } from './wire.ts';
+import { Interceptor } from './interceptor.ts';
 
 /** Short enough that a test never waits long, and long enough that an object at rest costs little. */
 export const testTiming: Timing = {
@@ -40,7 +40,7 @@ const AT_REST = new Set(['Idle', 'Stalled', 'Retrying', 'Suspended', 'Pending.Wa
 const logLine = z.looseObject({ msg: z.string().default('') });
 
 /** A line of the log without what is the same in all. Debug lines are left out. */
-function briefly(line: string): string[] {
+function summarizeLogLine(line: string): string[] {
   const { msg, level, time: _time, namespace: _namespace, uid: _uid, ...fields } = logLine.parse(JSON.parse(line));
   const values = Object.values(fields).map((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
   return level === levels.values['debug'] ? [] : [`${values.join(' ')}: ${msg}`];
@@ -57,7 +57,7 @@ export class TestOperator {
   readonly watches = new Watches();
   readonly lag = new ReadLag();
   #options: Complete;
-  #run: { readonly operator: Operator; readonly wire: Wire } | undefined;
+  #run: { readonly operator: Operator; readonly interceptor: Interceptor } | undefined;
   #ending: Promise<void> = Promise.resolve();
 
   constructor(options: Complete) {
@@ -80,15 +80,15 @@ export class TestOperator {
     if (this.#run) throw new Error('The operator is running already');
     this.#options = { ...this.#options, ...changes, timing: { ...this.#options.timing, ...changes.timing } };
     const { readOnly, kube, timing, fetch: send = fetch, ...options } = this.#options;
-    const wire = new Wire(this.calls, this.faults);
+    const interceptor = new Interceptor(this.calls, this.faults);
     const operator = createOperator({
       ...options,
       timing: { ...testTiming, ...timing },
-      kube: tapKube(kube, wire, this.watches),
-      fetch: tapFetch({ wire, lag: this.lag, fetch: send, readOnly }),
+      kube: interceptKube(kube, interceptor, this.watches),
+      fetch: interceptFetch({ interceptor, lag: this.lag, fetch: send, readOnly }),
       log: pino({ level: 'debug', base: null }, { write: (line) => void this.logs.push(line.trimEnd()) }),
     });
-    this.#run = { operator, wire };
+    this.#run = { operator, interceptor };
     operator.subscribe((activity) => this.activity.push(activity));
     operator.done.catch((error: unknown) => this.logs.push(JSON.stringify({ msg: `It failed: ${String(error)}` })));
     await operator.start();
@@ -98,15 +98,15 @@ export class TestOperator {
   stop(): Promise<void> {
     const run = this.#run;
     this.#run = undefined;
-    if (run) this.#ending = run.operator.stop().finally(() => run.wire.cut());
+    if (run) this.#ending = run.operator.stop().finally(() => run.interceptor.cut());
     return this.#ending;
   }
 
-  /** Stops it dead, at once. Resolves when the writes that it had already sent have landed. */
+  /** Stops it at once, as a crash would. Resolves when the writes that it had already sent are answered. */
   halt(): Promise<void> {
     const run = this.#run;
     this.#run = undefined;
-    if (run) this.#ending = run.wire.cut();
+    if (run) this.#ending = run.interceptor.cut();
     run?.operator.halt();
     return this.#ending;
   }
@@ -120,16 +120,16 @@ export class TestOperator {
   /** Halts it just before the server gets a call, or just after the call took effect. `hit` waits for the halt. */
   crashAt(match: Match, when: 'before' | 'after', { skip }: Pick<Repeats, 'skip'> = {}): Injection {
     let hasCrashed = false;
-    let victim: Operator | undefined;
+    let sender: Operator | undefined;
     const crash = (): void => {
       // By the time a reply comes, the fault may be cleared, or the operator that sent the call replaced.
-      if (victim === undefined || victim !== this.#run?.operator) return;
+      if (sender === undefined || sender !== this.#run?.operator) return;
       hasCrashed = true;
       void this.halt();
     };
     let isCleared = false;
     const before = (): void => {
-      if (!isCleared) victim = this.#run?.operator;
+      if (!isCleared) sender = this.#run?.operator;
       if (when === 'before') crash();
     };
     const { hits, clear } = this.faults.around(match, { before, after: crash }, { times: 1, skip });
@@ -138,7 +138,7 @@ export class TestOperator {
       await this.#ending;
     };
     const disarm = (): void => {
-      [isCleared, victim] = [true, undefined];
+      [isCleared, sender] = [true, undefined];
       clear();
     };
     return { hits, hit, clear: disarm };
@@ -167,18 +167,19 @@ export class TestOperator {
 
   /** Waits until it has the replies to the matching writes that it has sent. */
   async untilAnswered(match: Match): Promise<void> {
-    await this.#run?.wire.landed(match);
+    await this.#run?.interceptor.untilAnswered(match);
   }
 
   /** Waits until every Event so far is written. Events trail behind other writes, so call it before a `mark`. */
   async untilEventsWritten(): Promise<void> {
-    // One that ends starts the next in the same turn of the event loop, so none waits while none is under way.
+    // When one Event write ends, the next starts in the same turn of the event loop. So if none is in flight, none is
+    // queued.
     await nextTurn();
     const isUnderWay = (call: Call): boolean => isEvent(call) && call.outcome === 'sent';
     await until('Events to be written', () => !this.calls.some(isUnderWay), { explain: () => this.explain() });
   }
 
-  /** A place in `calls`, for `since`. */
+  /** The current length of `calls`, to pass as `since` later. */
   mark(): number {
     return this.calls.length;
   }
@@ -208,7 +209,7 @@ export class TestOperator {
     const writes = this.writes().filter((call) => !isEvent(call));
     return [
       section(`Last writes of the ${this.#run ? 'running' : 'stopped'} operator`, writes.map(describeCall)),
-      section('Last log lines', this.logs.slice(-SHOWN_LINES * 20).flatMap(briefly)),
+      section('Last log lines', this.logs.slice(-SHOWN_LINES * 20).flatMap(summarizeLogLine)),
     ].join('\n');
   }
 }

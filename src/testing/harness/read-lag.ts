@@ -7,7 +7,7 @@ export interface StoredReply {
 
 /** Makes a provider eventually consistent: for a while after a write, a read gets the reply that it got before. */
 export class ReadLag {
-  /** What was read since the last write, and what was read before the hidden ones. */
+  /** Replies by URL: those since the last write, and those from before the writes that are still hidden. */
   #recent = new Map<string, StoredReply>();
   #past = new Map<string, StoredReply>();
   #lagMs = 0;

@@ -4,29 +4,29 @@ import type { Kind } from '../../api/kind.ts';
 import { openCluster, type TestCluster } from '../harness/cluster.ts';
 import type { Fixture } from './fixture.ts';
 import { planLifecycle } from './plan.ts';
-import { kindsOf } from './play.ts';
+import { kindsOf } from './scenario-run.ts';
 import { runScenarios } from './pool.ts';
-import { FAMILIES, type Family } from './scenario.ts';
-import { depthAsked, picked, sample, seed } from './selection.ts';
+import { FAMILIES, type Family, familyNamed } from './scenario.ts';
+import { requestedDepth, selectedByName, sample, seed } from './selection.ts';
 import { Violation } from './violation.ts';
 
 const TIMEOUT_MS = 30 * 60_000;
 
 const TITLES: Readonly<Record<Family, string>> = {
-  world: 'keeps the guarantees along paths through a model of the world',
-  company: 'keeps them beside its dependency and its siblings',
+  model: 'keeps the guarantees along paths through a model of users and providers',
+  'multi-object': 'keeps them beside its dependency and its siblings',
   crash: 'ends the same after a crash at a write',
   failure: 'ends the same when a write fails or loses its reply',
-  doubt: 'neither duplicates nor leaks a resource that it made and cannot see yet',
+  'stale-read': 'neither duplicates nor leaks a resource that it made and cannot see yet',
   watch: 'ends the same when a watch event is dropped, repeated or stale',
 };
 
 const SAMPLE_SIZES: Readonly<Record<Family, number>> = {
-  world: 3,
-  company: 1,
+  model: 3,
+  'multi-object': 1,
   crash: 5,
   failure: 2,
-  doubt: 1,
+  'stale-read': 1,
   watch: 1,
 };
 
@@ -48,12 +48,12 @@ export function describeLifecycle(kind: Kind, fixture: Fixture): void {
       test(TITLES[family], { timeout: TIMEOUT_MS }, async ({ task, skip }) => {
         if (!plan) throw new Error('The cluster did not open');
         const all = await plan[family]();
-        const mayBeEmpty = family === 'company' || (family === 'doubt' && kind.referenceOnly);
+        const mayBeEmpty = family === 'multi-object' || (family === 'stale-read' && kind.referenceOnly);
         if (all.length === 0 && !mayBeEmpty) throw new Error(`No ${family} scenario was generated`);
-        const depth = depthAsked() ?? fixture.depth;
-        const isFull = typeof depth === 'object' ? depth.includes(family) : depth === 'full';
+        const depth = requestedDepth() ?? fixture.depth;
+        const isFull = typeof depth === 'object' ? depth.map(familyNamed).includes(family) : depth === 'full';
         const usual = isFull ? all : sample(all, SAMPLE_SIZES[family], kind.type.kind);
-        const only = picked(all);
+        const only = selectedByName(all);
         const steps = all.reduce((sum, scenario) => sum + (scenario.steps ?? 0), 0);
         Object.assign(task.meta, {
           lifecycle: { kind: kind.type.kind, family, all: all.length, run: usual.length, steps },

@@ -2,9 +2,9 @@ import type { Kind } from '../../api/kind.ts';
 import type { TestNamespace } from '../harness/namespace.ts';
 import type { Manifest } from '../harness/objects.ts';
 import type { TestOperatorOptions } from '../harness/operator.ts';
-import type { Family } from './scenario.ts';
+import type { FamilyName } from './scenario.ts';
 
-/** A spec, and what it should come to. */
+/** A spec, and the state that the provider should have for it. */
 export interface Variant {
   readonly spec: unknown;
   /** What `look` must then show as `state`. Objects may have further fields; arrays must match in full. */
@@ -12,14 +12,14 @@ export interface Variant {
 }
 
 /** One resource, as the provider has it. */
-export interface Sighting {
+export interface ObservedResource {
   /** Changes when the resource is deleted and made again. Give it wherever the provider has such a thing. */
   readonly id?: string | number | undefined;
   readonly state: unknown;
 }
 
 /** The object under test, and a way to look at and disturb its resource without the code under test. */
-export interface Subject {
+export interface ObjectFixture {
   readonly name: string;
   readonly metadata?: Manifest['metadata'];
   readonly original: Variant;
@@ -31,7 +31,7 @@ export interface Subject {
    * Every resource that stands for this object: none when nothing is left, one as long as any part is, and more for
    * duplicates. In a shared list, this object's entries count as one resource. Left out for a reference-only kind.
    */
-  readonly look?: (() => readonly Sighting[] | Promise<readonly Sighting[]>) | undefined;
+  readonly look?: (() => readonly ObservedResource[] | Promise<readonly ObservedResource[]>) | undefined;
   /** Changes the resource, so that it matches neither variant and the operator must set it back. */
   readonly drift?: (() => unknown) | undefined;
   /** Removes the resource, all of it and at once. */
@@ -44,20 +44,22 @@ export interface Subject {
   readonly outputs?: readonly string[] | undefined;
 }
 
-/** One path's world. */
-export interface Stage extends Subject {
+/** Everything that one scenario needs: the object under test, the objects around it, and the operator's settings. */
+export interface ScenarioSetup extends ObjectFixture {
   /** For the operator: `settings` above all, and `readOnly` for a login. */
   readonly operator?: TestOperatorOptions | undefined;
   /** Secrets and other objects that are there from the start. They are applied together, and must become Ready. */
   readonly given?: readonly Manifest[] | undefined;
-  /** A Secret or parent without which the resource cannot be made. It is applied after `given`, in some paths late. */
+  /**
+   * A Secret or parent that the resource needs. It is applied after `given`, and in some scenarios after the object.
+   */
   readonly dependency?: Manifest | undefined;
-  /** What belongs to others, such as their entries in a shared list. It is read once `given` is Ready, and must stay. */
+  /** Reads what belongs to other people, such as their entries in a shared list. The result must never change. */
   readonly bystanders?: (() => unknown) | undefined;
   /** Credentials that must show in no log, status, annotation or Event. Name those in `given` Secrets too. */
   readonly credentials?: readonly string[] | undefined;
   /** A further object that can live beside this one, with the same `given` and `dependency`. */
-  readonly sibling?: ((index: number) => Subject) | undefined;
+  readonly sibling?: ((index: number) => ObjectFixture) | undefined;
   /** Siblings write one at a time, as to a shared list, so one that hangs may hold up the others. */
   readonly serial?: boolean | undefined;
   readonly close?: (() => unknown) | undefined;
@@ -65,13 +67,22 @@ export interface Stage extends Subject {
 
 /** What `describeLifecycle` needs to know about a kind. */
 export interface Fixture {
-  /** The other kinds that the operator must run. Each costs a watch per path, so name only those it needs. */
+  /** The other kinds that the operator must run. Each costs a watch in every scenario, so name only those it needs. */
   readonly kinds?: readonly Kind[] | undefined;
   /** What runs in full: everything, the named families, or by default only a seeded sample of each. */
-  readonly depth?: 'full' | 'sample' | readonly Family[] | undefined;
+  readonly depth?: 'full' | 'sample' | readonly FamilyName[] | undefined;
   /**
-   * Called for each path, and many paths run at once. Either start a provider for each, or put `namespace.name` into
-   * every name that is global.
+   * Called once for each scenario, and many scenarios run at once. Either start a provider for each, or put
+   * `namespace.name` into every name that is global.
    */
-  readonly stage: (namespace: TestNamespace) => Stage | Promise<Stage>;
+  readonly stage: (namespace: TestNamespace) => ScenarioSetup | Promise<ScenarioSetup>;
 }
+
+/** Another name for `ScenarioSetup`. */
+export type Stage = ScenarioSetup;
+
+/** Another name for `ObjectFixture`. */
+export type Subject = ObjectFixture;
+
+/** Another name for `ObservedResource`. */
+export type Sighting = ObservedResource;

@@ -1,30 +1,31 @@
 import type { Kind } from '../../api/kind.ts';
-import { companyScenarios } from './company.ts';
-import { crashScenarios } from './crashes.ts';
-import type { Stage } from './fixture.ts';
-import { doubtScenarios, failureScenarios } from './unsure-writes.ts';
-import { operationsOf, record, type Recording } from './operations.ts';
-import type { Bench } from './play.ts';
+import { multiObjectScenarios } from './families/multi-object.ts';
+import { crashScenarios } from './families/crashes.ts';
+import type { ScenarioSetup } from './fixture.ts';
+import { failureScenarios } from './families/failures.ts';
+import { staleReadScenarios } from './families/stale-reads.ts';
+import { operationsOf, record, type Recording } from './recording.ts';
+import type { Suite } from './scenario-run.ts';
 import type { Family, Scenario } from './scenario.ts';
-import { watchScenarios } from './watch-faults.ts';
-import { worldScenarios } from './world-paths.ts';
-import type { Abilities } from './world.ts';
+import { watchScenarios } from './families/watch-faults.ts';
+import { modelScenarios } from './model/paths.ts';
+import type { Capabilities } from './model/model.ts';
 
-function abilitiesOf(kind: Kind, stage: Stage): Abilities {
+function capabilitiesOf(kind: Kind, setup: ScenarioSetup): Capabilities {
   const resource = !kind.referenceOnly;
-  if (resource && !stage.look) throw new Error(`The fixture of ${kind.type.kind} needs \`look\``);
-  for (const variant of resource ? [stage.original, stage.edited] : []) {
+  if (resource && !setup.look) throw new Error(`The fixture of ${kind.type.kind} needs \`look\``);
+  for (const variant of resource ? [setup.original, setup.edited] : []) {
     if (variant && variant.state === undefined) throw new Error(`Each variant of ${kind.type.kind} needs a \`state\``);
   }
   return {
     resource,
-    edit: stage.edited !== undefined,
-    invalid: stage.invalid !== undefined,
-    dependency: stage.dependency !== undefined,
-    drift: stage.drift !== undefined,
-    remove: stage.remove !== undefined,
-    plant: stage.plant !== undefined,
-    usurp: stage.usurp !== undefined,
+    edit: setup.edited !== undefined,
+    invalid: setup.invalid !== undefined,
+    dependency: setup.dependency !== undefined,
+    drift: setup.drift !== undefined,
+    remove: setup.remove !== undefined,
+    plant: setup.plant !== undefined,
+    usurp: setup.usurp !== undefined,
     stallsWhenLost: kind.onMissing === 'stall',
   };
 }
@@ -34,25 +35,25 @@ function once<Result>(make: () => Promise<Result>): () => Promise<Result> {
   return () => (made ??= make());
 }
 
-/** Lists a kind's scenarios, by family. All but `world` and `company` come from recording fault-free runs. */
-export function planLifecycle(bench: Bench): Readonly<Record<Family, () => Promise<Scenario[]>>> {
-  const specimen = once(() =>
-    bench.cluster.inNamespace(async (namespace) => {
-      const stage = await bench.fixture.stage(namespace);
-      await stage.close?.();
-      return { stage, can: abilitiesOf(bench.kind, stage) };
+/** Lists a kind's scenarios by family. Some families are derived from recordings of runs without faults. */
+export function planLifecycle(suite: Suite): Readonly<Record<Family, () => Promise<Scenario[]>>> {
+  const exampleSetup = once(() =>
+    suite.cluster.inNamespace(async (namespace) => {
+      const setup = await suite.fixture.stage(namespace);
+      await setup.close?.();
+      return { setup, can: capabilitiesOf(suite.kind, setup) };
     }),
   );
   const recordings = once(async (): Promise<Recording[]> => {
-    const { can } = await specimen();
-    return Promise.all(operationsOf(can).map((operation) => record(bench, operation)));
+    const { can } = await exampleSetup();
+    return Promise.all(operationsOf(can).map((operation) => record(suite, operation)));
   });
   return {
-    world: async () => worldScenarios(bench, (await specimen()).can),
-    company: async () => companyScenarios(bench, (await specimen()).stage),
-    crash: async () => (await recordings()).flatMap((each, _, all) => crashScenarios(bench, each, all)),
-    failure: async () => (await recordings()).flatMap((each) => failureScenarios(bench, each)),
-    doubt: async () => (await recordings()).flatMap((each) => doubtScenarios(bench, each)),
-    watch: async () => (await recordings()).flatMap((each) => watchScenarios(bench, each)),
+    model: async () => modelScenarios(suite, (await exampleSetup()).can),
+    'multi-object': async () => multiObjectScenarios(suite, (await exampleSetup()).setup),
+    crash: async () => (await recordings()).flatMap((each, _, all) => crashScenarios(suite, each, all)),
+    failure: async () => (await recordings()).flatMap((each) => failureScenarios(suite, each)),
+    'stale-read': async () => (await recordings()).flatMap((each) => staleReadScenarios(suite, each)),
+    watch: async () => (await recordings()).flatMap((each) => watchScenarios(suite, each)),
   };
 }

@@ -1,15 +1,15 @@
 import type { Scenario } from './scenario.ts';
 
-const AT_ONCE = 8;
+const CONCURRENCY = 8;
 /** Further failures mostly repeat the first, and each may take a whole timeout. */
-const MOST_FAILURES = 3;
+const MAX_FAILURES = 3;
 
 let running = 0;
 const waiting: (() => void)[] = [];
 
-/** One limit for the whole process, however many suites it runs. */
-async function inTurn(work: () => Promise<void>): Promise<void> {
-  if (running >= AT_ONCE) await new Promise<void>((resolve) => waiting.push(resolve));
+/** Limits how many scenarios run at once in this process, however many suites it has. */
+async function withLimit(work: () => Promise<void>): Promise<void> {
+  if (running >= CONCURRENCY) await new Promise<void>((resolve) => waiting.push(resolve));
   else running += 1;
   try {
     await work();
@@ -26,12 +26,12 @@ export interface Failed {
 }
 
 /** Runs scenarios side by side, and starts no more once a few have failed. Resolves with the failures. */
-export async function runScenarios(scenarios: readonly Scenario[], mostFailures = MOST_FAILURES): Promise<Failed[]> {
+export async function runScenarios(scenarios: readonly Scenario[], maxFailures = MAX_FAILURES): Promise<Failed[]> {
   const failures: Failed[] = [];
   const run = async (scenario: Scenario): Promise<void> => {
-    if (failures.length < mostFailures)
+    if (failures.length < maxFailures)
       await scenario.run().catch((error: unknown) => failures.push({ scenario, error }));
   };
-  await Promise.all(scenarios.map((scenario) => inTurn(() => run(scenario))));
+  await Promise.all(scenarios.map((scenario) => withLimit(() => run(scenario))));
   return failures;
 }

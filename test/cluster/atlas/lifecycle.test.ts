@@ -8,7 +8,12 @@ import {
   atlasProject,
 } from '../../../src/providers/atlas/index.ts';
 import { type AtlasSimulator, type Project, startAtlasSimulator } from '../../../src/sandbox/simulators/atlas/index.ts';
-import { describeLifecycle, secretManifest, type Stage, type TestNamespace } from '../../../src/testing/index.ts';
+import {
+  describeLifecycle,
+  secretManifest,
+  type ScenarioSetup,
+  type TestNamespace,
+} from '../../../src/testing/index.ts';
 import {
   accessList,
   clusterBlock,
@@ -22,8 +27,8 @@ import { GLOBAL_SECRET, operatorFor } from '../../support/atlas.ts';
 
 const PASSWORD = 'correct-horse-battery';
 
-function staged(describe: (sim: AtlasSimulator) => Stage) {
-  return async (ns: TestNamespace): Promise<Stage> => {
+function withSimulator(describe: (sim: AtlasSimulator) => ScenarioSetup) {
+  return async (ns: TestNamespace): Promise<ScenarioSetup> => {
     const sim = await startAtlasSimulator({ provisioningMs: 30 });
     const credentials = [sim.apiKey.privateApiKey, PASSWORD];
     return { operator: operatorFor(sim, ns), credentials, close: () => sim.stop(), ...describe(sim) };
@@ -33,8 +38,8 @@ function staged(describe: (sim: AtlasSimulator) => Stage) {
 type Console = (method: string, path: string, body?: unknown) => unknown;
 
 /** The project exists from the start, so that resources can be planted in it before its AtlasProject is applied. */
-function inProject(describe: (shop: Project, console: Console) => Stage) {
-  return staged((sim) => {
+function inProject(describe: (shop: Project, console: Console) => ScenarioSetup) {
+  return withSimulator((sim) => {
     const shop = sim.addProject('Shop');
     const stage = describe(shop, (method, path, body) => sim.admin(method, `/groups/${shop.id}${path}`, body));
     const annotations = { 'stateward.dev/adopt': 'true', 'mongodb.com/atlas-resource-policy': 'keep' };
@@ -50,7 +55,7 @@ function inProject(describe: (shop: Project, console: Console) => Stage) {
 
 describeLifecycle(atlasProject, {
   kinds: [atlasIpAccessList],
-  stage: staged((sim) => {
+  stage: withSimulator((sim) => {
     const variant = (isDataExplorerEnabled: boolean, hourOfDay: number) => ({
       spec: { name: 'Shop', settings: { isDataExplorerEnabled }, maintenanceWindow: { dayOfWeek: 2, hourOfDay } },
       state: { settings: { isDataExplorerEnabled }, maintenanceWindow: { dayOfWeek: 2, hourOfDay } },
@@ -185,7 +190,7 @@ describeLifecycle(atlasIpAccessList, {
 
 describeLifecycle(atlasBackupSchedule, {
   kinds: [atlasBackupPolicy, atlasDeployment],
-  stage: staged(() => ({
+  stage: withSimulator(() => ({
     name: 'nightly',
     original: { spec: { policy: { name: 'daily' }, referenceHourOfDay: 2 } },
     edited: { spec: { policy: { name: 'daily' }, referenceHourOfDay: 3 } },
@@ -196,7 +201,7 @@ describeLifecycle(atlasBackupSchedule, {
 
 describeLifecycle(atlasBackupPolicy, {
   kinds: [atlasBackupSchedule],
-  stage: staged(() => ({
+  stage: withSimulator(() => ({
     name: 'daily',
     original: { spec: dailyPolicy },
     edited: { spec: { items: [{ ...dailyPolicy.items[0], retentionValue: 3 }] } },

@@ -13,7 +13,12 @@ import {
   startPulsarSimulator,
   type PulsarSimulator,
 } from '../../../src/sandbox/simulators/pulsar/index.ts';
-import { describeLifecycle, secretManifest, type Stage, type Subject } from '../../../src/testing/index.ts';
+import {
+  describeLifecycle,
+  secretManifest,
+  type ScenarioSetup,
+  type ObjectFixture,
+} from '../../../src/testing/index.ts';
 import { sorted } from '../../support/pulsar/broker.ts';
 import { connectionRef, connectionSpec } from '../../support/pulsar/manifests.ts';
 
@@ -22,7 +27,7 @@ const ids = new WeakMap<object, number>();
 let lastId = 0;
 
 /** The simulator keeps one object for the whole life of a namespace or topic, so a new object is a new resource. */
-function sighted<Held extends object>(held: Held | undefined, stateOf: (held: Held) => unknown) {
+function observed<Held extends object>(held: Held | undefined, stateOf: (held: Held) => unknown) {
   if (!held) return [];
   if (!ids.has(held)) ids.set(held, ++lastId);
   return [{ id: ids.get(held), state: stateOf(held) }];
@@ -31,8 +36,8 @@ function sighted<Held extends object>(held: Held | undefined, stateOf: (held: He
 /** A child of the connection `pulsar`, with a simulator for each path. */
 function describeChild(
   kind: Kind,
-  subject: (sim: PulsarSimulator, name: string) => Subject,
-  more: (sim: PulsarSimulator) => Partial<Stage> = () => ({}),
+  subject: (sim: PulsarSimulator, name: string) => ObjectFixture,
+  more: (sim: PulsarSimulator) => Partial<ScenarioSetup> = () => ({}),
 ) {
   describeLifecycle(kind, {
     kinds: [pulsarConnection],
@@ -120,7 +125,7 @@ describeChild(pulsarNamespace, ({ state: { namespaces }, clusterName }, name) =>
     edited: { spec: { ...spec, messageTTL: '7d' }, state: { ttl: 604_800, producers: 'unset' } },
     invalid: { ...spec, messageTTL: 'an hour' },
     look: () =>
-      sighted(namespaces.get(full), ({ policies }) => ({
+      observed(namespaces.get(full), ({ policies }) => ({
         ttl: policies.messageTTL,
         producers: policies.maxProducersPerTopic ?? 'unset',
       })),
@@ -142,7 +147,7 @@ describeChild(pulsarTopic, ({ state: { topics } }, name) => {
     edited: { spec: { ...spec, messageTTL: '90m' }, state: { partitions: 2, ttl: 5400, producers: 'unset' } },
     invalid: { ...spec, partitions: 1 },
     look: () =>
-      sighted(topics.get(full), ({ partitions, policies }) => ({
+      observed(topics.get(full), ({ partitions, policies }) => ({
         partitions,
         ttl: policies.messageTTL,
         producers: policies.maxProducers ?? 'unset',

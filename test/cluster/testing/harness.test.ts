@@ -1,5 +1,5 @@
 import { afterAll, test } from 'vitest';
-import { openCluster, type Stage, type TestNamespace, type TestOperator } from '../../../src/testing/index.ts';
+import { openCluster, type ScenarioSetup, type TestNamespace, type TestOperator } from '../../../src/testing/index.ts';
 import { widget, widgetFixture } from './widgets.ts';
 
 const cluster = await openCluster({ kinds: [widget] });
@@ -7,7 +7,7 @@ afterAll(cluster.close);
 
 const create = { method: 'POST' };
 
-function withOperator(work: (ns: TestNamespace, operator: TestOperator, stage: Stage) => Promise<void>) {
+function withOperator(work: (ns: TestNamespace, operator: TestOperator, stage: ScenarioSetup) => Promise<void>) {
   return cluster.inNamespace(async (ns) => {
     const stage = await widgetFixture.stage(ns);
     try {

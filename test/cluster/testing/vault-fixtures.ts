@@ -82,7 +82,7 @@ function key(namespace: string, name: string) {
 
 export const keyFixture: Fixture = {
   kinds: [vaultTransitEngine],
-  depth: ['company', 'crash'],
+  depth: ['multi-object', 'crash'],
   stage({ name: namespace }) {
     const subject = key(namespace, 'key');
     return {

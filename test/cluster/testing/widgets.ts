@@ -94,7 +94,7 @@ function startWidgets(token: string, widgets: Map<string, Widget>) {
 }
 
 export const widgetFixture: Fixture = {
-  depth: ['doubt'],
+  depth: ['stale-read'],
   async stage() {
     const token = randomUUID();
     const widgets = new Map<string, Widget>([['other', { id: 'other', name: 'other', shape: 'flat', size: 9 }]]);

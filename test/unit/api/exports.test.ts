@@ -36,6 +36,7 @@ const promised = {
     startControlPlane startVault statusOf testTiming until
     Call ChartProfile ChartReport ChartRule ChartStep ClusterOptions Condition ControlPlane ControlPlaneOptions
     FailureReply Faults Fixture Injection KubeCall LocalVault Manifest Match ProviderCall Repeats SeenEvent Sighting
+    ObjectFixture ObservedResource ScenarioSetup
     Stage Subject TestCluster TestNamespace TestOperator TestOperatorOptions Variant VaultOptions`,
 };
 

@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { runScenarios } from '../../../src/testing/lifecycle/pool.ts';
-import { depthAsked, sample, seed } from '../../../src/testing/lifecycle/selection.ts';
-import { contains, frozen } from '../../../src/testing/lifecycle/sightings.ts';
+import { requestedDepth, sample, seed } from '../../../src/testing/lifecycle/selection.ts';
+import { contains, snapshotOf } from '../../../src/testing/lifecycle/observed-resources.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -17,9 +17,9 @@ test.for([
   expect(contains(found, wanted)).toBe(verdict);
 });
 
-test('a sighting keeps what a Map or a Set held at the time', () => {
+test('a snapshot keeps what a Map or a Set held at the time', () => {
   const live = { grants: new Map([['a', new Set(['read'])]]) };
-  const copy = frozen(live);
+  const copy = snapshotOf(live);
   live.grants.clear();
   expect(copy).toEqual({ grants: { a: ['read'] } });
 });
@@ -34,7 +34,7 @@ test('a sample is the same for one seed and differs for another', () => {
 
 test('a mistyped variable is named, not ignored', () => {
   vi.stubEnv('STATEWARD_TEST_DEPTH', 'ful').stubEnv('STATEWARD_TEST_SEED', 'x');
-  expect(depthAsked).toThrow('STATEWARD_TEST_DEPTH must be full or sample, and is "ful"');
+  expect(requestedDepth).toThrow('STATEWARD_TEST_DEPTH must be full or sample, and is "ful"');
   expect(seed).toThrow('STATEWARD_TEST_SEED must be a whole number');
 });
 

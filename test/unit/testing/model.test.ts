@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { worldPaths } from '../../../src/testing/lifecycle/world-paths.ts';
-import { describeEvent, eventsIn, next, unborn } from '../../../src/testing/lifecycle/world.ts';
+import { modelPaths } from '../../../src/testing/lifecycle/model/paths.ts';
+import { describeEvent, eventsIn, next, initialState } from '../../../src/testing/lifecycle/model/model.ts';
 
 const all = {
   resource: true,
@@ -16,12 +16,12 @@ const all = {
 const referenceOnly = { ...all, resource: false, drift: false, remove: false, plant: false, usurp: false };
 
 /** Where the model says that a story ends. Each step must be one that it offers. */
-function endOf(story: string, can = all) {
-  return story.split(' > ').reduce((world, name) => {
-    const event = eventsIn(world, can).find((offered) => describeEvent(offered) === name);
-    if (!event) throw new Error(`${name} is not offered in ${JSON.stringify(world)}`);
-    return next(world, event, can);
-  }, unborn);
+function endOf(steps: string, can = all) {
+  return steps.split(' > ').reduce((model, name) => {
+    const event = eventsIn(model, can).find((offered) => describeEvent(offered) === name);
+    if (!event) throw new Error(`${name} is not offered in ${JSON.stringify(model)}`);
+    return next(model, event, can);
+  }, initialState);
 }
 
 test.for([
@@ -36,14 +36,14 @@ test.for([
   ['begin > apply > invalid > delete', 'none', 'none'],
   ['begin > apply > down > delete', 'deleting', 'current'],
   ['begin > apply > down > remove > delete', 'deleting', 'none'],
-  ['begin > apply > down > delete > deleteWithKeep', 'left', 'current'],
+  ['begin > apply > down > delete > deleteWithKeep', 'kept', 'current'],
   ['begin > refusing > apply > delete', 'none', 'none'],
   ['begin > apply > policyMistyped', 'deleting', 'current'],
-  ['begin > apply > observed > drift > delete', 'left', 'drifted'],
+  ['begin > apply > observed > drift > delete', 'kept', 'drifted'],
   ['begin > plant > apply > delete', 'none', 'foreign'],
   ['begin > apply > remove', 'live', 'current'],
-])('%s leaves the object %s and the resource %s', ([story, object, resource]) => {
-  expect(endOf(story)).toMatchObject({ object, resource });
+])('%s leaves the object %s and the resource %s', ([steps, object, resource]) => {
+  expect(endOf(steps)).toMatchObject({ object, resource });
 });
 
 test('a resource whose loss must not be hidden stays absent until the user allows a new one', () => {
@@ -57,12 +57,12 @@ test.for([
   ['a resource that is not made again', { ...all, stallsWhenLost: true }],
   ['no resource', referenceOnly],
 ])('for a fixture with %s, the paths take every event in every state', ([, can]) => {
-  const paths = worldPaths(can);
-  const keyOf = (world, event) =>
-    `${world.object} ${world.resource} ${world.holds} ${world.trouble}: ${describeEvent(event)}`;
+  const paths = modelPaths(can);
+  const keyOf = (model, event) =>
+    `${model.object} ${model.resource} ${model.holds} ${model.blocker}: ${describeEvent(event)}`;
   const taken = new Set(paths.flat().map(({ before, event }) => keyOf(before, event)));
-  const reached = [unborn, ...paths.flat().map(({ state }) => state.context)];
-  const possible = new Set(reached.flatMap((world) => eventsIn(world, can).map((event) => keyOf(world, event))));
+  const reached = [initialState, ...paths.flat().map(({ state }) => state.context)];
+  const possible = new Set(reached.flatMap((model) => eventsIn(model, can).map((event) => keyOf(model, event))));
   expect(taken).toEqual(possible);
   for (const path of paths) {
     expect(endOf(path.map(({ event }) => describeEvent(event)).join(' > '), can)).toEqual(path.at(-1).state.context);

@@ -1,10 +1,10 @@
 import { matches, type Match, type ProviderCall } from './calls.ts';
 import { InjectedFailure } from './faults.ts';
 import type { ReadLag, StoredReply } from './read-lag.ts';
-import type { Wire } from './wire.ts';
+import type { Interceptor } from './interceptor.ts';
 
-export interface FetchTap {
-  readonly wire: Wire;
+export interface FetchInterception {
+  readonly interceptor: Interceptor;
   readonly lag: ReadLag;
   readonly fetch: typeof fetch;
   readonly readOnly: Match | undefined;
@@ -44,7 +44,7 @@ function copying(response: Response, keep: (reply: StoredReply) => void): Respon
 }
 
 /** `fetch`, with each call logged and open to faults. */
-export function tapFetch({ wire, lag, fetch: send, readOnly }: FetchTap): typeof fetch {
+export function interceptFetch({ interceptor, lag, fetch: send, readOnly }: FetchInterception): typeof fetch {
   return async (input, init) => {
     const request = input instanceof Request && init?.body === undefined ? input : new Request(input, init);
     const { url } = request;
@@ -53,11 +53,11 @@ export function tapFetch({ wire, lag, fetch: send, readOnly }: FetchTap): typeof
     const text = request.body === null ? '' : await request.text();
     const path = new URL(url).pathname;
     const seen = { to: 'provider', method, url, path, text, body: parse(text), label: `${method} ${path}` } as const;
-    const read: ProviderCall = { ...seen, index: wire.calls.length, write: false, outcome: 'sent' };
+    const read: ProviderCall = { ...seen, index: interceptor.calls.length, write: false, outcome: 'sent' };
     const isRead = method === 'GET' || method === 'HEAD' || (readOnly !== undefined && matches(readOnly, read));
     const call: ProviderCall = { ...read, write: !isRead };
     try {
-      return await wire.carry(call, signal, async (sending) => {
+      return await interceptor.intercept(call, signal, async (sending) => {
         const stale = method === 'GET' ? lag.recall(url) : undefined;
         if (stale) {
           Object.assign(call, { outcome: 'stale', status: stale.status });
@@ -70,7 +70,7 @@ export function tapFetch({ wire, lag, fetch: send, readOnly }: FetchTap): typeof
           headers,
           redirect,
           body: text === '' ? null : text,
-          // The caller's signal also covers the body, which is read after the wire has let go of the call.
+          // The caller's signal also covers the body, which is read after the interceptor has finished with the call.
           signal: isRead && signal ? AbortSignal.any([sending, signal]) : sending,
         });
         call.status = response.status;

@@ -5,7 +5,7 @@ import type { KubeClient, KubeObject, ResourceType, WatchEvent } from '../../kub
 import type { KubeCall } from './calls.ts';
 import { InjectedFailure } from './faults.ts';
 import type { Watches } from './watches.ts';
-import type { Wire } from './wire.ts';
+import type { Interceptor } from './interceptor.ts';
 
 type Details = Partial<Pick<KubeCall, 'name' | 'subresource' | 'body'>> & { readonly signal?: AbortSignal | undefined };
 
@@ -17,8 +17,8 @@ function failureOf(label: string, status: number): KubeError {
 }
 
 /** The client, with each call logged and open to faults. Closing it leaves the client open. */
-export function tapKube(kube: KubeClient, wire: Wire, watches: Watches): KubeClient {
-  async function carry<Result>(
+export function interceptKube(kube: KubeClient, interceptor: Interceptor, watches: Watches): KubeClient {
+  async function intercept<Result>(
     verb: KubeCall['verb'],
     type: ResourceType,
     { name, subresource, body, signal }: Details,
@@ -26,10 +26,10 @@ export function tapKube(kube: KubeClient, wire: Wire, watches: Watches): KubeCli
   ): Promise<Result> {
     const label = `${verb} ${type.kind}${subresource ? `/${subresource}` : ''} ${name ?? ''}`.trim();
     const write = verb === 'create' || verb === 'patch' || verb === 'delete';
-    const sent = { index: wire.calls.length, write, label, outcome: 'sent' } as const;
+    const sent = { index: interceptor.calls.length, write, label, outcome: 'sent' } as const;
     const call: KubeCall = { ...sent, to: 'kubernetes', verb, kind: type.kind, name, subresource, body };
     try {
-      return await wire.carry(call, signal, (sending) => send(sending, call));
+      return await interceptor.intercept(call, signal, (sending) => send(sending, call));
     } catch (error) {
       if (error instanceof InjectedFailure) throw failureOf(label, error.reply.status ?? 0);
       if (!isKubeError(error)) throw signal?.aborted ? new KubeError(0, 'Aborted', `Cannot ${label}: aborted`) : error;
@@ -42,27 +42,29 @@ export function tapKube(kube: KubeClient, wire: Wire, watches: Watches): KubeCli
 
   return {
     get: (type, key, options) =>
-      carry('get', type, { ...options, name: key.name }, (signal) => kube.get(type, key, { signal })),
+      intercept('get', type, { ...options, name: key.name }, (signal) => kube.get(type, key, { signal })),
     async list(type, options) {
-      const page = await carry('list', type, { ...options }, (signal) => kube.list(type, { ...options, signal }));
+      const page = await intercept('list', type, { ...options }, (signal) => kube.list(type, { ...options, signal }));
       watches.noteVersion(type.kind, page.resourceVersion);
       return page;
     },
     create: (type, namespace, body, options) =>
-      carry('create', type, { ...options, body, name: named.safeParse(body).data?.metadata.name }, (signal, call) =>
+      intercept('create', type, { ...options, body, name: named.safeParse(body).data?.metadata.name }, (signal, call) =>
         kube.create(type, namespace, body, { signal }).then(keep(call)),
       ),
     patch: (type, key, body, options) =>
-      carry('patch', type, { ...options, body, name: key.name }, (signal, call) =>
+      intercept('patch', type, { ...options, body, name: key.name }, (signal, call) =>
         kube.patch(type, key, body, { ...options, signal }).then(keep(call)),
       ),
     delete: (type, key, options) =>
-      carry('delete', type, { ...options, name: key.name }, (signal) => kube.delete(type, key, { ...options, signal })),
+      intercept('delete', type, { ...options, name: key.name }, (signal) =>
+        kube.delete(type, key, { ...options, signal }),
+      ),
     watch: (type, options, onEvent) =>
-      carry('watch', type, options, async (signal) => {
+      intercept('watch', type, options, async (signal) => {
         const ended = new AbortController();
         const deliver = (event: WatchEvent): void => {
-          if (!wire.isCut && !ended.signal.aborted) onEvent(event);
+          if (!interceptor.isCut && !ended.signal.aborted) onEvent(event);
         };
         const forget = watches.add({
           kind: type.kind,
@@ -70,7 +72,7 @@ export function tapKube(kube: KubeClient, wire: Wire, watches: Watches): KubeCli
         });
         try {
           const watching = { ...options, signal: AbortSignal.any([signal, ended.signal]) };
-          await wire.jitter.stream<WatchEvent>(
+          await interceptor.jitter.stream<WatchEvent>(
             (listener) => kube.watch(type, watching, listener),
             (event) => {
               for (const each of event.type === 'BOOKMARK' ? [event] : watches.apply(event)) deliver(each);

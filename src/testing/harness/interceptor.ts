@@ -3,10 +3,13 @@ import { type Call, type Match, matches } from './calls.ts';
 import { type Faults, InjectedFailure } from './faults.ts';
 import { Jitter } from './jitter.ts';
 
-const LANDING_TIME_MS = 10_000;
+const REPLY_TIMEOUT_MS = 10_000;
 
-/** Carries the calls of one run of the operator, past the faults. Once cut, it carries nothing in either direction. */
-export class Wire {
+/**
+ * Logs the calls of one run of the operator and injects faults into them. After `cut`, no call is sent and no reply is
+ * delivered.
+ */
+export class Interceptor {
   readonly calls: Call[];
   readonly jitter = new Jitter();
   readonly #faults: Faults;
@@ -24,7 +27,7 @@ export class Wire {
   }
 
   /** Rejects with the signal's reason, an `InjectedFailure`, or whatever `send` rejects with. */
-  carry<Result>(
+  intercept<Result>(
     call: Call,
     signal: AbortSignal | undefined,
     send: (signal: AbortSignal) => Promise<Result>,
@@ -32,7 +35,7 @@ export class Wire {
     const sending = new AbortController();
     return new Promise((resolve, reject) => {
       const abort = (): void => {
-        // A write that has left a process lands although the process dies.
+        // A write that was already sent still takes effect when its process dies.
         if (!(this.#isCut && call.write)) sending.abort(signal?.reason);
         reject(signal?.reason);
       };
@@ -52,18 +55,21 @@ export class Wire {
     });
   }
 
-  /** Takes effect at once, and resolves when the writes that were already sent have landed. */
+  /** Stops all traffic at once, and resolves when the server has answered the writes that were already sent. */
   async cut(): Promise<void> {
     this.#isCut = true;
-    await this.landed({});
+    await this.untilAnswered({});
     this.#closed.abort();
   }
 
-  /** Resolves when the matching writes that have left so far are answered. One that a fault holds has not left. */
-  async landed(match: Match): Promise<void> {
+  /**
+   * Resolves when the matching writes that were sent so far are answered. A write that a fault holds back does not
+   * count.
+   */
+  async untilAnswered(match: Match): Promise<void> {
     const replies = [...this.#writesUnderWay].flatMap(([call, reply]) => (matches(match, call) ? [reply] : []));
     if (replies.length === 0) return;
-    await Promise.race([Promise.allSettled(replies), sleep(LANDING_TIME_MS, undefined, { ref: false })]);
+    await Promise.race([Promise.allSettled(replies), sleep(REPLY_TIMEOUT_MS, undefined, { ref: false })]);
     await nextTurn();
   }
 
@@ -76,7 +82,7 @@ export class Wire {
     let ifItFails: Call['outcome'] = 'stopped';
     const signal = AbortSignal.any([sending.signal, this.#closed.signal]);
     signal.addEventListener('abort', () => {
-      // A fault may hold it for longer than its sender waits.
+      // A fault may hold the call until after its sender has given up.
       if (call.outcome === 'sent' && ifItFails !== 'failed') call.outcome = ifItFails;
     });
     try {

@@ -1,4 +1,4 @@
-import type { Sighting, Variant } from './fixture.ts';
+import type { ObservedResource, Variant } from './fixture.ts';
 
 const isObject = (value: unknown): value is Readonly<Record<string, unknown>> =>
   typeof value === 'object' && value !== null;
@@ -11,15 +11,15 @@ export function contains(found: unknown, wanted: unknown): boolean {
 }
 
 /** Whether there is exactly one resource, and it is as the variant says. */
-export function shows(sightings: readonly Sighting[], { state }: Variant): boolean {
-  return sightings.length === 1 && contains(sightings[0]?.state, state);
+export function matchesVariant(resources: readonly ObservedResource[], { state }: Variant): boolean {
+  return resources.length === 1 && contains(resources[0]?.state, state);
 }
 
-export const describeSightings = (sightings: readonly Sighting[]): string =>
-  sightings.length === 0 ? 'nothing' : JSON.stringify(sightings).slice(0, 1500);
+export const describeResources = (resources: readonly ObservedResource[]): string =>
+  resources.length === 0 ? 'nothing' : JSON.stringify(resources).slice(0, 1500);
 
 /** A copy as plain JSON, since a simulator may hand out the very objects that it goes on to change. */
-export function frozen<Value>(value: Value): Value {
+export function snapshotOf<Value>(value: Value): Value {
   const plain = (_key: string, item: unknown): unknown =>
     item instanceof Map ? Object.fromEntries(item) : item instanceof Set ? [...item] : item;
   return value === undefined ? value : JSON.parse(JSON.stringify(value, plain));

@@ -9,58 +9,61 @@ import type { TestNamespace } from '../harness/namespace.ts';
 import { describeObject, isReady, type Manifest, typeOf } from '../harness/objects.ts';
 import type { TestOperator } from '../harness/operator.ts';
 import { TimedOut, until } from '../harness/until.ts';
-import type { Fixture, Stage } from './fixture.ts';
-import { frozen } from './sightings.ts';
+import type { Fixture, ScenarioSetup } from './fixture.ts';
+import { snapshotOf } from './observed-resources.ts';
 import { type Guarantee, Violation } from './violation.ts';
 
-/** One kind under test, on a cluster that has its CRDs. */
-export interface Bench {
+/** The kind under test, its fixture, and a cluster that has its CRDs. */
+export interface Suite {
   readonly cluster: TestCluster;
   readonly kind: Kind;
   readonly fixture: Fixture;
 }
 
 export const NEVER_MS = 3_600_000;
-/** The longest that a probe which asks a server is put off while the operator shows no sign of life. */
+/** While the operator does nothing, `untilSeen` still asks the server this often. */
 const REFRESH_MS = 250;
 
-const TELLING_LENGTH = 16;
+const REVEALING_LENGTH = 16;
 
-/** No resync unless a scenario asks for it, since it would cover up a lost event. No write depends on timing. */
+/**
+ * Resyncs are off unless a scenario turns them on, because a resync would hide a lost event. Statuses for slow calls
+ * are off too, so that the number of writes does not depend on timing.
+ */
 const timing: Partial<Timing> = { resyncMs: NEVER_MS, lingerMs: NEVER_MS };
 
-export const kindsOf = ({ kind, fixture }: Omit<Bench, 'cluster'>): Kind[] => [
+export const kindsOf = ({ kind, fixture }: Omit<Suite, 'cluster'>): Kind[] => [
   ...new Set([kind, ...(fixture.kinds ?? [])]),
 ];
 
-/** One scenario as it runs: a namespace, an operator, and the first thing that went wrong. */
-export class Play {
+/** One run of a scenario: its namespace, its operator, and the first failure. */
+export class ScenarioRun {
   readonly kind: Kind;
   readonly namespace: TestNamespace;
-  readonly stage: Stage;
+  readonly setup: ScenarioSetup;
   readonly operator: TestOperator;
-  /** What has been done so far, in words. */
-  readonly story: string[] = [];
-  /** Each adds lines to the message of a failure. */
-  readonly witnesses: ((message: string) => string)[] = [];
+  /** The steps taken so far, in words, for the message of a failure. */
+  readonly steps: string[] = [];
+  /** Each of these functions adds lines to the message of a failure. */
+  readonly diagnostics: ((message: string) => string)[] = [];
   readonly #kinds: readonly Kind[];
   #failure: { readonly error: unknown } | undefined;
   #bystanders: string | undefined;
-  #watchesBystanders = true;
-  /** The status of the fixture's object that is being waited for. */
+  #checksBystanders = true;
+  /** Describes the fixture's object that the run is waiting for, for the message of a failure. */
   #awaited = '';
 
-  constructor(bench: Bench, namespace: TestNamespace, stage: Stage, pace: Partial<Timing>) {
-    this.kind = bench.kind;
+  constructor(suite: Suite, namespace: TestNamespace, setup: ScenarioSetup, overrides: Partial<Timing>) {
+    this.kind = suite.kind;
     this.namespace = namespace;
-    this.stage = stage;
-    this.#kinds = kindsOf(bench);
+    this.setup = setup;
+    this.#kinds = kindsOf(suite);
     this.operator = namespace.operator({
       kinds: this.#kinds,
-      // Adoption would cover up an operator that has forgotten what it made.
+      // Automatic adoption would hide that the operator has forgotten a resource that it created.
       adoption: 'explicit',
-      ...stage.operator,
-      timing: { ...timing, ...pace, ...stage.operator?.timing },
+      ...setup.operator,
+      timing: { ...timing, ...overrides, ...setup.operator?.timing },
     });
   }
 
@@ -72,24 +75,24 @@ export class Play {
     if (this.#failure) throw this.#failure.error;
   }
 
-  /** Starts the operator, and waits until what is given is Ready. */
+  /** Applies the fixture's `given` objects and its dependency, starts the operator, and waits until they are Ready. */
   async begin({ withDependency = true } = {}): Promise<void> {
-    const { given = [], dependency } = this.stage;
+    const { given = [], dependency } = this.setup;
     const manifests = dependency && withDependency ? [...given, dependency] : given;
     await Promise.all(manifests.map((manifest) => this.namespace.create(manifest)));
     await this.operator.start();
     for (const manifest of manifests) await this.#untilUsable(manifest);
-    if (withDependency) await this.judgeBystanders();
+    if (withDependency) await this.checkBystanders();
   }
 
   async supplyDependency(): Promise<void> {
-    const { dependency } = this.stage;
+    const { dependency } = this.setup;
     if (!dependency) return;
     await this.namespace.create(dependency);
     await this.#untilUsable(dependency);
   }
 
-  /** Waits for something that a guarantee promises. Ends at once when anything else has gone wrong. */
+  /** Waits for something that a guarantee promises. Throws at once if the run has already failed. */
   async until(guarantee: Guarantee, what: string, probe: () => unknown): Promise<void> {
     const guarded = async (): Promise<unknown> => {
       this.throwIfFailed();
@@ -103,7 +106,10 @@ export class Play {
     this.throwIfFailed();
   }
 
-  /** Like `until`, for a probe that asks a server: it is asked only when the operator has done something. */
+  /**
+   * Like `until`, for a probe that calls a server. To spare the server, it probes mostly after the operator has done
+   * something.
+   */
   untilSeen(guarantee: Guarantee, what: string, probe: () => Promise<unknown>): Promise<void> {
     const { calls, activity } = this.operator;
     let asked = { after: -1, at: 0 };
@@ -116,25 +122,25 @@ export class Play {
     });
   }
 
-  /** Waits until no write is under way, so that the referee has judged them all. */
-  untilJudged(): Promise<void> {
+  /** Waits until no write is in flight, so that the invariant checker has seen them all. */
+  untilWritesChecked(): Promise<void> {
     return this.until('G8', 'the writes under way to end', () => !this.isWriting());
   }
 
-  /** What is others' may go with a dependency that is deleted. */
-  releaseBystanders(): void {
-    this.#watchesBystanders = false;
+  /** Call this before deleting the dependency, which may take other people's resources with it. */
+  stopCheckingBystanders(): void {
+    this.#checksBystanders = false;
   }
 
-  /** The first look is what later ones must equal. */
-  async judgeBystanders(): Promise<void> {
-    if (!this.stage.bystanders || !this.#watchesBystanders) return;
-    const now = JSON.stringify(frozen(await this.stage.bystanders()));
+  /** Checks that other people's resources are as they were at the first call of this method. */
+  async checkBystanders(): Promise<void> {
+    if (!this.setup.bystanders || !this.#checksBystanders) return;
+    const now = JSON.stringify(snapshotOf(await this.setup.bystanders()));
     this.#bystanders ??= now;
     if (now !== this.#bystanders) throw new Violation('G3', `what is others' was ${this.#bystanders}, and is ${now}`);
   }
 
-  judgeSecrecy(): void {
+  checkSecrecy(): void {
     const { operator } = this;
     const written = operator.writes().filter((call) => call.to === 'kubernetes' && call.kind !== secrets.kind);
     const places = {
@@ -143,9 +149,9 @@ export class Play {
       'the activity feed': JSON.stringify(operator.activity),
       "the dashboard's view": JSON.stringify(operator.isRunning ? [...operator.current.objects()] : []),
     };
-    for (const [index, credential] of (this.stage.credentials ?? []).entries()) {
-      // A message that was shortened before it was cleaned shows a credential's beginning.
-      const beginning = credential.slice(0, TELLING_LENGTH);
+    for (const [index, credential] of (this.setup.credentials ?? []).entries()) {
+      // A message that was truncated before it was redacted still shows the start of a credential.
+      const beginning = credential.slice(0, REVEALING_LENGTH);
       const forms = [beginning, JSON.stringify(credential).slice(1, -1), Buffer.from(credential).toString('base64')];
       const place = Object.entries(places).find(([, text]) => forms.some((form) => text.includes(form)))?.[0];
       if (place !== undefined) throw new Violation('G10', `credential number ${index + 1} shows in ${place}`);
@@ -155,9 +161,9 @@ export class Play {
   explain(message: string): string {
     const underWay = this.operator.writes().filter(({ outcome }) => outcome === 'sent');
     return [
-      `Path: ${this.story.join(' > ')}`,
+      `Path: ${this.steps.join(' > ')}`,
       this.#awaited,
-      ...this.witnesses.map((witness) => witness(message)),
+      ...this.diagnostics.map((describe) => describe(message)),
       ...underWay.map((call) => `Under way: ${describeCall(call)}`),
       this.operator.explain(),
     ].join('\n');
@@ -179,29 +185,29 @@ export class Play {
   }
 }
 
-/** Runs a scenario in a namespace of its own. A failure tells the path that led to it. */
-export function perform<Result>(
-  bench: Bench,
-  pace: Partial<Timing>,
-  scenario: (play: Play) => Promise<Result>,
+/** Runs a scenario in a namespace of its own. The message of a failure lists the steps that led to it. */
+export function withScenarioRun<Result>(
+  suite: Suite,
+  overrides: Partial<Timing>,
+  scenario: (run: ScenarioRun) => Promise<Result>,
 ): Promise<Result> {
-  return bench.cluster.inNamespace(async (namespace) => {
-    const stage = await bench.fixture.stage(namespace);
-    const play = new Play(bench, namespace, stage, pace);
+  return suite.cluster.inNamespace(async (namespace) => {
+    const setup = await suite.fixture.stage(namespace);
+    const run = new ScenarioRun(suite, namespace, setup, overrides);
     try {
-      const result = await scenario(play);
-      play.throwIfFailed();
-      await play.judgeBystanders();
-      play.judgeSecrecy();
+      const result = await scenario(run);
+      run.throwIfFailed();
+      await run.checkBystanders();
+      run.checkSecrecy();
       return result;
     } catch (thrown) {
       const error = thrown instanceof Error ? thrown : new Error(inspect(thrown));
       throw Object.assign(error, {
-        message: `${messageOf(error)}\n${play.explain(error.message).replaceAll(/\n+/g, '\n')}`,
+        message: `${messageOf(error)}\n${run.explain(error.message).replaceAll(/\n+/g, '\n')}`,
       });
     } finally {
       await namespace.close();
-      await stage.close?.();
+      await setup.close?.();
     }
   });
 }

@@ -4,10 +4,10 @@ export interface Edge<Label> {
   readonly label: Label;
 }
 
-export interface TourOptions<Label> {
+export interface CoveringOptions<Label> {
   /** The edges that must be taken. All by default. */
   readonly wanted?: (edge: Edge<Label>) => boolean;
-  /** A tour grows no further than this, once it has taken an edge that no other did. */
+  /** A path stops growing at this length, once it has taken an edge that no other path took. */
   readonly length: number;
 }
 
@@ -21,7 +21,7 @@ function groupBySource<Label>(edges: readonly Edge<Label>[]): Map<string, Edge<L
   return groups;
 }
 
-/** The last edge of a shortest way to each node that can be reached, nearest first. */
+/** For each reachable node, nearest first, the last edge of a shortest path to it. */
 function search<Label>(start: string, exits: Map<string, Edge<Label>[]>): Map<string, Edge<Label> | undefined> {
   const arrivals = new Map<string, Edge<Label> | undefined>([[start, undefined]]);
   for (const node of arrivals.keys()) {
@@ -30,26 +30,26 @@ function search<Label>(start: string, exits: Map<string, Edge<Label>[]>): Map<st
   return arrivals;
 }
 
-function wayTo<Label>(node: string, arrivals: Map<string, Edge<Label> | undefined>): Edge<Label>[] {
-  const way: Edge<Label>[] = [];
-  for (let edge = arrivals.get(node); edge; edge = arrivals.get(edge.from)) way.unshift(edge);
-  return way;
+function pathTo<Label>(node: string, arrivals: Map<string, Edge<Label> | undefined>): Edge<Label>[] {
+  const path: Edge<Label>[] = [];
+  for (let edge = arrivals.get(node); edge; edge = arrivals.get(edge.from)) path.unshift(edge);
+  return path;
 }
 
-/** Returns the function that gives a shortest way from `start` to a node. */
-export function shortestWays<Label>(start: string, edges: readonly Edge<Label>[]): (node: string) => Edge<Label>[] {
+/** Returns a function that gives a shortest path from `start` to any node. */
+export function shortestPaths<Label>(start: string, edges: readonly Edge<Label>[]): (node: string) => Edge<Label>[] {
   const arrivals = search(start, groupBySource(edges));
-  return (node) => wayTo(node, arrivals);
+  return (node) => pathTo(node, arrivals);
 }
 
 /**
- * Walks from `start` that together take every wanted edge that can be reached. Shortest paths to each node miss most
- * edges, and one path per edge repeats its beginning over and over.
+ * Returns paths from `start` that together take every wanted edge that is reachable. Shortest paths to each node would
+ * miss most edges, and one path for each edge would repeat the same first steps many times.
  */
-export function tours<Label>(
+export function coveringPaths<Label>(
   start: string,
   edges: readonly Edge<Label>[],
-  { wanted = () => true, length }: TourOptions<Label>,
+  { wanted = () => true, length }: CoveringOptions<Label>,
 ): Edge<Label>[][] {
   const exits = groupBySource(edges);
   const arrivals = search(start, exits);
@@ -64,14 +64,14 @@ export function tours<Label>(
   const found: Edge<Label>[][] = [];
   for (const node of arrivals.keys()) {
     for (let first = nextFrom(node); first; first = nextFrom(node)) {
-      const tour = wayTo(node, arrivals);
+      const path = pathTo(node, arrivals);
       let edge: Edge<Label> | undefined = first;
       do {
-        tour.push(edge);
+        path.push(edge);
         untaken.delete(edge);
         edge = nextFrom(edge.to) ?? exits.get(edge.to)?.find(leadsOn);
-      } while (edge && tour.length < length);
-      found.push(tour);
+      } while (edge && path.length < length);
+      found.push(path);
     }
   }
   return found;

@@ -1,0 +1,85 @@
+import {
+  expectEnd,
+  retryUntilReached,
+  isOver,
+  mayNotRecur,
+  matcherFor,
+  prepare,
+  type Recording,
+  trigger,
+} from '../recording.ts';
+import { type Suite, withScenarioRun } from '../scenario-run.ts';
+import type { Scenario } from '../scenario.ts';
+
+/** What the user does between the crash and the restart. */
+type ChangeWhileDown = 'nothing' | 'an edit' | 'a delete';
+
+interface Crash {
+  readonly recording: Recording;
+  /** The index of the write in the recording. */
+  readonly index: number;
+  readonly when: 'before' | 'after';
+  readonly gap: ChangeWhileDown;
+  readonly name: string;
+  /** The summary of the object after a fault-free run of the same operation and change. */
+  readonly summary: string;
+}
+
+/** Resolves with whether the operator got as far as the write. */
+function attempt(suite: Suite, crash: Crash): Promise<boolean> {
+  const { recording, index, when, gap } = crash;
+  return withScenarioRun(suite, {}, async (run) => {
+    const { operator } = run;
+    const tested = await prepare(run, recording.operation);
+    const { match, skip } = matcherFor(recording, index, tested);
+    const point = operator.crashAt(match, when, { skip });
+    await trigger(tested, recording.operation);
+
+    await run.untilSeen('G8', 'the operation to go as recorded', async () => {
+      return (
+        !operator.isRunning ||
+        ((await isOver(tested, recording)) && point.hits.every(({ outcome }) => outcome === 'failed'))
+      );
+    });
+    if (operator.isRunning) return false;
+    await point.hit();
+    run.steps.push(crash.name);
+
+    if (gap === 'an edit') await tested.edit();
+    if (gap === 'a delete') await tested.delete();
+    await operator.start();
+    await expectEnd(run, tested, crash);
+    return true;
+  });
+}
+
+/** For each write of the recording: a crash before and after it, each with every gap. `all` are the kind's recordings. */
+export function crashScenarios(suite: Suite, recording: Recording, all: readonly Recording[]): Scenario[] {
+  const { operation, writes } = recording;
+  const summaryAfter = (wanted: string): string | undefined => all.find((each) => each.operation === wanted)?.summary;
+  const edited = summaryAfter('update');
+  // A second edit goes back to the original spec.
+  const afterEdit =
+    edited && { create: edited, repair: edited, update: summaryAfter('create'), delete: 'gone' }[operation];
+  const gaps: (readonly [ChangeWhileDown, string | undefined])[] = [
+    ['nothing', recording.summary],
+    ['an edit', afterEdit],
+    ['a delete', operation === 'delete' ? undefined : 'gone'],
+  ];
+
+  return writes.flatMap((write, index) => {
+    return (['before', 'after'] as const).flatMap((when) =>
+      gaps.flatMap(([gap, summary]) => {
+        if (summary === undefined) return [];
+        const name = `crash ${when} write ${index + 1} of ${writes.length} (${write.label}), ${gap} in the gap`;
+        const crash = { recording, index, when, gap, name, summary };
+        return [
+          {
+            name: `${operation}: ${name}`,
+            run: () => retryUntilReached(() => attempt(suite, crash), mayNotRecur(recording, index)),
+          },
+        ];
+      }),
+    );
+  });
+}
