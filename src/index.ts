@@ -19,6 +19,7 @@ export { Failure, type FailureOptions } from './api/failure.ts';
 export { immutable, sensitive, storedDefault, unsupported } from './api/fields.ts';
 export type { Http, HttpReply, HttpRequest, Tls } from './api/http.ts';
 export type { Absent, Busy, Change, Objection, Observation, Present, Receipt } from './api/observation.ts';
+export { parseBounded, type Parsed } from './api/parse.ts';
 export { path } from './api/path.ts';
 export { type Adoption, defineProvider, type Flag, type Host, type Provider } from './api/provider.ts';
 export { createTokenCache, type IssuedToken, type TokenCache } from './api/tokens.ts';

@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { asksForSomething, type FieldMarks, marksOf } from '../api/fields.ts';
 import { isFields, isList } from '../api/json.ts';
+import { parseBounded } from '../api/parse.ts';
+
+export { parseBounded as parse, type Parsed } from '../api/parse.ts';
 
 type Schema = z.core.$ZodType;
 
@@ -65,11 +68,11 @@ export function survey(root: Schema, input: unknown): Survey {
   const credentials: string[] = [];
   const visit = (wrapped: Schema, value: unknown, path: string): void => {
     const { schema, marks } = bare(wrapped);
-    if (marks.sensitive) credentials.push(...textsIn(value));
+    if (marks.sensitive) for (const text of textsIn(value)) credentials.push(text);
     if (marks.unsupported?.(value)) unsupported.add(path);
     if (typeof value !== 'object' || value === null) return;
     if (schema instanceof z.ZodUnion) {
-      const fitting = schema.options.find((option) => z.safeParse(option, value).success);
+      const fitting = schema.options.find((option) => parseBounded(option, value).valid);
       for (const option of fitting ? [fitting] : schema.options) visit(option, value, path);
     } else if (isList(value)) {
       if (schema instanceof z.ZodArray) for (const item of value) visit(schema.element, item, path);
@@ -84,29 +87,4 @@ export function survey(root: Schema, input: unknown): Survey {
   };
   visit(root, input, '');
   return unsupported.size + credentials.length === 0 ? NOTHING : { unsupported: [...unsupported], credentials };
-}
-
-const MAX_ISSUES = 5;
-
-export type Parsed<Value> =
-  | { readonly valid: true; readonly value: Value }
-  | { readonly valid: false; readonly problem: string };
-
-/** Parses a value, or says what is wrong with it, field by field. A schema that throws is a problem too. */
-export function parse<Value>(schema: z.ZodType<Value>, input: unknown, root: string): Parsed<Value> {
-  let result;
-  try {
-    result = schema.safeParse(input, {
-      error: (issue) => (issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined),
-    });
-  } catch (error) {
-    return { valid: false, problem: `${root}: ${error instanceof Error ? error.message : String(error)}` };
-  }
-  if (result.success) return { valid: true, value: result.data };
-  const { issues } = result.error;
-  const lines = issues.slice(0, MAX_ISSUES).map(({ path, message }) => {
-    return `${z.core.toDotPath([root, ...path])}: ${message}`;
-  });
-  if (issues.length > MAX_ISSUES) lines.push(`and ${issues.length - MAX_ISSUES} more`);
-  return { valid: false, problem: lines.join('; ') };
 }

@@ -24,11 +24,11 @@ function exportsOf(file: string) {
 const promised = {
   'src/index.ts': `
     canonicalJson changedFields connect createOperator createTokenCache defineKind defineProvider defineReferenceKind
-    immutable path secrets sensitive storedDefault unsupported
+    immutable parseBounded path secrets sensitive storedDefault unsupported
     Absent Activity Adoption BaseContext Busy Change ConditionState Connection Context Conventions Definition Failure
     FailureOptions Flag Held Host Http HttpReply HttpRequest IssuedToken Kind KubeClient KubeObject Lookups Moment
     ObjectKey ObjectMeta ObjectName ObjectView Objection Observation Operator OperatorOptions Output Outputs Phase
-    Policy Present Provider Readable Receipt Reference ReferenceKind Referent Report ResourceType Secret SpecContext
+    Parsed Policy Present Provider Readable Receipt Reference ReferenceKind Referent Report ResourceType Secret SpecContext
     StatusPart Step Timing Tls TokenCache`,
   'src/cli/program.ts': 'CliOptions execute runCli',
   'src/testing/index.ts': `
