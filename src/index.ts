@@ -35,5 +35,5 @@ export {
   type ReferenceKind,
 } from './api/kind.ts';
 export type { Activity, ObjectName, ObjectView, Operator } from './runtime/activity.ts';
-export { createOperator } from './runtime/operator.ts';
+export { createOperator } from './runtime/supervisor/operator.ts';
 export type { OperatorOptions, Timing } from './runtime/options.ts';

@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { startInformer } from '../../src/kubernetes/informer.ts';
 import type { KubeObject, ResourceType } from '../../src/kubernetes/types.ts';
-import { conditionsOf } from '../../src/runtime/cache/entry.ts';
+import { conditionsOf } from '../../src/runtime/cache/cached-object.ts';
 import { when } from './clock.ts';
 import { inParallel, NAMESPACE, type Stage } from './stage.ts';
 

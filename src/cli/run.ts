@@ -103,7 +103,7 @@ export function runCommand(cli: Cli): Command {
       for (const option of command.options.filter((candidate) => IGNORED_FLAGS.includes(candidate.name()))) {
         if (command.getOptionValue(option.attributeName()) !== undefined) log.warn(`${option.long} has no effect`);
       }
-      const { createOperator } = await import('../runtime/operator.ts');
+      const { createOperator } = await import('../runtime/supervisor/operator.ts');
       const { startMonitoring } = await import('../monitoring/server.ts');
       const operator = createOperator({
         ...connection,

@@ -1,6 +1,6 @@
 import type { Cause } from '../../machines/lifecycle.types.ts';
 import type { Activity, ObjectName, Operator } from '../runtime/activity.ts';
-import { topic } from '../runtime/cache/topics.ts';
+import { indexKey } from '../runtime/cache/dependency-index.ts';
 
 export const HISTORY_LENGTH = 30;
 const PAGE_LENGTH = 100;
@@ -44,7 +44,7 @@ export class Board {
   note(activity: Activity): void {
     if (activity.type !== 'transition' && activity.type !== 'procedure') return;
     const { object } = activity;
-    const key = topic.object(object.kind, object.namespace, object.name);
+    const key = indexKey.object(object.kind, object.namespace, object.name);
     const known = this.#rows.get(key);
     if (activity.type === 'procedure') {
       if (known) remember(known, { at: Date.now(), state: `${activity.chart}: ${activity.state}`, cause: undefined });

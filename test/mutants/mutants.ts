@@ -31,7 +31,7 @@ const upstream: Mutant[] = [
   },
   {
     defect: 'a create is attempted while deleting',
-    file: 'src/runtime/steps/remove.ts',
+    file: 'src/runtime/lifecycle/steps/remove.ts',
     edits: [
       {
         find: 'if (!found.exists) return { exists: false, settling };',
@@ -72,7 +72,7 @@ const upstream: Mutant[] = [
   },
   {
     defect: 'all finalizers are cleared',
-    file: 'src/runtime/object/writer.ts',
+    file: 'src/runtime/record/metadata-patch.ts',
     edits: [{ find: 'finalizers.filter((each) => each !== ours)', put: '[]' }],
     hunts: [
       {
@@ -85,7 +85,7 @@ const upstream: Mutant[] = [
   },
   {
     defect: 'the first edit is lost',
-    file: 'src/runtime/actor.ts',
+    file: 'src/runtime/supervisor/actor.ts',
     edits: [
       {
         find: `send(type: 'CHANGED' | 'GONE'): void {`,
@@ -98,25 +98,25 @@ const upstream: Mutant[] = [
   },
   {
     defect: 'Ready is True after a failed apply',
-    file: 'src/runtime/object/reporter.ts',
+    file: 'src/runtime/status/reporter.ts',
     edits: [{ find: `const ready = phase === 'Idle';`, put: `const ready = phase === 'Idle' || failed === 'update';` }],
     hunts: [{ kind: 'key', family: 'world', among: 'refusing.* > edit', reason: 'G7 .*Ready became True' }],
   },
   {
     defect: 'the status is rewritten on every pass',
-    file: 'src/runtime/object/status.ts',
+    file: 'src/runtime/status/wanted.ts',
     edits: [{ find: 'message, lastTransitionTime,', put: 'message, lastTransitionTime: new Date().toISOString(),' }],
     hunts: [{ kind: 'engine', family: 'world', among: 'apply.* > rest( |$)', reason: 'G6' }],
   },
   {
     defect: 'nothing identifies the resource until its id is recorded, after the create',
-    file: 'src/runtime/steps/claim.ts',
+    file: 'src/runtime/lifecycle/steps/claim.ts',
     edits: [{ find: 'sent: kind.signature && digest(kind.signature.sent(context)),', put: '' }],
     hunts: [{ kind: 'widget', family: 'crash', among: '^create: crash after .*POST.*nothing', reason: 'G2' }],
   },
   {
     defect: 'a foreign resource is deleted',
-    file: 'src/runtime/steps/remove.ts',
+    file: 'src/runtime/lifecycle/steps/remove.ts',
     edits: [{ find: '!(await mayDelete(subject, context, found))', put: 'false' }],
     hunts: [{ kind: 'engine', family: 'world', among: 'usurp.* > delete( |$)', reason: 'G3' }],
   },
@@ -126,7 +126,7 @@ const upstream: Mutant[] = [
 const further: Mutant[] = [
   {
     defect: 'an absent resource is made again at once, while reads may lag',
-    file: 'src/runtime/steps/holding.ts',
+    file: 'src/runtime/lifecycle/steps/holding.ts',
     edits: [{ find: 'if (!holding) return false;', put: 'return false;' }],
     hunts: [
       { kind: 'widget', family: 'doubt', among: 'lag$', reason: 'G2' },
@@ -135,7 +135,7 @@ const further: Mutant[] = [
   },
   {
     defect: 'a create whose reply was lost counts as refused',
-    file: 'src/runtime/steps/mutate.ts',
+    file: 'src/runtime/lifecycle/steps/mutate.ts',
     edits: [{ find: 'if (!began ||', put: 'if (true ||' }],
     hunts: [{ kind: 'widget', family: 'failure', among: '^create: .*POST.*loses its reply', reason: 'G1' }],
   },
@@ -161,13 +161,13 @@ const further: Mutant[] = [
   },
   {
     defect: 'a mistyped deletion policy deletes',
-    file: 'src/runtime/object/policy.ts',
+    file: 'src/runtime/record/annotations.ts',
     edits: [{ find: `own.protectedBy) ?? unknown`, put: 'own.protectedBy)' }],
     hunts: [{ kind: 'engine', family: 'world', among: 'policyMistyped', reason: 'G4' }],
   },
   {
     defect: 'a dependency that arrives wakes nobody',
-    file: 'src/runtime/actors.ts',
+    file: 'src/runtime/supervisor/actors.ts',
     edits: [{ find: 'wake(uids: readonly string[]): void {', put: 'wake(uids: readonly string[]): void { return;' }],
     hunts: [{ kind: 'key', family: 'company', among: 'wakes', reason: 'G8' }],
   },
@@ -179,7 +179,7 @@ const further: Mutant[] = [
   },
   {
     defect: "a provider's error is shown with the token that it quotes",
-    file: 'src/runtime/conceal.ts',
+    file: 'src/runtime/redact.ts',
     edits: [{ find: 'if (!result.includes(spelling)) return result;', put: 'return result;' }],
     hunts: [{ kind: 'engine', family: 'world', among: 'down > apply', reason: 'G10' }],
   },

@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import type { ClusterChoice } from '../../kubernetes/kubeconfig.ts';
-import type { Placed } from './rehearsal.ts';
+import type { Placed } from './dry-run-client.ts';
 import { printable } from '../../terminal-text.ts';
 import { type Cli, Exit } from '../command.ts';
 import { addConnectionFlags, type ConnectionOptions } from '../connection.ts';

@@ -1,16 +1,16 @@
 import type { Change } from '../../api/observation.ts';
-import type { Entry } from '../../runtime/cache/entry.ts';
-import { topic } from '../../runtime/cache/topics.ts';
-import { HIDDEN } from '../../runtime/conceal.ts';
-import { defaultInstallation } from '../../runtime/installation.ts';
+import type { CachedObject } from '../../runtime/cache/cached-object.ts';
+import { indexKey } from '../../runtime/cache/dependency-index.ts';
+import { HIDDEN } from '../../runtime/redact.ts';
+import { defaultInstallation } from '../../runtime/supervisor/installation.ts';
 import { isFields, isList } from '../../api/json.ts';
-import { unacknowledged } from '../../runtime/object/policy.ts';
-import { assertAllListed, openWorld } from '../../runtime/onlooker.ts';
+import { unacknowledged } from '../../runtime/record/annotations.ts';
+import { assertAllListed, openReadOnlyManager } from '../../runtime/read-only-manager.ts';
 import type { OperatorOptions } from '../../runtime/options.ts';
 import { marksAt } from '../../runtime/schema.ts';
-import type { World } from '../../runtime/world.ts';
-import { type OutputWrite, type Placed, Rehearsal } from './rehearsal.ts';
-import { type Action, type Outcome, rehearse } from './rehearse.ts';
+import type { Manager } from '../../runtime/manager.ts';
+import { type OutputWrite, type Placed, DryRunClient } from './dry-run-client.ts';
+import { type Action, type Outcome, dryRun } from './dry-run.ts';
 
 const OBJECTS_AT_ONCE = 64;
 
@@ -34,56 +34,62 @@ export interface PlannedObject {
 /** What the operator would do for the cluster's objects, or for `manifests` once they are applied. Changes nothing. */
 export async function makePlan(options: OperatorOptions, manifests?: readonly Placed[]): Promise<PlannedObject[]> {
   const types = options.kinds.map(({ type }) => type);
-  const rehearsal = new Rehearsal(options.kube, types, manifests ?? []);
-  const { world, synced } = openWorld({ ...options, kube: rehearsal, timing: { ...options.timing, settleMs: 0 } });
+  const dryRunClient = new DryRunClient(options.kube, types, manifests ?? []);
+  const { manager, synced } = openReadOnlyManager({
+    ...options,
+    kube: dryRunClient,
+    timing: { ...options.timing, settleMs: 0 },
+  });
   const work = async (): Promise<PlannedObject[]> => {
     await synced;
-    assertAllListed(world);
-    world.installation ??= await defaultInstallation(world);
-    // Its writes go to the rehearsal alone.
-    world.isLeader = () => true;
+    assertAllListed(manager);
+    manager.installation ??= await defaultInstallation(manager);
+    // Its writes go to the dryRunClient alone.
+    manager.isLeader = () => true;
     const sources = new Map(
-      manifests?.map((it) => [topic.object(it.object.kind, it.namespace, it.object.metadata.name), it.source]),
+      manifests?.map((it) => [indexKey.object(it.object.kind, it.namespace, it.object.metadata.name), it.source]),
     );
-    const asked = [...world.cache.all()].filter((entry) => (manifests ? sources.has(entry.key) : entry.managed));
-    const outcomes = await rehearseAll(
-      world,
+    const asked = [...manager.cache.all()].filter((cached) => (manifests ? sources.has(cached.key) : cached.managed));
+    const outcomes = await dryRunAll(
+      manager,
       asked.filter(({ managed }) => managed),
     );
     return asked
       .toSorted((a, b) => types.indexOf(a.kind.type) - types.indexOf(b.kind.type) || (a.key < b.key ? -1 : 1))
-      .map((entry) => ({ ...describe(entry, outcomes, rehearsal), source: sources.get(entry.key) }));
+      .map((cached) => ({ ...describe(cached, outcomes, dryRunClient), source: sources.get(cached.key) }));
   };
   try {
-    return await Promise.race([work(), rehearsal.failed]);
+    return await Promise.race([work(), dryRunClient.failed]);
   } finally {
-    world.close();
+    manager.close();
   }
 }
 
 /** Objects that wait are tried again, after what they wait for, until nothing more comes of it. */
-async function rehearseAll(world: World, asked: readonly Entry[]): Promise<Map<string, Outcome>> {
+async function dryRunAll(manager: Manager, asked: readonly CachedObject[]): Promise<Map<string, Outcome>> {
   const outcomes = new Map<string, Outcome>();
   const known = new Set(asked);
   for (let round = asked, progressed = true; progressed && round.length > 0;) {
     progressed = false;
     const queue = round.values();
-    const next: Entry[] = [];
+    const next: CachedObject[] = [];
     const drain = async (): Promise<void> => {
-      for (const entry of queue) {
-        const [earlier, outcome] = [outcomes.get(entry.key), await rehearse(world, entry)];
-        outcomes.set(entry.key, { ...outcome, adopts: outcome.adopts || earlier?.adopts === true });
+      for (const cached of queue) {
+        const [earlier, outcome] = [outcomes.get(cached.key), await dryRun(manager, cached)];
+        outcomes.set(cached.key, { ...outcome, adopts: outcome.adopts || earlier?.adopts === true });
         progressed ||= outcome.action !== earlier?.action;
         if (outcome.action !== 'wait' && !(outcome.action === 'create' && outcome.cause)) continue;
-        const { aim, kind } = entry;
-        const namesakes = aim.valid ? world.cache.under(topic.namesakes(kind.type.kind, aim.value.name)) : [];
-        for (const other of [...outcome.references.map((key) => world.cache.withKey(key)), ...namesakes]) {
+        const { parsedTarget, kind } = cached;
+        const sameName = parsedTarget.valid
+          ? manager.cache.under(indexKey.sameName(kind.type.kind, parsedTarget.value.name))
+          : [];
+        for (const other of [...outcome.references.map((key) => manager.cache.withKey(key)), ...sameName]) {
           if (!other || known.has(other)) continue;
           known.add(other);
           next.unshift(other);
           progressed = true;
         }
-        next.push(entry);
+        next.push(cached);
       }
     };
     await Promise.all(Array.from({ length: OBJECTS_AT_ONCE }, drain));
@@ -100,10 +106,14 @@ function followsCreate(key: string, outcomes: ReadonlyMap<string, Outcome>, path
   return unusable.length > 0 && unusable.every((other) => followsCreate(other, outcomes, [...path, key]));
 }
 
-function describe(entry: Entry, outcomes: ReadonlyMap<string, Outcome>, rehearsal: Rehearsal): PlannedObject {
-  const { namespace, name } = entry.metadata;
-  const named = { kind: entry.kind.type.kind, namespace, name };
-  const outcome = entry.managed ? outcomes.get(entry.key) : undefined;
+function describe(
+  cached: CachedObject,
+  outcomes: ReadonlyMap<string, Outcome>,
+  dryRunClient: DryRunClient,
+): PlannedObject {
+  const { namespace, name } = cached.metadata;
+  const named = { kind: cached.kind.type.kind, namespace, name };
+  const outcome = cached.managed ? outcomes.get(cached.key) : undefined;
   if (!outcome) {
     const message = 'It is outside --namespace or --selector, or belongs to another operator.';
     return {
@@ -119,7 +129,7 @@ function describe(entry: Entry, outcomes: ReadonlyMap<string, Outcome>, rehearsa
   }
   const { adopts, cause } = outcome;
   const action =
-    !entry.deleting && !entry.record && !entry.kind.referenceOnly && followsCreate(entry.key, outcomes)
+    !cached.deleting && !cached.record && !cached.kind.referenceOnly && followsCreate(cached.key, outcomes)
       ? 'create'
       : outcome.action;
   return {
@@ -128,28 +138,28 @@ function describe(entry: Entry, outcomes: ReadonlyMap<string, Outcome>, rehearsa
     adopts,
     reason: cause?.ownReason ?? cause?.reason,
     message: cause?.message,
-    changes: action === 'create' ? leavesOf(entry, entry.object.spec, '') : outcome.changes,
-    unapplied: entry.deleting || action === 'skip' ? [] : unappliedIn(entry),
-    outputs: rehearsal.outputWrites.get(outcome.signal) ?? [],
+    changes: action === 'create' ? leavesOf(cached, cached.object.spec, '') : outcome.changes,
+    unapplied: cached.deleting || action === 'skip' ? [] : unappliedIn(cached),
+    outputs: dryRunClient.outputWrites.get(outcome.signal) ?? [],
   };
 }
 
-const unappliedIn = ({ object, survey }: Entry): string[] =>
+const unappliedIn = ({ object, survey }: CachedObject): string[] =>
   survey.unsupported.filter((field) => unacknowledged(object, [field]));
 
 /** Each field that a spec sets, as a change from nothing. */
-function leavesOf(entry: Entry, value: unknown, field: string): Change[] {
-  const marks = marksAt(entry.kind.spec, field);
+function leavesOf(cached: CachedObject, value: unknown, field: string): Change[] {
+  const marks = marksAt(cached.kind.spec, field);
   // What an unimplemented field holds is not known, and it is not applied.
-  if (value === undefined || marks.unsupported || entry.survey.unsupported.includes(field.replaceAll(/\[\d+\]/g, '')))
+  if (value === undefined || marks.unsupported || cached.survey.unsupported.includes(field.replaceAll(/\[\d+\]/g, '')))
     return [];
   if (marks.sensitive) return [{ field, from: undefined, to: HIDDEN }];
   if (isFields(value)) {
     return Object.entries(value).flatMap(([key, item]) =>
-      leavesOf(entry, item, field === '' ? key : `${field}.${key}`),
+      leavesOf(cached, item, field === '' ? key : `${field}.${key}`),
     );
   }
   if (isList(value) && value.some(isFields))
-    return value.flatMap((item, index) => leavesOf(entry, item, `${field}[${index}]`));
+    return value.flatMap((item, index) => leavesOf(cached, item, `${field}[${index}]`));
   return [{ field, from: undefined, to: value }];
 }

@@ -1,8 +1,8 @@
 import { apiVersionOf, secrets } from '../../kubernetes/resources.ts';
 import type { ResourceType } from '../../kubernetes/types.ts';
-import { topic } from '../../runtime/cache/topics.ts';
+import { indexKey } from '../../runtime/cache/dependency-index.ts';
 import { type ReadOptions, readManifests } from './files.ts';
-import type { Placed } from './rehearsal.ts';
+import type { Placed } from './dry-run-client.ts';
 
 export interface SelectOptions extends Omit<ReadOptions, 'wanted'> {
   readonly types: readonly ResourceType[];
@@ -46,7 +46,7 @@ export async function selectManifests(
   const manifests = new Map<string, Placed>();
   for (const { source, object } of found) {
     const placed = { source, object, namespace: object.metadata.namespace || namespace };
-    const key = topic.object(object.kind, placed.namespace, object.metadata.name);
+    const key = indexKey.object(object.kind, placed.namespace, object.metadata.name);
     const earlier = manifests.get(key);
     if (earlier) warnings.push(`${source}: ${key.replace('/', ' ')} replaces the one at ${earlier.source}`);
     manifests.set(key, placed);

@@ -1,7 +1,7 @@
 import { type Colour, type Paint, printable } from '../../terminal-text.ts';
 import type { Change } from '../../api/observation.ts';
 import type { PlannedObject } from './plan.ts';
-import type { Action } from './rehearse.ts';
+import type { Action } from './dry-run.ts';
 
 const styles: Readonly<Record<Action, readonly [sign: string, colour: Colour, verb: string, summary: string]>> = {
   create: ['+', 'green', 'would be created', 'to create'],

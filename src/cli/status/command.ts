@@ -41,8 +41,8 @@ export function statusCommand(cli: Cli): Command {
       throw Exit.usage('Give one object, as KIND/NAME or KIND NAME');
     const which = name === undefined ? first : `${first}/${name}`;
     if (allNamespaces) command.setOptionValue('namespace', undefined);
-    const [{ assertAllListed, openWorld }, { survey }, { treeAsText }] = await Promise.all([
-      import('../../runtime/onlooker.ts'),
+    const [{ assertAllListed, openReadOnlyManager }, { survey }, { treeAsText }] = await Promise.all([
+      import('../../runtime/read-only-manager.ts'),
       import('./tree.ts'),
       import('./text.ts'),
     ]);
@@ -52,18 +52,21 @@ export function statusCommand(cli: Cli): Command {
       const isNamed = which === undefined ? () => true : parseObjectChoice(connection.kinds, which);
       await assertReachable(connection);
       let hasChanged = false;
-      const { world, synced } = openWorld({ ...connection, log: await openLog() }, () => (hasChanged = true));
+      const { manager, synced } = openReadOnlyManager(
+        { ...connection, log: await openLog() },
+        () => (hasChanged = true),
+      );
       let timer: NodeJS.Timeout | undefined;
       close = () => {
         clearInterval(timer);
-        world.close();
+        manager.close();
       };
       await synced;
-      assertAllListed(world);
+      assertAllListed(manager);
       let shown: string | undefined;
       const print = (): void => {
         hasChanged = false;
-        const objects = survey(world, ({ managed, object }) => managed && isNamed(object), which !== undefined);
+        const objects = survey(manager, ({ managed, object }) => managed && isNamed(object), which !== undefined);
         if (!watch && which?.includes('/') && objects.length === 0) throw new Error(`There is no ${which}`);
         const text =
           output === 'json'
@@ -76,7 +79,7 @@ export function statusCommand(cli: Cli): Command {
       print();
       if (!watch) return;
       timer = setInterval(() => hasChanged && print(), REDRAW_MS);
-      const { signal } = world;
+      const { signal } = manager;
       await Promise.race(['SIGINT', 'SIGTERM'].map((event) => once(process, event, { signal })));
     } finally {
       close();

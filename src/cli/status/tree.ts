@@ -1,8 +1,8 @@
-import { conditionsOf, type Entry, isReady } from '../../runtime/cache/entry.ts';
+import { conditionsOf, type CachedObject, isReady } from '../../runtime/cache/cached-object.ts';
 import { fieldsOf } from '../../api/json.ts';
-import { Subject } from '../../runtime/object/subject.ts';
-import { followReferences } from '../../runtime/steps/references.ts';
-import type { World } from '../../runtime/world.ts';
+import { Subject } from '../../runtime/lifecycle/subject.ts';
+import { followReferences } from '../../runtime/lifecycle/references.ts';
+import type { Manager } from '../../runtime/manager.ts';
 
 /** One object, as its status describes it. */
 export interface Standing {
@@ -24,9 +24,9 @@ export interface Standing {
 
 const text = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
 
-function standingOf(world: World, entry: Entry): Standing {
-  const { object, key, metadata, deleting } = entry;
-  const subject = new Subject(world, entry);
+function standingOf(manager: Manager, cached: CachedObject): Standing {
+  const { object, key, metadata, deleting } = cached;
+  const subject = new Subject(manager, cached);
   try {
     followReferences(subject);
   } catch {
@@ -41,7 +41,7 @@ function standingOf(world: World, entry: Entry): Standing {
     failing.find((it) => it['type'] === 'Ready' && text(it['message'])) ??
     failing.find((it) => text(it['message'])) ??
     failing[0];
-  const ready = isReady(entry.kind, object) && cause?.['reason'] !== 'UnsupportedFields' && !isStale && !deleting;
+  const ready = isReady(cached.kind, object) && cause?.['reason'] !== 'UnsupportedFields' && !isStale && !deleting;
   const fallback = object.status === undefined ? 'Unseen' : ready ? 'Idle' : 'NotReady';
   const isUnanswered = !ready && (object.status === undefined || isStale || (deleting && !cause));
   const message = isUnanswered
@@ -49,14 +49,14 @@ function standingOf(world: World, entry: Entry): Standing {
     : text(cause?.['message'] ?? status['message']);
   return {
     key,
-    kind: entry.kind.type.kind,
+    kind: cached.kind.type.kind,
     namespace: metadata.namespace,
     name: metadata.name,
     state: text(status['phase']) ?? fallback,
     ready,
     reason: ready ? undefined : isUnanswered ? 'Unanswered' : text(cause?.['reason']),
     message: ready || message === undefined ? undefined : subject.clean(message),
-    references: [...new Set([...subject.references, ...(entry.record?.parents ?? [])])].filter(
+    references: [...new Set([...subject.references, ...(cached.record?.parents ?? [])])].filter(
       (other) => other !== key,
     ),
   };
@@ -91,9 +91,9 @@ export function childrenIn(standings: Iterable<Standing>): Map<string, Standing[
 }
 
 /** The chosen objects, all that they refer to, and with `below` all that refer to them. Sorted by key. */
-export function survey(world: World, chosen: (entry: Entry) => boolean, below: boolean): Standing[] {
-  const entries = [...world.cache.all()];
-  const all = new Map(entries.map((entry) => [entry.key, standingOf(world, entry)]));
+export function survey(manager: Manager, chosen: (cached: CachedObject) => boolean, below: boolean): Standing[] {
+  const entries = [...manager.cache.all()];
+  const all = new Map(entries.map((cached) => [cached.key, standingOf(manager, cached)]));
   const find = (key: string): Standing => all.get(key) ?? missing(key);
   const children = childrenIn(all.values());
   const keys = new Set(entries.filter(chosen).map(({ key }) => key));
@@ -102,7 +102,7 @@ export function survey(world: World, chosen: (entry: Entry) => boolean, below: b
 
   // A deletion that is held waits for its children. Anything else waits for what it refers to.
   const rootOf = (standing: Standing, path: readonly string[]): string => {
-    const isHeld = standing.reason === 'InUse' || world.cache.withKey(standing.key)?.deleting === true;
+    const isHeld = standing.reason === 'InUse' || manager.cache.withKey(standing.key)?.deleting === true;
     const isOwn = standing.state === 'Stalled' || standing.state === 'Suspended';
     const others = isHeld ? (children.get(standing.key) ?? []) : isOwn ? [] : standing.references.map(find);
     const next = others.find(

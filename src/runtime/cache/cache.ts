@@ -2,10 +2,10 @@ import type { KubeObject } from '../../kubernetes/types.ts';
 import type { Referent } from '../../api/context.ts';
 import { fieldsOf, sameJson } from '../../api/json.ts';
 import type { Kind } from '../../api/kind.ts';
-import { asHeld, type Ledger, RECORD } from '../record.ts';
-import { Entry, finalizerOf, isReady } from './entry.ts';
+import { asHeld, type ObjectRecord, RECORD } from '../record/record.ts';
+import { CachedObject, finalizerOf, isReady } from './cached-object.ts';
 import { Multimap } from './multimap.ts';
-import { type Readers, topic } from './topics.ts';
+import { type DependencyIndex, indexKey } from './dependency-index.ts';
 
 const REMEMBERED_DELETIONS = 10_000;
 const INHERITED = 'inherited';
@@ -14,10 +14,10 @@ export interface CacheListener {
   /** Whether this operator runs an actor for the object. */
   readonly manages: (kind: Kind, object: KubeObject) => boolean;
   /** It is new, or someone else changed what it asks for. */
-  readonly edited: (entry: Entry) => void;
+  readonly edited: (cached: CachedObject) => void;
   /** Someone else changed only its status. */
-  readonly touched: (entry: Entry) => void;
-  readonly gone: (entry: Entry) => void;
+  readonly touched: (cached: CachedObject) => void;
+  readonly gone: (cached: CachedObject) => void;
   /** The watch showed a version out of order, so the API server must be asked. */
   readonly doubt: (kind: Kind, object: KubeObject) => void;
 }
@@ -36,7 +36,7 @@ function asksDifferently(kind: Kind, { metadata: a }: KubeObject, { metadata: b 
 }
 
 /** What other objects may rely on. A change to anything else wakes nobody. */
-function published(kind: Kind, object: KubeObject, record: Ledger | undefined): unknown {
+function published(kind: Kind, object: KubeObject, record: ObjectRecord | undefined): unknown {
   const { generation, deletionTimestamp, annotations, finalizers } = object.metadata;
   const status = { ...fieldsOf(object.status), conditions: undefined, phase: undefined, observedGeneration: undefined };
   const notes = { ...annotations, [RECORD]: undefined };
@@ -45,16 +45,16 @@ function published(kind: Kind, object: KubeObject, record: Ledger | undefined): 
 
 /** Every object of the operator's kinds, indexed by what it claims and whom it refers to. */
 export class Cache {
-  readonly #byUid = new Map<string, Entry>();
-  readonly #byKey = new Map<string, Entry>();
-  readonly #index = new Multimap<Entry>();
+  readonly #byUid = new Map<string, CachedObject>();
+  readonly #byKey = new Map<string, CachedObject>();
+  readonly #index = new Multimap<CachedObject>();
   readonly #lists = new Map<string, readonly Referent[]>();
   readonly #deleted = new Set<string>();
-  readonly #readers: Readers;
+  readonly #dependencies: DependencyIndex;
   readonly #listener: CacheListener;
 
-  constructor(readers: Readers, listener: CacheListener) {
-    this.#readers = readers;
+  constructor(dependencies: DependencyIndex, listener: CacheListener) {
+    this.#dependencies = dependencies;
     this.#listener = listener;
   }
 
@@ -62,45 +62,45 @@ export class Cache {
     return this.#byUid.size;
   }
 
-  all(): IterableIterator<Entry> {
+  all(): IterableIterator<CachedObject> {
     return this.#byUid.values();
   }
 
-  withUid(uid: string): Entry | undefined {
+  withUid(uid: string): CachedObject | undefined {
     return this.#byUid.get(uid);
   }
 
-  withKey(key: string): Entry | undefined {
+  withKey(key: string): CachedObject | undefined {
     return this.#byKey.get(key);
   }
 
-  /** Takes any topic but an object's own. */
-  under(name: string): ReadonlySet<Entry> {
+  /** Takes any indexKey but an object's own. */
+  under(name: string): ReadonlySet<CachedObject> {
     return this.#index.get(name);
   }
 
   list(kind: string): readonly Referent[] {
-    const list = this.#lists.get(kind) ?? [...this.under(topic.kind(kind))].map((entry) => entry.referent);
+    const list = this.#lists.get(kind) ?? [...this.under(indexKey.kind(kind))].map((cached) => cached.referent);
     this.#lists.set(kind, list);
     return list;
   }
 
   /** Objects that may hold a resource and refer to others, and have no record yet that names those. */
-  get inherited(): ReadonlySet<Entry> {
+  get inherited(): ReadonlySet<CachedObject> {
     return this.#index.get(INHERITED);
   }
 
   /** Takes what a list or a watch showed. It may be older than what our own write returned. */
   watched(kind: Kind, object: KubeObject): void {
-    const entry = this.#byUid.get(object.metadata.uid);
+    const cached = this.#byUid.get(object.metadata.uid);
     const version = versionOf(object);
-    if (entry?.deferred) return void entry.deferred.push(object);
-    if (entry ? version < entry.watchedVersion : this.#deleted.has(object.metadata.uid)) {
-      if (entry) entry.watchedVersion = version;
+    if (cached?.deferred) return void cached.deferred.push(object);
+    if (cached ? version < cached.watchedVersion : this.#deleted.has(object.metadata.uid)) {
+      if (cached) cached.watchedVersion = version;
       return this.#listener.doubt(kind, object);
     }
-    if (entry) entry.watchedVersion = version;
-    if (!entry || !(version <= versionOf(entry.object))) this.fetched(kind, object);
+    if (cached) cached.watchedVersion = version;
+    if (!cached || !(version <= versionOf(cached.object))) this.fetched(kind, object);
   }
 
   /** Takes what the API server has just answered. */
@@ -116,83 +116,84 @@ export class Cache {
   }
 
   /** Takes the result of our own write, which starts no pass. */
-  written(entry: Entry, object: KubeObject, by: 'us' | 'others' = 'us'): void {
-    const { kind, object: before, record, filed } = entry;
-    entry.replace(object, by);
-    if (entry.gone) return;
-    entry.managed = this.#listener.manages(kind, object);
-    this.refile(entry);
-    if (entry.tentative && by === 'us') return;
-    const heard = [entry.key, ...filed, ...entry.filed].filter((name) => this.#wakesOnChange(name));
-    if (heard.length === 0 || sameJson(published(kind, before, record), published(kind, object, entry.record))) return;
-    for (const name of new Set(heard)) this.#readers.wake(name, entry.uid);
+  written(cached: CachedObject, object: KubeObject, by: 'us' | 'others' = 'us'): void {
+    const { kind, object: before, record, indexKeys } = cached;
+    cached.replace(object, by);
+    if (cached.gone) return;
+    cached.managed = this.#listener.manages(kind, object);
+    this.reindex(cached);
+    if (cached.tentative && by === 'us') return;
+    const heard = [cached.key, ...indexKeys, ...cached.indexKeys].filter((name) => this.#wakesOnChange(name));
+    if (heard.length === 0 || sameJson(published(kind, before, record), published(kind, object, cached.record))) return;
+    for (const name of new Set(heard)) this.#dependencies.wake(name, cached.uid);
   }
 
   remove(uid: string): void {
-    const entry = this.#byUid.get(uid);
-    if (!entry) return;
-    const { filed } = entry;
-    entry.goneAt = performance.now();
-    entry.revision += 1;
+    const cached = this.#byUid.get(uid);
+    if (!cached) return;
+    const { indexKeys } = cached;
+    cached.goneAt = performance.now();
+    cached.revision += 1;
     this.#byUid.delete(uid);
-    this.#byKey.delete(entry.key);
+    this.#byKey.delete(cached.key);
     this.#deleted.add(uid);
     if (this.#deleted.size > REMEMBERED_DELETIONS) this.#deleted.clear();
-    this.refile(entry);
-    this.#listener.gone(entry);
-    this.#announce(entry, filed);
+    this.reindex(cached);
+    this.#listener.gone(cached);
+    this.#announce(cached, indexKeys);
   }
 
-  /** Brings the indexes up to date with an entry's spec, record and intent. */
-  refile(entry: Entry): void {
-    const before = entry.filed;
-    this.#lists.delete(entry.kind.type.kind);
-    const keys = entry.gone ? [] : indexKeysOf(entry);
+  /** Brings the indexes up to date with an cached's spec, record and intent. */
+  reindex(cached: CachedObject): void {
+    const before = cached.indexKeys;
+    this.#lists.delete(cached.kind.type.kind);
+    const keys = cached.gone ? [] : indexKeysOf(cached);
     if (sameJson(keys, before)) return;
     // The index holds the earlier strings, so equal ones would be kept twice.
-    entry.filed = keys.map((name) => before.find((earlier) => earlier === name) ?? name);
-    for (const name of entry.filed) this.#index.add(name, entry);
+    cached.indexKeys = keys.map((name) => before.find((earlier) => earlier === name) ?? name);
+    for (const name of cached.indexKeys) this.#index.add(name, cached);
     for (const name of before) {
-      if (entry.filed.includes(name)) continue;
-      this.#index.delete(name, entry);
-      if (!this.#wakesOnChange(name) && !this.#index.has(name)) this.#readers.wake(name);
+      if (cached.indexKeys.includes(name)) continue;
+      this.#index.delete(name, cached);
+      if (!this.#wakesOnChange(name) && !this.#index.has(name)) this.#dependencies.wake(name);
     }
   }
 
   #add(kind: Kind, object: KubeObject): void {
-    const entry = new Entry(kind, object);
-    const replaced = this.#byKey.get(entry.key);
+    const cached = new CachedObject(kind, object);
+    const replaced = this.#byKey.get(cached.key);
     if (replaced) this.remove(replaced.uid);
-    entry.watchedVersion = versionOf(object);
-    entry.managed = this.#listener.manages(kind, object);
-    this.#deleted.delete(entry.uid);
-    this.#byUid.set(entry.uid, entry);
-    this.#byKey.set(entry.key, entry);
-    this.refile(entry);
-    this.#listener.edited(entry);
-    this.#announce(entry, entry.filed);
+    cached.watchedVersion = versionOf(object);
+    cached.managed = this.#listener.manages(kind, object);
+    this.#deleted.delete(cached.uid);
+    this.#byUid.set(cached.uid, cached);
+    this.#byKey.set(cached.key, cached);
+    this.reindex(cached);
+    this.#listener.edited(cached);
+    this.#announce(cached, cached.indexKeys);
   }
 
-  #announce(entry: Entry, filed: readonly string[]): void {
-    for (const name of [entry.key, ...filed]) if (this.#wakesOnChange(name)) this.#readers.wake(name, entry.uid);
+  #announce(cached: CachedObject, indexKeys: readonly string[]): void {
+    for (const name of [cached.key, ...indexKeys])
+      if (this.#wakesOnChange(name)) this.#dependencies.wake(name, cached.uid);
   }
 
   /** A parent is woken by its last child's leaving alone, or a thousand children would cost it a thousand passes. */
   #wakesOnChange(name: string): boolean {
-    return this.#readers.has(name) && !name.startsWith(topic.children(''));
+    return this.#dependencies.has(name) && !name.startsWith(indexKey.children(''));
   }
 }
 
-function indexKeysOf(entry: Entry): string[] {
-  const { kind } = entry.kind.type;
-  const { aim } = entry;
-  const keys = new Set([topic.kind(kind)]);
-  if (aim.valid && !entry.kind.referenceOnly) keys.add(topic.namesakes(kind, aim.value.name));
-  if (entry.inherited && entry.kind.references) keys.add(INHERITED);
-  for (const record of [entry.record, entry.intent]) {
+function indexKeysOf(cached: CachedObject): string[] {
+  const { kind } = cached.kind.type;
+  const { parsedTarget } = cached;
+  const keys = new Set([indexKey.kind(kind)]);
+  if (parsedTarget.valid && !cached.kind.referenceOnly) keys.add(indexKey.sameName(kind, parsedTarget.value.name));
+  if (cached.inherited && cached.kind.references) keys.add(INHERITED);
+  for (const record of [cached.record, cached.intent]) {
     if (!record) continue;
-    keys.add(topic.namesakes(kind, record.name)).add(topic.neighbours(kind, record));
-    for (const parent of record.parents ?? []) keys.add(topic.children(parent));
+    keys.add(indexKey.sameName(kind, record.name)).add(indexKey.neighbours(kind, record));
+    for (const parent of record.parents ?? []) keys.add(indexKey.children(parent));
   }
   return [...keys];
 }

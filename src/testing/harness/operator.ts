@@ -3,7 +3,7 @@ import { levels, pino } from 'pino';
 import { z } from 'zod';
 import type { KubeClient } from '../../kubernetes/types.ts';
 import type { Activity, Operator } from '../../runtime/activity.ts';
-import { createOperator } from '../../runtime/operator.ts';
+import { createOperator } from '../../runtime/supervisor/operator.ts';
 import type { OperatorOptions, Timing } from '../../runtime/options.ts';
 import { type Call, describeCall, isEvent, type KubeCall, type Match, matches, type ProviderCall } from './calls.ts';
 import { Faults, type Injection, type Repeats } from './faults.ts';

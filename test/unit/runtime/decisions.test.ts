@@ -2,13 +2,13 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { immutable, sensitive, unsupported } from '../../../src/index.ts';
-import { conceal } from '../../../src/runtime/conceal.ts';
+import { redact } from '../../../src/runtime/redact.ts';
 import { mergePatch, sameJson } from '../../../src/api/json.ts';
-import { backoffMs } from '../../../src/runtime/object/delays.ts';
-import { controlsOf, unacknowledged } from '../../../src/runtime/object/policy.ts';
-import { pruned, wantedStatus } from '../../../src/runtime/object/status.ts';
+import { backoffMs } from '../../../src/runtime/lifecycle/delays.ts';
+import { controlsOf, unacknowledged } from '../../../src/runtime/record/annotations.ts';
+import { pruned, wantedStatus } from '../../../src/runtime/status/wanted.ts';
 import { defaultTiming } from '../../../src/runtime/options.ts';
-import { readRecord } from '../../../src/runtime/record.ts';
+import { readRecord } from '../../../src/runtime/record/record.ts';
 import { marksAt, parse, survey } from '../../../src/runtime/schema.ts';
 import { parseSelector } from '../../../src/runtime/selector.ts';
 
@@ -83,11 +83,11 @@ describe('concealing', () => {
   test('hides a credential in the spellings that get echoed', () => {
     const secret = 'p@ss "w/rd" 1';
     const text = [secret, JSON.stringify(secret), encodeURIComponent(secret), btoa(secret)].join(' | ');
-    expect(conceal(text, [`${secret}\n`])).toBe('[hidden] | "[hidden]" | [hidden] | [hidden]');
+    expect(redact(text, [`${secret}\n`])).toBe('[hidden] | "[hidden]" | [hidden] | [hidden]');
   });
 
   test('hides a short one only where it stands alone', () => {
-    expect(conceal('user:a.b@host, a-b and la.bel', ['a.b', ''])).toBe('user:[hidden]@host, a-b and la.bel');
+    expect(redact('user:a.b@host, a-b and la.bel', ['a.b', ''])).toBe('user:[hidden]@host, a-b and la.bel');
   });
 });
 

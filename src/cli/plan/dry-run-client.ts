@@ -1,0 +1,165 @@
+import { randomUUID } from 'node:crypto';
+import { isKubeError } from '../../kubernetes/errors.ts';
+import { apiVersionOf, secrets } from '../../kubernetes/resources.ts';
+import type { KubeClient, KubeObject, ObjectKey, Page, ResourceType } from '../../kubernetes/types.ts';
+import { indexKey } from '../../runtime/cache/dependency-index.ts';
+import { type Fields, fieldsOf, isFields, isList, sameJson } from '../../api/json.ts';
+import { RECORD } from '../../runtime/record/record.ts';
+import type { Manifest } from './manifests.ts';
+
+/** A write to an output that the operator would make. */
+export interface OutputWrite {
+  readonly verb: 'create' | 'update' | 'delete';
+  readonly kind: string;
+  readonly name: string;
+}
+
+export type Placed = Manifest & { readonly namespace: string };
+
+const keyOf = (type: ResourceType, { namespace, name }: ObjectKey): string =>
+  indexKey.object(type.kind, namespace, name);
+
+function merged(target: unknown, patch: unknown): Fields {
+  const result: Record<string, unknown> = { ...fieldsOf(target) };
+  for (const [key, value] of Object.entries(fieldsOf(patch))) {
+    if (value === null) delete result[key];
+    else if (value !== undefined) result[key] = isFields(value) ? merged(result[key], value) : value;
+  }
+  return result;
+}
+
+function bodyOf({ object }: Manifest): Fields {
+  const { status: _status, stringData, ...body } = object;
+  if (object.kind !== secrets.kind) return body;
+  const texts = Object.entries(fieldsOf(stringData)).map(([key, text]) => [
+    key,
+    Buffer.from(String(text)).toString('base64'),
+  ]);
+  return { ...body, data: { ...fieldsOf(body['data']), ...Object.fromEntries(texts) } };
+}
+
+/** The object as it would be after `kubectl apply`. */
+function applied(manifest: Placed, live: KubeObject | undefined): KubeObject {
+  const { apiVersion, kind, metadata } = manifest.object;
+  const body = bodyOf(manifest);
+  const isSame = live !== undefined && ['spec', 'data'].every((field) => sameJson(body[field], live[field]));
+  const { [RECORD]: _copied, ...annotations } = metadata.annotations ?? {};
+  return {
+    ...body,
+    apiVersion,
+    kind,
+    status: live?.status,
+    metadata: {
+      uid: randomUUID(),
+      creationTimestamp: new Date().toISOString(),
+      ...live?.metadata,
+      name: metadata.name,
+      namespace: manifest.namespace,
+      labels: { ...live?.metadata.labels, ...metadata.labels },
+      annotations: { ...live?.metadata.annotations, ...annotations },
+      generation: (live?.metadata.generation ?? 0) + (isSame ? 0 : 1),
+      resourceVersion: isSame ? live.metadata.resourceVersion : '0',
+    },
+  };
+}
+
+/**
+ * The cluster as it is at one moment, with manifests laid over it. It reads from the API server and has no way to
+ * write to it: patches change only its own copies, so that the operator's real steps can run against it.
+ */
+export class DryRunClient implements KubeClient {
+  /** Rejects when the cluster cannot be read. */
+  readonly failed: Promise<never>;
+  /** By the signal of the actor that made them. */
+  readonly outputWrites = new WeakMap<AbortSignal, OutputWrite[]>();
+  readonly #real: Pick<KubeClient, 'get' | 'list'>;
+  readonly #kinds: ReadonlySet<string>;
+  readonly #manifests = new Map<string, Placed>();
+  readonly #objects = new Map<string, KubeObject>();
+  #fail: (error: unknown) => void = () => {};
+
+  constructor({ get, list }: KubeClient, kinds: readonly ResourceType[], manifests: readonly Placed[]) {
+    this.#real = { get, list };
+    this.#kinds = new Set(kinds.map(({ kind }) => kind));
+    for (const each of manifests)
+      this.#manifests.set(indexKey.object(each.object.kind, each.namespace, each.object.metadata.name), each);
+    this.failed = new Promise((_resolve, reject) => (this.#fail = reject));
+    this.failed.catch(() => {});
+  }
+
+  readonly get: KubeClient['get'] = async (type, key, options) => {
+    const live = await this.#real.get(type, key, options).catch((error: unknown) => {
+      if (this.#manifests.has(keyOf(type, key)) && isKubeError(error, 'Forbidden', 'MissingResourceType'))
+        return undefined;
+      throw error;
+    });
+    const manifest = this.#manifests.get(keyOf(type, key));
+    return this.#objects.get(keyOf(type, key)) ?? (manifest ? applied(manifest, live) : live);
+  };
+
+  readonly list: KubeClient['list'] = async (type, options) => {
+    const isKind = this.#kinds.has(type.kind);
+    const page = await this.#real.list(type, options).catch((error: unknown): Page => {
+      const isOptional = isKind
+        ? isKubeError(error, 'MissingResourceType')
+        : type === secrets && isKubeError(error, 'Forbidden');
+      if (isOptional) return { items: [], resourceVersion: '0' };
+      if (!isKubeError(error, 'Forbidden', 'MissingResourceType', 'Aborted')) this.#fail(error);
+      throw error;
+    });
+    if (!isKind) return page;
+    const keep = (object: KubeObject): KubeObject => {
+      this.#objects.set(keyOf(type, object.metadata), object);
+      return object;
+    };
+    const items = page.items.map((live) => {
+      const manifest = this.#manifests.get(keyOf(type, live.metadata));
+      return keep(manifest ? applied(manifest, live) : live);
+    });
+    for (const [key, manifest] of page.continue ? [] : this.#manifests) {
+      const isListed =
+        manifest.object.kind === type.kind && (options?.namespace ?? manifest.namespace) === manifest.namespace;
+      if (isListed && !this.#objects.has(key)) items.push(keep(applied(manifest, undefined)));
+    }
+    return { ...page, items };
+  };
+
+  readonly watch: KubeClient['watch'] = (_type, { signal }) =>
+    new Promise((resolve) => signal?.addEventListener('abort', () => resolve()));
+
+  readonly create: KubeClient['create'] = (type, namespace, object, options) => {
+    const name = String(fieldsOf(fieldsOf(object)['metadata'])['name']);
+    return Promise.resolve(this.#noteOutput('create', type, { namespace, name }, options?.signal));
+  };
+
+  readonly patch: KubeClient['patch'] = (type, key, patch, options) => {
+    const before = this.#objects.get(keyOf(type, key));
+    if (!before || isList(patch)) return Promise.resolve(this.#noteOutput('update', type, key, options?.signal));
+    const { metadata, ...rest } = merged(before, patch);
+    // A merge can only have added or removed the fields that the runtime's own patches name.
+    const after = { ...rest, metadata } as KubeObject;
+    this.#objects.set(keyOf(type, key), after);
+    return Promise.resolve(after);
+  };
+
+  readonly delete: KubeClient['delete'] = (type, key, options) => {
+    this.#noteOutput('delete', type, key, options?.signal);
+    return Promise.resolve();
+  };
+
+  readonly close: KubeClient['close'] = () => Promise.resolve();
+
+  #noteOutput(
+    verb: OutputWrite['verb'],
+    type: ResourceType,
+    key: ObjectKey,
+    signal: AbortSignal | undefined,
+  ): KubeObject {
+    const { kind } = type;
+    if (signal) {
+      this.outputWrites.set(signal, [...(this.outputWrites.get(signal) ?? []), { verb, kind, name: key.name }]);
+    }
+    const metadata = { name: key.name, namespace: key.namespace, uid: '', resourceVersion: '0', creationTimestamp: '' };
+    return { apiVersion: apiVersionOf(type), kind, metadata };
+  }
+}

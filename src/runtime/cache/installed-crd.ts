@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { isKubeError } from '../../kubernetes/errors.ts';
+import { type Informer, startInformer } from '../../kubernetes/informer.ts';
+import { customResourceDefinitions, qualifiedName } from '../../kubernetes/resources.ts';
+import type { KubeObject, ResourceType } from '../../kubernetes/types.ts';
+import { type Fields, fieldsOf } from '../../api/json.ts';
+import type { WatchSettings } from './metadata-cache.ts';
+
+const versionsSchema = z.object({
+  versions: z.array(z.object({ name: z.string(), schema: z.object({ openAPIV3Schema: z.unknown() }).optional() })),
+});
+
+/** What the installed CRD of a kind says, where the operator is allowed to read it. */
+export class InstalledCrd {
+  /** The schema that the API server prunes `status` by. Absent when it cannot be read. */
+  statusSchema: Fields | undefined;
+  /** The first attempt to read it has ended. */
+  known = false;
+  readonly #settings: WatchSettings;
+  readonly #signal: AbortSignal;
+  readonly #fieldSelector: string;
+  readonly #informer: Informer;
+  #check: { readonly startedAt: number; readonly deleting: Promise<boolean> } | undefined;
+  #nextCheck: Promise<boolean> | undefined;
+
+  constructor(type: ResourceType, settings: WatchSettings, signal: AbortSignal, onChange: () => void) {
+    this.#settings = settings;
+    this.#signal = signal;
+    this.#fieldSelector = `metadata.name=${qualifiedName(type)}`;
+    const learn = (): void => {
+      this.known = true;
+      onChange();
+    };
+    this.#informer = startInformer({
+      client: settings.client,
+      type: customResourceDefinitions,
+      scope: { fieldSelector: this.#fieldSelector },
+      log: settings.log.child({}, { level: 'error' }),
+      onObject: (crd) => {
+        this.statusSchema = statusSchemaOf(crd, type.version);
+        if (this.known) onChange();
+      },
+      onGone: () => (this.statusSchema = undefined),
+      onSynced: () => {
+        if (!this.known) learn();
+      },
+      onFailure: (error) => {
+        if (error.status !== 403) return;
+        this.#informer.stop();
+        learn();
+      },
+    });
+    signal.addEventListener('abort', () => this.#informer.stop());
+  }
+
+  /**
+   * Whether the CRD is being deleted, by a read that started after `since`. Its watch would not do: the deletion of
+   * its objects can arrive first. Callers share reads, so deleting thousands of objects costs a few.
+   */
+  isBeingDeleted(since: number): Promise<boolean> {
+    if (this.#check && this.#check.startedAt >= since) return this.#check.deleting;
+    const begin = (): Promise<boolean> => {
+      this.#nextCheck = undefined;
+      const check = { startedAt: performance.now(), deleting: this.#read() };
+      this.#check = check;
+      check.deleting.catch(() => (this.#check = this.#check === check ? undefined : this.#check));
+      return check.deleting;
+    };
+    return this.#check ? (this.#nextCheck ??= this.#check.deleting.then(begin, begin)) : begin();
+  }
+
+  async #read(): Promise<boolean> {
+    try {
+      const scope = { fieldSelector: this.#fieldSelector, metadataOnly: true, signal: this.#signal };
+      const [crd] = (await this.#settings.client.list(customResourceDefinitions, scope)).items;
+      return crd === undefined || crd.metadata.deletionTimestamp !== undefined;
+    } catch (error) {
+      if (isKubeError(error, 'Forbidden')) return false;
+      throw error;
+    }
+  }
+}
+
+function statusSchemaOf(crd: KubeObject, version: string): Fields | undefined {
+  const served = versionsSchema.safeParse(crd.spec).data?.versions.find(({ name }) => name === version);
+  const { status } = fieldsOf(fieldsOf(served?.schema?.openAPIV3Schema)['properties']);
+  return status === undefined ? undefined : fieldsOf(status);
+}

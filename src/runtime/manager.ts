@@ -1,0 +1,188 @@
+import { setMaxListeners } from 'node:events';
+import { type Logger, pino } from 'pino';
+import { isKubeError, messageOf } from '../kubernetes/errors.ts';
+import { createEventRecorder, type EventRecorder } from '../kubernetes/events.ts';
+import { qualifiedName } from '../kubernetes/resources.ts';
+import type { KubeClient, KubeObject, ResourceType } from '../kubernetes/types.ts';
+import type { Activity } from './activity.ts';
+import type { Provider } from '../api/provider.ts';
+import { Cache, type CacheListener } from './cache/cache.ts';
+import { WatchScope } from './cache/watch-scope.ts';
+import { InstalledCrd } from './cache/installed-crd.ts';
+import { MetadataCache, type WatchSettings } from './cache/metadata-cache.ts';
+import { DependencyIndex, indexKey } from './cache/dependency-index.ts';
+import { HttpTransport } from './http/transport.ts';
+import { KeyedMutex } from './http/keyed-mutex.ts';
+import { ProviderSession } from './http/session.ts';
+import { WorkQueue } from './supervisor/work-queue.ts';
+import type { Kind } from '../api/kind.ts';
+import { defaultTiming, type OperatorOptions, type Timing } from './options.ts';
+import { parseSelector } from './selector.ts';
+
+/** What the operator keeps for one kind. */
+export interface KindRuntime {
+  readonly kind: Kind;
+  readonly session: ProviderSession;
+  readonly watchScope: WatchScope;
+  definition: InstalledCrd | undefined;
+}
+
+export interface ManagerListener extends Pick<CacheListener, 'edited' | 'touched' | 'gone'> {
+  readonly wake: (uids: readonly string[]) => void;
+  /** More, or less, is known about a kind's objects or its CRD. */
+  readonly syncChanged: (kind: Kind) => void;
+}
+
+/** Everything that the actors of one operator share: caches, provider sessions, and the way to the API server. */
+export class Manager {
+  readonly options: OperatorOptions;
+  readonly timing: Timing;
+  readonly kube: KubeClient;
+  readonly log: Logger;
+  readonly events: EventRecorder;
+  readonly dependencies: DependencyIndex;
+  readonly cache: Cache;
+  readonly locks = new KeyedMutex();
+  readonly workQueue = new WorkQueue();
+  readonly sessions = new Map<Provider, ProviderSession>();
+  /** By the kind's name. */
+  readonly kinds = new Map<string, KindRuntime>();
+  readonly listeners = new Set<(activity: Activity) => void>();
+  readonly signal: AbortSignal;
+  installation: string | undefined;
+  /** Asked before every write. It checks the lease deadline each time. */
+  isLeader: () => boolean = () => false;
+  draining = false;
+  readonly #life = new AbortController();
+  readonly #transport: HttpTransport;
+  readonly #watching: WatchSettings;
+  readonly #metadataCaches = new Map<string, MetadataCache>();
+  readonly #listener: ManagerListener;
+
+  /** Throws when the options are invalid. Calls nothing yet. */
+  constructor(options: OperatorOptions, listener: ManagerListener) {
+    this.options = options;
+    const given = Object.entries(options.timing ?? {}).filter(([, value]) => value !== undefined);
+    this.timing = { ...defaultTiming, ...Object.fromEntries(given) };
+    this.kube = options.kube;
+    this.log = options.log ?? pino({ enabled: false });
+    this.installation = options.installation;
+    this.signal = this.#life.signal;
+    setMaxListeners(0, this.signal);
+    this.#listener = listener;
+    this.#transport = new HttpTransport(options.fetch, this.timing.requestTimeoutMs);
+    this.events = createEventRecorder({ client: this.kube, log: this.log });
+    this.dependencies = new DependencyIndex(listener.wake);
+    const namespaces = options.namespaces?.length ? options.namespaces : undefined;
+    const selects = parseSelector(options.selector ?? '');
+    this.cache = new Cache(this.dependencies, {
+      ...listener,
+      manages: (kind, object) =>
+        (namespaces?.includes(object.metadata.namespace ?? '') ?? true) &&
+        selects(object.metadata.labels) &&
+        (kind.conventions?.handles?.(object, this.runtimeOf(kind).session.settings) ?? true),
+      doubt: (kind, object) => {
+        this.refresh(kind, object).catch((error: unknown) => this.log.debug(messageOf(error)));
+      },
+    });
+    this.#watching = {
+      client: this.kube,
+      log: this.log,
+      namespaces,
+      confined: options.confined === true,
+      watchTimeoutSeconds: this.timing.watchTimeoutSeconds,
+      onRestart: ({ kind }) => this.tell({ type: 'watchRestart', kind }),
+    };
+    for (const kind of options.kinds) this.#serve(kind);
+  }
+
+  /** Every kind has been listed, or cannot be. */
+  get synced(): boolean {
+    return [...this.kinds.values()].every((each) => each.definition?.known && each.watchScope.syncState !== 'listing');
+  }
+
+  watch(): void {
+    for (const served of this.kinds.values()) {
+      served.watchScope.start();
+      const changed = (): void => this.#listener.syncChanged(served.kind);
+      served.definition = new InstalledCrd(served.kind.type, this.#watching, this.signal, changed);
+    }
+  }
+
+  close(): void {
+    this.#life.abort(new Error('The operator stopped'));
+    for (const { watchScope } of this.kinds.values()) watchScope.stop();
+    this.workQueue.stop();
+    this.events.stop();
+    this.#transport.close();
+  }
+
+  tell(activity: Activity): void {
+    for (const listener of this.listeners) {
+      try {
+        listener(activity);
+      } catch (error) {
+        this.log.error(`A listener failed: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  runtimeOf({ type }: { readonly type: ResourceType }): KindRuntime {
+    const served = this.kinds.get(type.kind);
+    if (!served) throw new Error(`${type.kind} is not among the kinds that this operator was given`);
+    return served;
+  }
+
+  /** Starts watching the type when it is first asked for, so that rights are needed only for what is used. */
+  metadataCache(type: ResourceType): MetadataCache {
+    const name = qualifiedName(type);
+    const metadataCache =
+      this.#metadataCaches.get(name) ?? new MetadataCache(type, this.#watching, this.dependencies, this.signal);
+    this.#metadataCaches.set(name, metadataCache);
+    return metadataCache;
+  }
+
+  /** Asks the API server about an object, and tells the cache. Resolves to whether it still exists. */
+  async refresh(kind: Kind, { metadata }: KubeObject): Promise<boolean> {
+    const before = this.cache.withUid(metadata.uid)?.object;
+    const object = await this.kube.get(kind.type, metadata, { signal: this.signal }).catch((error: unknown) => {
+      if (isKubeError(error, 'MissingResourceType')) return undefined;
+      throw error;
+    });
+    if (object?.metadata.uid !== metadata.uid) {
+      this.cache.remove(metadata.uid);
+      return false;
+    }
+    const now = this.cache.withUid(metadata.uid)?.object;
+    const isNewer = now && Number(object.metadata.resourceVersion) > Number(now.metadata.resourceVersion);
+    if (now === before || isNewer) this.cache.fetched(kind, object);
+    return true;
+  }
+
+  #serve(kind: Kind): void {
+    const { provider, type } = kind;
+    if (this.kinds.has(type.kind)) throw new Error(`Two of the operator's kinds are named ${type.kind}`);
+    const session =
+      this.sessions.get(provider) ??
+      new ProviderSession(provider, this.options.settings?.[provider.name], {
+        transport: this.#transport,
+        onActivity: (activity) => this.tell(activity),
+        log: this.log,
+        signal: this.signal,
+        installation: () => this.installation ?? '',
+      });
+    this.sessions.set(provider, session);
+    const watchScope = new WatchScope({
+      ...this.#watching,
+      type,
+      onObject: (object) => this.cache.watched(kind, object),
+      onGone: ({ uid }) => this.cache.remove(uid),
+      onChange: () => {
+        this.#listener.syncChanged(kind);
+        this.dependencies.wake(indexKey.kind(type.kind));
+      },
+      onRestart: () => this.#watching.onRestart(type),
+    });
+    this.kinds.set(type.kind, { kind, session, watchScope, definition: undefined });
+  }
+}

@@ -1,0 +1,152 @@
+import { type ActorListener, ObjectActor } from './actor.ts';
+import type { CachedObject } from '../cache/cached-object.ts';
+import { backoffMs } from '../lifecycle/delays.ts';
+import type { Manager } from '../manager.ts';
+
+/** Actors are started for this long at a time. An edit needs several turns of the event loop to reach its provider. */
+const STARTING_MS = 1;
+/** Objects that are Ready would only wait for their turn, so they leave most of the time to others. */
+const PAUSE_MS = 4;
+
+interface Crash {
+  readonly count: number;
+  /** Present until the restart is due. */
+  timer?: NodeJS.Timeout | undefined;
+}
+
+/** The supervisor's hands: the lifecycle actors by uid. Its chart says when each of these is called. */
+export class Actors {
+  readonly #manager: Manager;
+  readonly #listener: ActorListener & { readonly restartDue: (uid: string) => void };
+  readonly #running = new Map<string, ObjectActor>();
+  /** By `Kind/namespace/name`, so that an object made anew under a name waits for its predecessor's actor. */
+  readonly #uidAt = new Map<string, string>();
+  readonly #crashes = new Map<string, Crash>();
+  #starting: NodeJS.Timeout | undefined;
+
+  constructor(manager: Manager, listener: ActorListener & { readonly restartDue: (uid: string) => void }) {
+    this.#manager = manager;
+    this.#listener = listener;
+  }
+
+  get(uid: string): ObjectActor | undefined {
+    return this.#running.get(uid);
+  }
+
+  all(): IterableIterator<ObjectActor> {
+    return this.#running.values();
+  }
+
+  /** Starts whatever is not running yet, new work first. */
+  startAll(): void {
+    const idle = [...this.#manager.cache.all()].filter(({ uid, managed }) => managed && !this.#running.has(uid));
+    const queue = [
+      ...idle.filter(({ looksSettled }) => !looksSettled),
+      ...idle.filter(({ looksSettled }) => looksSettled),
+    ];
+    const remaining = queue.values();
+    const startSome = (): void => {
+      const until = performance.now() + STARTING_MS;
+      for (const cached of remaining) {
+        this.#start(cached);
+        if (performance.now() < until) continue;
+        this.#starting = setTimeout(startSome, cached.looksSettled ? PAUSE_MS : 0);
+        return;
+      }
+    };
+    clearTimeout(this.#starting);
+    startSome();
+  }
+
+  startOrTell(uid: string): void {
+    const cached = this.#manager.cache.withUid(uid);
+    const actor = this.#running.get(uid);
+    if (!cached) return;
+    if (!actor) return this.#start(cached);
+    if (!cached.managed)
+      return void actor.finish().then(() => this.#running.get(uid) === actor && this.#listener.done(uid));
+    actor.reporter.noteEdit();
+    actor.subject.hurry();
+    actor.send('CHANGED');
+  }
+
+  tellGone(uid: string): void {
+    clearTimeout(this.#crashes.get(uid)?.timer);
+    this.#crashes.delete(uid);
+    this.#running.get(uid)?.send('GONE');
+  }
+
+  wake(uids: readonly string[]): void {
+    for (const actor of uids.map((uid) => this.#running.get(uid))) {
+      if (actor) actor.subject.wakePending = true;
+      actor?.send('CHANGED');
+    }
+  }
+
+  /** Drops an actor that has finished, and starts the one that waited for it. */
+  forget(uid: string): void {
+    const key = this.#drop(uid);
+    const next = key === undefined ? undefined : this.#manager.cache.withKey(key);
+    if (next) this.#start(next);
+  }
+
+  scheduleRestart(uid: string): void {
+    const kind = this.#running.get(uid)?.subject.kind.type.kind;
+    if (kind === undefined) return;
+    this.#manager.tell({ type: 'actorRestart', kind });
+    if (!this.#manager.cache.withUid(uid)) return this.forget(uid);
+    this.#drop(uid);
+    const crash: Crash = { count: (this.#crashes.get(uid)?.count ?? 0) + 1 };
+    const due = (): void => {
+      crash.timer = undefined;
+      this.#listener.restartDue(uid);
+    };
+    crash.timer = setTimeout(due, backoffMs(this.#manager.timing, crash.count));
+    this.#crashes.set(uid, crash);
+  }
+
+  /** Resolves when every call in flight has ended and been recorded. */
+  async drain(): Promise<void> {
+    this.#manager.draining = true;
+    clearTimeout(this.#starting);
+    await Promise.all([...this.#running.values()].map((actor) => actor.finish()));
+    await this.#manager.events.flush();
+  }
+
+  stopAll(): void {
+    clearTimeout(this.#starting);
+    for (const { timer } of this.#crashes.values()) clearTimeout(timer);
+    this.#crashes.clear();
+    for (const uid of this.#running.keys()) this.#drop(uid);
+  }
+
+  #drop(uid: string): string | undefined {
+    const actor = this.#running.get(uid);
+    if (!actor) return undefined;
+    const { key } = actor.subject.cached;
+    this.#running.delete(uid);
+    this.#uidAt.delete(key);
+    actor.stop();
+    return key;
+  }
+
+  #start(cached: CachedObject): void {
+    const { uid, key, kind } = cached;
+    const isFinalized = cached.deleting && !cached.hasFinalizer && !cached.record;
+    if (
+      this.#manager.draining ||
+      !cached.managed ||
+      cached.gone ||
+      isFinalized ||
+      this.#uidAt.has(key) ||
+      this.#crashes.get(uid)?.timer
+    )
+      return;
+    // A kind whose CRD has just been installed is still being listed, and its rivals are not all known.
+    if (!this.#manager.runtimeOf(kind).watchScope.covers(cached.metadata.namespace)) return;
+    const actor = new ObjectActor(this.#manager, cached, this.#listener);
+    this.#running.set(uid, actor);
+    this.#uidAt.set(key, uid);
+    actor.start();
+  }
+}
