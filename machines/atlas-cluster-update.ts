@@ -74,7 +74,7 @@ export const atlasClusterUpdate = setup({
       },
     },
     Upgrading: {
-      description: 'Moves a free or Flex cluster to a dedicated tier, with its data.',
+      description: 'Moves a free or Flex cluster to a higher tier, with its data.',
       invoke: {
         id: 'upgradeTier',
         src: 'upgradeTier',

@@ -49,7 +49,7 @@ export const machine = createMachine({
       }
     },
     Upgrading: {
-      description: "Moves a free or Flex cluster to a dedicated tier, with its data.",
+      description: "Moves a free or Flex cluster to a higher tier, with its data.",
       invoke: {
         id: "upgradeTier",
         src: "upgradeTier",

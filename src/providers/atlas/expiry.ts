@@ -24,5 +24,5 @@ export function hasPassed(instant: string | undefined, now: number): boolean {
 /** The time until just after the first of these instants. One that has passed since the caller judged it is due now. */
 export function untilNext(instants: readonly (string | undefined)[], now: number): number | undefined {
   const waits = instants.flatMap((instant) => (instant === undefined ? [] : [Math.max(0, Date.parse(instant) - now)]));
-  return waits.length === 0 ? undefined : Math.min(...waits) + 50;
+  return waits.length === 0 ? undefined : waits.reduce((least, wait) => Math.min(least, wait)) + 50;
 }

@@ -23,7 +23,7 @@ export const atlas = defineProvider<Settings, Session>({
   adoption: 'existing',
   limits: { concurrency: 16 },
   open: (host) => {
-    const endpoint = new URL(host.settings.domain).href.replace(/\/+$/, '');
+    const endpoint = new URL(host.settings.domain).href.replace(/(?<!\/)\/+$/, '');
     return {
       settings: host.settings,
       endpoint,

@@ -109,6 +109,43 @@ test('a Flex cluster is patched, and upgraded only when the spec says so', async
   expect(sent()).toEqual([]);
 });
 
+test('an edit of a free cluster stalls, and is applied once the cluster is upgraded to Flex', async ({
+  expect,
+  ns,
+  shop,
+  ready,
+  sent,
+}) => {
+  const tags = [{ key: 'team', value: 'shop' }];
+  await ready(atlasDeployment, 'orders', dedicated({}, [tenant]));
+  await ns.apply(atlasDeployment, 'orders', dedicated({ tags }, [tenant]));
+  await ns.untilCondition(atlasDeployment, 'orders', {
+    type: 'Stalled',
+    message: /tags: .*no change to a free cluster/,
+  });
+  await ready(atlasDeployment, 'orders', flex({ tags }));
+  expect(sent()).toEqual(['POST /clusters', 'POST /clusters/tenantUpgrade', 'PATCH /flexClusters/orders']);
+  expect([shop().clusters.size, shop().flexClusters.get('orders')?.tags]).toEqual([0, tags]);
+});
+
+test('a replica set gets several shards by the steps that its status names', async ({
+  expect,
+  ns,
+  shop,
+  ready,
+  sent,
+}) => {
+  const sharded = (numShards: number) =>
+    dedicated({ clusterType: 'SHARDED', replicationSpecs: [{ numShards, regionConfigs: [sized('M30')] }] });
+  await ready(atlasDeployment, 'orders', dedicated({}, [sized('M30')]));
+  await ns.apply(atlasDeployment, 'orders', sharded(3));
+  await ns.untilCondition(atlasDeployment, 'orders', { type: 'Stalled', message: /one shard.*restart.*other shards/ });
+  expect(sent()).toEqual(['POST /clusters']);
+  await ready(atlasDeployment, 'orders', sharded(1));
+  await ready(atlasDeployment, 'orders', sharded(3));
+  expect(shop().clusters.get('orders')!.replicationSpecs).toHaveLength(3);
+});
+
 test('a 1.x M2 runs as Flex, and a larger size upgrades it', async ({ expect, shop, ready, sent }) => {
   await ready(atlasDeployment, 'orders', legacy({ instanceSizeName: 'M2' }));
   await ready(atlasDeployment, 'orders', legacy({ instanceSizeName: 'M10' }));

@@ -16,6 +16,7 @@ const pinned = dedicated({ mongoDBMajorVersion: '7.0' });
 for (const [what, ours, theirs] of [
   ['tier', flex(), clusterBlock()],
   ['cloud', free, clusterBlock({}, [region({ ...tenant, backingProviderName: 'GCP' })])],
+  ['set of tags', free, clusterBlock({ tags: [{ key: 'team', value: 'other' }] }, [tenant])],
   ['cluster type', dedicated(), clusterBlock({ clusterType: 'SHARDED' })],
   ['version', pinned, clusterBlock({ mongoDBMajorVersion: '8.0' })],
 ] as const) {

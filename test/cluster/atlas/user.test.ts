@@ -145,6 +145,18 @@ test('users without a password work, whatever their names hold', async (world) =
   expect(shop().users.size).toBe(0);
 });
 
+test('users whose names have a dot beside other punctuation each get a Secret', async (world) => {
+  const { expect, ns, ready } = world;
+  await withClusters(world, 'orders');
+  const usernames = ['CN=billing,O=Example Inc.,C=US', 'CN=billing,O=Example Inc., C=US'];
+  for (const [index, username] of usernames.entries()) {
+    const x509 = { passwordSecretRef: undefined, databaseName: '$external', x509Type: 'CUSTOMER', username };
+    await ready(atlasDatabaseUser, `user-${index}`, user(x509));
+  }
+  const stored = await Promise.all((await connectionSecrets(world)).map((name) => ns.readSecret(name)));
+  expect(new Set(stored.map((data) => data?.['username']))).toEqual(new Set(usernames));
+});
+
 test('a user that expires loses its Secrets and its finalizer, and is not made again', async (world) => {
   const { expect, ns, op, shop, ready, remove, sent } = world;
   await withClusters(world, 'orders');

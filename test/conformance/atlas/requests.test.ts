@@ -133,6 +133,19 @@ const stories = [
       },
     })),
   },
+  // A project has room for one free cluster.
+  { kind: atlas.atlasProject, name: 'second', specs: [{ name: 'second' }] },
+  {
+    kind: atlas.atlasDeployment,
+    name: 'free-to-flex',
+    specs: ['M0', 'M2'].map((instanceSizeName) => ({
+      projectRef: { name: 'second' },
+      deploymentSpec: {
+        name: 'free-to-flex',
+        providerSettings: { providerName: 'AWS', regionName: 'US_EAST_1', instanceSizeName },
+      },
+    })),
+  },
   {
     kind: atlas.atlasDeployment,
     name: 'free',

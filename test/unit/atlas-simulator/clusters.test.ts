@@ -146,17 +146,19 @@ describe('a PATCH', () => {
     ['400 INVALID_ATTRIBUTE', cluster(), freeCluster()],
     ['400 TENANT_CLUSTER_UPDATE_UNSUPPORTED', freeCluster(), inRegions(region())],
     ['400 TENANT_CLUSTER_UPDATE_UNSUPPORTED', freeCluster(), { paused: true }],
+    ['400 TENANT_CLUSTER_UPDATE_UNSUPPORTED', freeCluster(), { tags }],
+    ['400 TENANT_CLUSTER_UPDATE_UNSUPPORTED', freeCluster(), { terminationProtectionEnabled: true }],
+    [
+      '400 INVALID_ATTRIBUTE',
+      cluster(),
+      { clusterType: 'SHARDED', replicationSpecs: [1, 2].map(() => ({ regionConfigs: [region()] })) },
+    ],
     ['409 CANNOT_UPDATE_AND_PAUSE_CLUSTER', cluster(), { paused: true, tags }],
   ])('is refused with %s and changes nothing (case %#)', async (expected, existing, change) => {
     const { outcome, get } = await withCluster(existing);
     const before = await get(ORDERS);
     expect(await outcome('PATCH', ORDERS, change)).toBe(expected);
     expect(await get(ORDERS)).toEqual(before);
-  });
-
-  test('can tag a free cluster', async () => {
-    const { send } = await withCluster(freeCluster());
-    expect((await send('PATCH', ORDERS, { tags })).body.tags).toEqual(tags);
   });
 });
 

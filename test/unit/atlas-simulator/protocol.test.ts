@@ -151,3 +151,14 @@ test('an oversized body and a broken escape are refused, and the server carries 
   expect(() => sim.admin('GET', '/groups/byName/%E0')).toThrow('malformed percent escape');
   expect(await outcome('GET', '')).toBe('200');
 });
+
+test('a service account gets no more tokens while it has 100', async () => {
+  const { sim } = await openSession();
+  const statuses = [];
+  for (let count = 1; count <= 100; count += 1)
+    statuses.push((await exchangeToken(sim.url, sim.serviceAccount)).status);
+  // The session holds the first one.
+  expect(statuses.indexOf(400)).toBe(99);
+  sim.skipTime(sim.settings.tokenLifetimeSeconds * 1000);
+  expect((await exchangeToken(sim.url, sim.serviceAccount)).status).toBe(200);
+});

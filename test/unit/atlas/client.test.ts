@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import type { Http, HttpReply } from '../../../src/index.ts';
 import { createApi } from '../../../src/providers/atlas/client/api.ts';
@@ -84,6 +84,51 @@ describe('a service account', () => {
     expect(logins()).toBe(2);
   });
 
+  test('keeps its token when it lacks a role, and is told which', async () => {
+    const { sim, project, as, logins } = await simulated();
+    sim.setRoles(sim.serviceAccount, ['Project Read Only']);
+    for (let tries = 0; tries < 5; tries += 1) {
+      await expect(
+        as(sim.serviceAccount).send('POST', { path: `/groups/${project.id}/databaseUsers` }, {}),
+      ).rejects.toThrow(
+        /401 USER_UNAUTHORIZED .* Give the credentials in Secret team\/key the role Project Database Access Admin\.$/,
+      );
+    }
+    expect(logins()).toBe(1);
+  });
+
+  test('spends three tokens in ten minutes on a 401 that no token cures', async () => {
+    vi.useFakeTimers();
+    onTestFinished(() => void vi.useRealTimers());
+    let logins = 0;
+    const issue: any = async () => ({ status: 200, ok: true, json: { access_token: `token-${++logins}` } });
+    const refuse: any = async () => ({ status: 401, ok: false, json: undefined });
+    const authenticator = new Authenticator('', { http: issue, conceal() {} });
+    const account = credentials({ orgId: 'o', clientId: 'a', clientSecret: 'b' });
+    const tryOften = async () => {
+      for (let tries = 0; tries < 200; tries += 1)
+        await authenticator.send(refuse, account, { method: 'GET', url: '' });
+    };
+    await tryOften();
+    expect(logins).toBe(1 + 3);
+    vi.advanceTimersByTime(10 * 60_000);
+    await tryOften();
+    expect(logins).toBe(1 + 3 + 3);
+  });
+
+  test.each([404, 408, 499])("is not blamed for a gateway's %i at the token endpoint", async (status) => {
+    const gateway: any = async () => ({ status, ok: false, json: { error: 'no route' } });
+    const account = credentials({ orgId: 'o', clientId: 'a', clientSecret: 'b' });
+    const call = new Authenticator('', { http: gateway, conceal() {} }).send(gateway, account, {
+      method: 'GET',
+      url: '',
+    });
+    await expect(call).rejects.toMatchObject({
+      message: expect.stringMatching(/\(HTTP \d+\)\.$/),
+      options: { reason: undefined },
+    });
+  });
+
   test('logs in once, however many Secrets hold it', async () => {
     const { sim, project, as, logins } = await simulated();
     for (const secret of ['one', 'two']) await projectById(as(sim.serviceAccount, secret), project.id);
@@ -109,7 +154,7 @@ test('a list is read to its last page, and a reply of another shape is an error'
   await as(sim.apiKey).send('POST', route, blocks);
   expect(await as(sim.apiKey).list(route, z.object({ cidrBlock: z.string() }))).toEqual(expect.arrayContaining(blocks));
   await expect(as(sim.apiKey).list(route, z.object({ id: z.string() }))).rejects.toThrow(
-    /was not understood \(results\.0\.id/,
+    /was not understood \(reply\.results\[0\]\.id/,
   );
 });
 
@@ -129,7 +174,11 @@ test.each([
   [410, 'VERSION_GONE', 'stall', true],
   [503, 'CLUSTER_NOT_FOUND', 'retry', false],
 ])('%i %s means %s', (status, errorCode, remedy, isBelieved) => {
-  const reply = { status, json: { errorCode, detail: 'Why', parameters: null }, retryAfterMs: 7000 } as HttpReply;
+  const reply = {
+    status,
+    json: { error: status, errorCode, detail: 'Why', parameters: null },
+    retryAfterMs: 7000,
+  } as HttpReply;
   const error = new AtlasError('GET /x', reply, credentials({ orgId: 'o', publicApiKey: 'a', privateApiKey: 'b' }));
   expect(error).toMatchObject({
     remedy,
@@ -137,6 +186,27 @@ test.each([
     options: { retryAfterMs: 7000 },
   });
   expect(hasCode(error, errorCode)).toBe(isBelieved);
+});
+
+test.each([
+  [404, undefined],
+  [404, { kind: 'Status', reason: 'NotFound', code: 404 }],
+  [404, { errorCode: 'GROUP_NOT_FOUND' }],
+  [404, { error: 'Not Found', errorCode: 'RESOURCE_NOT_FOUND' }],
+  [403, { error: 404, errorCode: 'GROUP_NOT_FOUND' }],
+  [400, { errorCode: 'INVALID_REQUEST' }],
+  [410, undefined],
+  [302, { error: 302, errorCode: 'GROUP_NOT_FOUND' }],
+  [408, { error: 408, errorCode: 'GROUP_NOT_FOUND' }],
+  [499, { error: 499, errorCode: 'GROUP_NOT_FOUND' }],
+  [200, undefined],
+])("%i %j is not taken for Atlas's answer", async (status, json) => {
+  const reply = { status, ok: status === 200, json, text: json ? JSON.stringify(json) : '<html>' };
+  const session: any = { endpoint: '', authenticator: { send: async () => reply } };
+  const api = createApi(session, http, credentials({ orgId: 'o', publicApiKey: 'a', privateApiKey: 'b' }));
+  const failure = { remedy: 'retry', code: undefined, message: expect.stringContaining('proxy or a gateway') };
+  await expect(projectByName(api, 'Shop')).rejects.toMatchObject(failure);
+  await expect(api.send('POST', { path: '/groups' }, {})).rejects.toMatchObject(failure);
 });
 
 test.each([

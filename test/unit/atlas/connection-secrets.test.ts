@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { connectionSecret, type Server } from '../../../src/providers/atlas/user/connection-secrets.ts';
 import { secretName, toLabelValue } from '../../../src/providers/atlas/user/secret-names.ts';
@@ -19,6 +20,30 @@ test.each([
   [['p', 'c', 'u'.repeat(300)], `p-c-${'u'.repeat(249)}`],
 ] as const)('%j is named as the Atlas operator names it', ([projectName, cluster, username], name) => {
   expect(secretName(projectName, cluster, username)).toBe(name);
+});
+
+test.each([
+  [['Shop', 'orders', 'CN=billing,O=Example Inc.,C=US'], 'shop-orders-cn-billing-o-example-inc-c-us-0f727c79b1'],
+  [['Example Inc. (EU)', 'orders', 'app'], 'example-inc-eu-orders-app-76874f5fcc'],
+  [['p', 'c', 'a..b'], 'p-c-a-b-5487eabd74'],
+] as const)(
+  '%j, whose name Kubernetes would refuse, gets one that never changes',
+  ([projectName, cluster, username], name) => {
+    expect(secretName(projectName, cluster, username)).toBe(name);
+  },
+);
+
+test('every name is valid, and names that need repair stay apart', () => {
+  const text = fc.string({ unit: fc.constantFrom('a', 'B', '.', '-', ' ', ',', 'é', 'x'.repeat(80)), maxLength: 8 });
+  fc.assert(
+    fc.property(text, text, text, (projectName, cluster, username) => {
+      const name = secretName(projectName, cluster, username);
+      expect(name.length).toBeLessThanOrEqual(253);
+      for (const label of name.split('.')) expect(label).toMatch(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/);
+      expect(secretName('Inc. EU', cluster, `${username},`)).not.toBe(secretName('Inc. EU', cluster, `${username} `));
+    }),
+    { seed: 20261230, numRuns: 2000 },
+  );
 });
 
 test('a cluster label keeps its case where it is valid', () => {

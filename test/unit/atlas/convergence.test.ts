@@ -116,7 +116,12 @@ test('an upgrade from a shared tier ends with an empty diff', () =>
     fc.asyncProperty(sharedSpecs, dedicatedSpecs, async (shared, grown) => {
       const { apply, observe } = cluster();
       await apply(shared);
-      expect((await apply({ ...grown, upgradeToDedicated: true }))[0]).toMatch(/tenantUpgrade/);
+      // Atlas turns a replica set into one shard only, so the others follow in a second edit.
+      const oneShard: any = structuredClone(grown);
+      const block = oneShard.deploymentSpec ?? oneShard.advancedDeploymentSpec;
+      Object.assign(block, { paused: undefined, replicationSpecs: [{ ...block.replicationSpecs[0], numShards: 1 }] });
+      expect((await apply({ ...oneShard, upgradeToDedicated: true }))[0]).toMatch(/tenantUpgrade/);
+      await apply(grown);
       expect(observe().cluster.tier).toBe('dedicated');
     }),
     { ...runs, numRuns: 60 },

@@ -205,6 +205,23 @@ test.each([
     clusterBlock({}, [tenant]),
     /cannot move/,
   ],
+  [
+    'a tag on a free cluster',
+    dedicated({ tags: [{ key: 'a', value: 'b' }] }, [tenant]),
+    clusterBlock({}, [tenant]),
+    /no change to a free cluster/,
+  ],
+  ['a replica set made two shards', legacy({}, { numShards: 2 }), {}, /First set clusterType SHARDED with one shard/],
+  ['a free cluster made two shards', legacy({}, { numShards: 2 }), clusterBlock({}, [tenant]), /in three steps/],
+  [
+    'a replica set made two zones',
+    dedicated({
+      clusterType: 'GEOSHARDED',
+      replicationSpecs: ['US', 'EU'].map((zoneName) => ({ zoneName, regionConfigs: [region()] })),
+    }),
+    {},
+    /First set clusterType GEOSHARDED with one shard/,
+  ],
   ['a sharded cluster made a replica set', dedicated(), { clusterType: 'SHARDED' }, /cannot become a replica set/],
 ])('%s is refused', (_why, spec, live, refusal) => {
   expect(changesIn(plan(spec, live))).toMatchObject([{ refused: expect.stringMatching(refusal) }]);

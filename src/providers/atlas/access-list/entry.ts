@@ -1,11 +1,18 @@
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
+import { parseBounded } from '../../../index.ts';
 import { deleteAfterDate, toInstant } from '../expiry.ts';
+import { atMost, LIMITS } from '../limits.ts';
+
+const addressText = atMost(LIMITS.wordLength, z.string()).optional();
+
+/** No CIDR block is longer, and the patterns of ipaddr.js are not made for long text. */
+const MAX_CIDR_LENGTH = 64;
 
 export const entryFields = z.object({
-  ipAddress: z.string().optional(),
-  cidrBlock: z.string().optional(),
-  awsSecurityGroup: z.string().optional(),
+  ipAddress: addressText,
+  cidrBlock: addressText,
+  awsSecurityGroup: addressText,
   comment: z.string().optional(),
   deleteAfterDate,
 });
@@ -21,6 +28,7 @@ export interface Entry {
 
 /** ipaddr.js also reads `10.1` and `010.0.0.1`, as other addresses than their writer means. */
 function networkOf(text: string): string | undefined {
+  if (text.length > MAX_CIDR_LENGTH) return undefined;
   const [address = '', bits] = text.split('/');
   const family = ipaddr.IPv4.isValidFourPartDecimal(address) ? ipaddr.IPv4 : ipaddr.IPv6;
   const cidr = bits === undefined ? `${address}/${family === ipaddr.IPv4 ? 32 : 128}` : text;
@@ -58,9 +66,11 @@ export const entrySpec = entryFields.superRefine((entry, context) => {
   if ((entry.comment ?? '').length > 80) problem('Atlas takes at most 80 characters', 'comment');
 });
 
+export const entryList = atMost(LIMITS.accessListEntries, z.array(entrySpec));
+
 /** The keys in a list that may be malformed, such as one from the last-applied annotation. */
 export function keysIn(list: unknown): string[] {
-  return (z.array(entryFields).safeParse(list).data ?? []).map(keyOfEntry).filter(Boolean);
+  return (parseBounded(z.array(entryFields), list).value ?? []).map(keyOfEntry).filter(Boolean);
 }
 
 /** Of two wishes for one address the longer-lived wins, else the first. */

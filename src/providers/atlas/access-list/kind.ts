@@ -40,7 +40,8 @@ async function observe(context: ListContext): Promise<Observation<State>> {
   const wanted = share.wanted.map(({ key }) => key);
   const present = [...wanted, ...applied].filter((key) => share.live.has(key));
   // When all that it had has expired, new entries are an edit, not a loss.
-  const isExpected = held === undefined ? wanted.length > 0 : wanted.some((key) => applied.includes(key));
+  const appliedKeys = new Set(applied);
+  const isExpected = held === undefined ? wanted.length > 0 : wanted.some((key) => appliedKeys.has(key));
   if (present.length === 0 && isExpected) return { exists: false };
 
   const isApplied = share.toPut.length + share.toRemove.length === 0;
@@ -48,10 +49,11 @@ async function observe(context: ListContext): Promise<Observation<State>> {
   // Only an entry that no object stands for needs adopting.
   const claimed =
     held === undefined ? otherClaims(context, client.project, share.live).flatMap(({ entries }) => entries) : [];
+  const claimedKeys = new Set(claimed.map(({ key }) => key));
   return {
     exists: true,
     state: { share, inactive },
-    owner: present.every((key) => claimed.some((entry) => entry.key === key)) ? 'us' : undefined,
+    owner: present.every((key) => claimedKeys.has(key)) ? 'us' : undefined,
     notes: isApplied && inactive.size === 0 ? ACTIVE : undefined,
     busy:
       inactive.size === 0

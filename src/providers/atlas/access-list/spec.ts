@@ -1,10 +1,10 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import type { Readable } from '../../../index.ts';
 import { atlasType, checkProjectLink, projectLink } from '../references.ts';
-import { entrySpec } from './entry.ts';
+import { entryList } from './entry.ts';
 
 const accessListSpec = projectLink
-  .extend({ entries: z.array(entrySpec).min(1).describe('Where clients may connect from.') })
+  .extend({ entries: entryList.min(1).describe('Where clients may connect from.') })
   .superRefine(checkProjectLink);
 
 export type AccessListSpec = z.output<typeof accessListSpec>;

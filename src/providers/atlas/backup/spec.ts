@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Readable, storedDefault } from '../../../index.ts';
+import { atMost, LIMITS } from '../limits.ts';
 import { atlasType, type NamespacedRef, namespacedRef } from '../references.ts';
 
 /** Manifests for 1.x write these words in capitals. */
@@ -11,8 +12,9 @@ const policyId = z.string().optional().describe('Ignored: Atlas assigns the ids.
 
 const policySpec = z.object({
   id: policyId,
-  items: z
-    .array(
+  items: atMost(
+    LIMITS.backupPolicyItems,
+    z.array(
       z.object({
         id: policyId,
         frequencyType: anyCase('hourly', 'daily', 'weekly', 'monthly', 'yearly'),
@@ -20,14 +22,16 @@ const policySpec = z.object({
         retentionUnit: anyCase('days', 'weeks', 'months', 'years'),
         retentionValue: z.int().min(1),
       }),
-    )
-    .describe('How often snapshots are taken, and how long each is kept.'),
+    ),
+  ).describe('How often snapshots are taken, and how long each is kept.'),
 });
 
 const scheduleSpec = z
   .object({
     policy: namespacedRef.optional().describe('The AtlasBackupPolicy to follow.'),
-    policies: z.array(namespacedRef).optional().describe('Several policies, whose items all apply.'),
+    policies: atMost(LIMITS.backupPolicies, z.array(namespacedRef))
+      .optional()
+      .describe('Several policies, whose items all apply.'),
     referenceHourOfDay: z.int().min(0).max(23).default(0).describe('In UTC.'),
     referenceMinuteOfHour: z.int().min(0).max(59).default(0),
     restoreWindowDays: storedDefault(z.int().default(1)),

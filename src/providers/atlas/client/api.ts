@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { Failure, type Http, type HttpReply, type HttpRequest } from '../../../index.ts';
+import { Failure, type Http, type HttpReply, type HttpRequest, parseBounded } from '../../../index.ts';
+import { atMost, LIMITS, MIB } from '../limits.ts';
 import type { Authenticator } from './authenticator.ts';
 import type { Credentials } from './credentials.ts';
 import { AtlasError } from './errors.ts';
@@ -15,7 +16,6 @@ export interface Route {
 }
 
 const PAGE_SIZE = 500;
-const MAX_PAGES = 200;
 
 /** The Admin API v2, as one set of credentials sees it. Any reply but a 2xx throws an `AtlasError`. */
 export interface Api {
@@ -24,6 +24,12 @@ export interface Api {
   readonly list: <Item>(route: Route, item: z.ZodType<Item>) => Promise<Item[]>;
   /** Returns the reply's body unparsed, since a change has happened whatever that holds. */
   readonly send: (method: Exclude<HttpRequest['method'], 'GET'>, route: Route, json?: unknown) => Promise<unknown>;
+}
+
+function bodyOf<Body>(route: Route, reply: HttpReply, schema: z.ZodType<Body>): Body {
+  const parsed = parseBounded(schema, reply.json);
+  if (parsed.valid) return parsed.value;
+  throw Failure.retry(`The answer to GET ${route.path} was not understood (${parsed.problem}).`);
 }
 
 export function createApi(
@@ -39,30 +45,28 @@ export function createApi(
       headers: { accept: mediaType, ...(json !== undefined && { 'content-type': mediaType }) },
       json,
     });
-    if (!reply.ok) throw new AtlasError(`${method} ${route.path}`, reply, credentials);
+    // Atlas answers in JSON or with no body. A 200 with anything else is, say, a proxy's sign-in page.
+    if (!reply.ok || (reply.json === undefined && reply.text.trim() !== ''))
+      throw new AtlasError(`${method} ${route.path}`, reply, credentials);
     return reply;
   }
 
-  const get: Api['get'] = async (route, schema) => {
-    const parsed = schema.safeParse((await call('GET', route)).json);
-    if (parsed.success) return parsed.data;
-    const problems = parsed.error.issues
-      .slice(0, 3)
-      .map(({ path, message }) => `${path.join('.') || 'body'}: ${message}`);
-    throw Failure.retry(`Atlas's answer to GET ${route.path} was not understood (${problems.join('; ')}).`);
-  };
+  const get: Api['get'] = async (route, schema) => bodyOf(route, await call('GET', route), schema);
 
   const list: Api['list'] = async (route, item) => {
-    const pageSchema = z.object({ results: z.array(item), totalCount: z.number().optional() });
+    const pageSchema = z.object({ results: atMost(PAGE_SIZE, z.array(item)), totalCount: z.number().optional() });
     const items = [];
-    for (let page = 1; page <= MAX_PAGES; page += 1) {
+    let size = 0;
+    for (let page = 1; page <= LIMITS.pages && size <= LIMITS.listMiB * MIB; page += 1) {
       const paged = { ...route, path: `${route.path}?itemsPerPage=${PAGE_SIZE}&pageNum=${page}` };
-      const { results, totalCount } = await get(paged, pageSchema);
+      const reply = await call('GET', paged);
+      size += reply.text.length;
+      const { results, totalCount } = bodyOf(paged, reply, pageSchema);
       items.push(...results);
       const isLast = totalCount === undefined ? results.length < PAGE_SIZE : items.length >= totalCount;
       if (isLast || results.length === 0) return items;
     }
-    throw Failure.retry(`Atlas lists more than ${MAX_PAGES} pages under ${route.path}.`);
+    throw Failure.retry(`Atlas lists more than ${LIMITS.pages} pages or ${LIMITS.listMiB} MiB under ${route.path}.`);
   };
 
   return { get, list, send: async (method, route, json) => (await call(method, route, json)).json };
@@ -76,9 +80,8 @@ export function maybe<Value>(schema: z.ZodType<Value>): z.ZodOptional<z.ZodType<
     .optional();
 }
 
-export function many<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
-  return z
-    .array(item)
+export function many<Item>(item: z.ZodType<Item>, limit = Infinity): z.ZodType<Item[]> {
+  return atMost(limit, z.array(item))
     .nullish()
     .transform((items) => items ?? []);
 }

@@ -11,11 +11,23 @@ import {
 } from '../../../index.ts';
 import { type Credentials, NOT_CONFIGURED } from './credentials.ts';
 import { answerChallenge, type Challenge, parseChallenge } from './digest.ts';
-import { errorCodeOf, OUT_OF_REACH } from './errors.ts';
+import { errorCodeOf, MISSING_ROLE, OUT_OF_REACH } from './errors.ts';
 
 type Lent = Pick<Host<unknown>, 'http' | 'conceal'>;
 
 const tokenReply = z.object({ access_token: z.string().min(1), expires_in: z.number().positive().default(3600) });
+
+const oauthError = z.object({ error: z.string() });
+
+/** Atlas also answers 401 to a good token that lacks a right. A new token would lack it too. */
+const TOKEN_IS_GOOD = [MISSING_ROLE, ...OUT_OF_REACH];
+
+/**
+ * Atlas locks a service account out once it has 100 tokens, each of which lasts an hour. So a 401 that a new token
+ * does not cure, such as a proxy's, may cost only this many tokens in this time.
+ */
+const MAX_REPLACED_TOKENS = 3;
+const REPLACEMENT_WINDOW_MS = 10 * 60_000;
 
 /** Signs requests, and keeps nonces and tokens in memory so that most calls take one round trip. */
 export class Authenticator {
@@ -23,6 +35,8 @@ export class Authenticator {
   readonly #host: Lent;
   readonly #challenges = new Map<string, Challenge>();
   readonly #tokens: TokenCache;
+  /** For each set of credentials, the tokens that were recently given up after a 401. */
+  readonly #replaced = new Map<string, Set<string>>();
 
   constructor(endpoint: string, host: Lent) {
     this.#endpoint = endpoint;
@@ -68,9 +82,21 @@ export class Authenticator {
       this.#tokens(credentials.fingerprint, () => this.#logIn(credentials), rejected);
     const token = await obtain();
     const reply = await attempt(`Bearer ${token}`);
-    // Atlas also answers 401 to a good token that asks for a project out of its reach.
-    if (reply.status !== 401 || OUT_OF_REACH.includes(errorCodeOf(reply) ?? '')) return reply;
-    return attempt(`Bearer ${await obtain(token)}`);
+    if (reply.status !== 401 || TOKEN_IS_GOOD.includes(errorCodeOf(reply) ?? '')) return reply;
+    return this.#mayReplace(credentials, token) ? attempt(`Bearer ${await obtain(token)}`) : reply;
+  }
+
+  /** Counts the token as replaced, if the limit allows. Callers that were refused with one token count once. */
+  #mayReplace({ fingerprint }: Credentials, token: string): boolean {
+    const replaced = this.#replaced.get(fingerprint) ?? new Set<string>();
+    if (replaced.has(token)) return true;
+    if (replaced.size >= MAX_REPLACED_TOKENS) return false;
+    this.#replaced.set(fingerprint, replaced.add(token));
+    setTimeout(() => {
+      replaced.delete(token);
+      if (replaced.size === 0) this.#replaced.delete(fingerprint);
+    }, REPLACEMENT_WINDOW_MS).unref();
+    return true;
   }
 
   async #logIn({ id, secret, account, source }: Credentials): Promise<IssuedToken> {
@@ -90,7 +116,8 @@ export class Authenticator {
     });
     const parsed = tokenReply.safeParse(reply.json);
     if (!reply.ok || !parsed.success) {
-      const refused = reply.status >= 400 && reply.status < 500;
+      // A gateway's 404 or 408 says nothing about the credentials.
+      const refused = reply.status === 401 || (reply.status === 400 && oauthError.safeParse(reply.json).success);
       const advice = refused ? 'Check its clientId and clientSecret, and that the secret has not expired.' : '';
       throw Failure.retry(
         `Atlas gave no token for the service account in ${source} (HTTP ${reply.status}). ${advice}`.trim(),

@@ -23,7 +23,7 @@ const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
 export function parseChallenge(header: string | null): Challenge | undefined {
   const parameters = /(?:^|,\s*)Digest\s+(.*)/i.exec(header ?? '')?.[1] ?? '';
   const fields = new Map<string, string>();
-  for (const [, name = '', inQuotes, bare = ''] of parameters.matchAll(/(\w+)=(?:"((?:[^"\\]|\\.)*)"|([^\s,]*))/g)) {
+  for (const [, name = '', inQuotes, bare = ''] of parameters.matchAll(/\b(\w+)=(?:"((?:[^"\\]|\\.)*)"|([^\s,]*))/g)) {
     if (!fields.has(name.toLowerCase())) fields.set(name.toLowerCase(), inQuotes?.replace(/\\(.)/g, '$1') ?? bare);
   }
   const realm = fields.get('realm');

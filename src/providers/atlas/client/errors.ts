@@ -1,8 +1,16 @@
 import { z } from 'zod';
 import { Failure, type FailureOptions, type HttpReply } from '../../../index.ts';
 import { type Credentials, NOT_CONFIGURED } from './credentials.ts';
+import { roleFor } from './roles.ts';
 
-const errorBody = z.object({ errorCode: z.string(), detail: z.string().nullish() });
+/** The API document requires both `error`, which repeats the HTTP status, and `errorCode`. */
+const errorBody = z.object({
+  error: z.number(),
+  errorCode: z.string().regex(/^\w{1,200}$/),
+  detail: z.unknown().optional(),
+});
+
+const MAX_DETAIL_LENGTH = 1000;
 
 /** Refusals of the request itself. Other refusals, such as of a name that is still taken, can pass by themselves. */
 const NEEDS_AN_EDIT =
@@ -11,28 +19,55 @@ const NEEDS_AN_EDIT =
 /** Atlas knows the credentials, and the project is not theirs to see. */
 export const OUT_OF_REACH = ['NOT_IN_GROUP', 'USER_CANNOT_ACCESS_GROUP', 'USER_CANNOT_ACCESS_ORG'];
 
-export function errorCodeOf(reply: HttpReply): string | undefined {
-  return errorBody.safeParse(reply.json).data?.errorCode;
+/** Atlas knows the credentials, and they lack the role for this call. */
+export const MISSING_ROLE = 'USER_UNAUTHORIZED';
+
+/**
+ * The body of an error that is in Atlas's own form. Any other answer may come from a proxy or a gateway. So do
+ * redirects, 408 and 499, whatever their body says.
+ */
+function atlasErrorIn({ status, json }: HttpReply): z.output<typeof errorBody> | undefined {
+  if (status < 400 || status === 408 || status === 499) return undefined;
+  const body = errorBody.safeParse(json).data;
+  return body?.error === status ? body : undefined;
 }
 
-/** An error reply. Branch on `code`: a 404 can come from a proxy, or mean that the whole project is gone. */
+export function errorCodeOf(reply: HttpReply): string | undefined {
+  return atlasErrorIn(reply)?.errorCode;
+}
+
+function adviceOn(call: string, reply: HttpReply, source: string): string {
+  if (errorCodeOf(reply) === MISSING_ROLE) return ` Give the credentials in ${source} the role ${roleFor(call)}.`;
+  const isDenied = reply.status === 401 || reply.status === 403;
+  return isDenied ? ` Check the credentials in ${source}, their roles and their API access list.` : '';
+}
+
+function describe(call: string, reply: HttpReply): string {
+  const body = atlasErrorIn(reply);
+  if (body === undefined) {
+    return `The answer to ${call} was HTTP ${reply.status} and not in Atlas's form, so it may come from a proxy or a gateway.`;
+  }
+  const detail = typeof body.detail === 'string' ? body.detail.slice(0, MAX_DETAIL_LENGTH) : '';
+  return `Atlas answered ${reply.status} ${body.errorCode} to ${call}${detail ? `: ${detail.replace(/\.?$/, '.')}` : '.'}`;
+}
+
+/**
+ * A reply that is not Atlas's own success. Branch on `code`, which only Atlas's own refusals have: a 404 can come from
+ * a proxy, or mean that the whole project is gone.
+ */
 export class AtlasError extends Failure {
   readonly code: string | undefined;
 
   constructor(call: string, reply: HttpReply, { source }: Credentials) {
-    const body = errorBody.safeParse(reply.json).data;
-    const answer = [reply.status, body?.errorCode].filter(Boolean).join(' ');
-    const detail = body?.detail ? `: ${body.detail.replace(/\.?$/, '.')}` : '.';
-    const denied = reply.status === 401 || reply.status === 403;
-    const advice = denied ? ` Check the credentials in ${source}, their roles and their API access list.` : '';
+    // A server error says nothing about the resource, whatever its body claims.
+    const code = reply.status < 500 ? errorCodeOf(reply) : undefined;
     const needsAnEdit =
-      reply.status === 410 || ([400, 409].includes(reply.status) && NEEDS_AN_EDIT.test(body?.errorCode ?? ''));
-    super(needsAnEdit ? 'stall' : 'retry', `Atlas answered ${answer} to ${call}${detail}${advice}`, {
+      code !== undefined && (reply.status === 410 || ([400, 409].includes(reply.status) && NEEDS_AN_EDIT.test(code)));
+    super(needsAnEdit ? 'stall' : 'retry', describe(call, reply) + adviceOn(call, reply, source), {
       reason: reply.status === 401 ? NOT_CONFIGURED : undefined,
       retryAfterMs: reply.retryAfterMs,
     });
-    // A server error says nothing about the resource, whatever its body claims.
-    this.code = reply.status < 500 ? body?.errorCode : undefined;
+    this.code = code;
   }
 }
 

@@ -45,9 +45,25 @@ export async function readCluster(
   return ask(expected === 'flex' ? 'dedicated' : 'flex');
 }
 
-/** Flex first: a cluster that is upgraded between the two calls is then in at least one of the lists. */
-export async function listClusters(api: Api, projectId: string, hasFlex: boolean): Promise<LiveCluster[]> {
-  const flex = hasFlex ? await api.list(clusterRoute('read', 'flex', projectId), liveFlexCluster) : [];
-  const others = await api.list(clusterRoute('read', 'dedicated', projectId), liveCluster);
-  return [...new Map([...flex, ...others].map((cluster) => [cluster.name, cluster])).values()];
+/**
+ * Flex clusters are listed first, so one that becomes dedicated between the two calls is in at least one list. A free
+ * cluster that becomes Flex just then is in neither, so they are listed again if an `expected` name is missing.
+ */
+export async function listClusters(
+  api: Api,
+  projectId: string,
+  hasFlex: boolean,
+  expected: readonly string[] = [],
+): Promise<LiveCluster[]> {
+  const found = new Map<string, LiveCluster>();
+  const add = async (tier: Tier): Promise<void> => {
+    const route = clusterRoute('read', tier, projectId);
+    for (const cluster of await api.list(route, tier === 'flex' ? liveFlexCluster : liveCluster)) {
+      found.set(cluster.name, cluster);
+    }
+  };
+  if (hasFlex) await add('flex');
+  await add('dedicated');
+  if (hasFlex && expected.some((name) => !found.has(name))) await add('flex');
+  return [...found.values()];
 }

@@ -1,4 +1,5 @@
 import { asSet } from '../changes.ts';
+import { LIMITS } from '../limits.ts';
 import { rankOf, toAutoScaling } from './autoscaling.ts';
 import { ROLES, takesIops } from './regions.ts';
 import { type AutoScalingSpec, BLOCKS, type RegionSpec, type Shapes, type ZoneSpec } from './shapes.ts';
@@ -85,12 +86,31 @@ function* mixedForms({ deploymentSpec: spec, advancedDeploymentSpec }: Shapes): 
   }
 }
 
+/** Comparing shards takes more than linear time, so their number and size are limited. */
+function sizeProblem({ replicationSpecs: zones }: Wanted): string | undefined {
+  if (shardsIn(zones) > LIMITS.shards) return `must have at most ${LIMITS.shards} shards`;
+  let regions = 0;
+  for (const { regionConfigs = [], numShards } of zones) {
+    if (regionConfigs.length > LIMITS.regionsPerShard)
+      return `a zone must have at most ${LIMITS.regionsPerShard} regions`;
+    if (regionConfigs.some(({ regionName = '' }) => regionName.length > LIMITS.wordLength)) {
+      return `a region's name must have at most ${LIMITS.wordLength} characters`;
+    }
+    regions += regionConfigs.length * (numShards || 1);
+  }
+  return regions > LIMITS.regionsPerCluster
+    ? `must have at most ${LIMITS.regionsPerCluster} regions, counted once for each shard`
+    : undefined;
+}
+
 /** What makes a spec unusable. */
 export function problemsIn(spec: Shapes): Problem[] {
   if (BLOCKS.filter((block) => spec[block] !== undefined).length !== 1) {
     return [{ path: [], message: `set exactly one of ${BLOCKS.join(', ')}` }];
   }
   const wanted = wantedOf(spec);
+  const tooLarge = sizeProblem(wanted);
+  if (tooLarge !== undefined) return [{ path: [wanted.block], message: tooLarge }];
   const problems = [...new Set([...mixedForms(spec), ...clusterProblems(wanted)])].map((message): Problem => ({
     path: [wanted.block],
     message,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { atlasClusterUpdate } from '../../../../machines/atlas-cluster-update.ts';
-import { defineKind, type Objection, type SpecContext } from '../../../index.ts';
+import { defineKind, type Objection, parseBounded, type SpecContext } from '../../../index.ts';
 import { admit } from '../admission.ts';
 import { scheduleObjects } from '../backup/spec.ts';
 import { asSet } from '../changes.ts';
@@ -85,7 +85,7 @@ export const atlasDeployment = defineKind({
   diff: ({ spec, applied }, state) => changesIn(planUpdate(spec, state, applied)),
   entries: ({ spec }) => opinionsIn(wantedOf(spec), spec.processArgs),
   inheritedEntries: (object) => {
-    const spec = deploymentObjects.spec.safeParse(lastApplied(object)).data;
+    const spec = parseBounded(deploymentObjects.spec, lastApplied(object)).value;
     // The Atlas operator's CRD fills in termination protection, so finding it there shows no opinion.
     const protects = asksForProtection(spec);
     return spec

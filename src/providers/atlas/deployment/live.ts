@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { many, maybe } from '../client/api.ts';
+import { atMost, LIMITS } from '../limits.ts';
 import type { Tier } from './wanted.ts';
 
 const text = maybe(z.string());
@@ -13,14 +14,17 @@ export const connectionStrings = z.object({
   private: text,
   privateSrv: text,
   privateEndpoint: maybe(
-    z.array(
-      z.object({
-        type: text,
-        connectionString: text,
-        srvConnectionString: text,
-        srvShardOptimizedConnectionString: text,
-        endpoints: maybe(z.array(z.object({ endpointId: text, providerName: text, region: text }))),
-      }),
+    atMost(
+      LIMITS.addresses,
+      z.array(
+        z.object({
+          type: text,
+          connectionString: text,
+          srvConnectionString: text,
+          srvShardOptimizedConnectionString: text,
+          endpoints: maybe(z.array(z.object({ endpointId: text, providerName: text, region: text }))),
+        }),
+      ),
     ),
   ),
 });
@@ -50,7 +54,7 @@ const region = z.object({
   analyticsAutoScaling: autoScaling,
 });
 
-const shard = z.object({ id: text, zoneId: text, zoneName: text, regionConfigs: many(region) });
+const shard = z.object({ id: text, zoneId: text, zoneName: text, regionConfigs: many(region, LIMITS.regionsPerShard) });
 
 const cluster = z.object({
   name: z.string(),
@@ -58,7 +62,7 @@ const cluster = z.object({
   mongoDBVersion: text,
   connectionStrings: maybe(connectionStrings),
   clusterType: text,
-  replicationSpecs: many(shard),
+  replicationSpecs: many(shard, LIMITS.shards),
   mongoDBMajorVersion: text,
   versionReleaseSystem: text,
   backupEnabled: flag,

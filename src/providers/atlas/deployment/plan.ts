@@ -7,7 +7,7 @@ import { type ProcessArgs, wantedProcessArgs } from './process-args.ts';
 import { settingsOf, wantedSettings } from './settings.ts';
 import type { Shapes } from './shapes.ts';
 import { planShards } from './shards.ts';
-import { regionsIn, type Tier, type Wanted, wantedOf } from './wanted.ts';
+import { regionsIn, shardsIn, type Tier, type Wanted, wantedOf } from './wanted.ts';
 
 /** What was read. Process arguments and the schedule are read only where the spec has an opinion on them. */
 export interface DeploymentState {
@@ -27,6 +27,9 @@ export interface Call {
 export type Plan = Partial<Record<ClusterStep, Call | undefined>>;
 
 const TIER_NAMES: Readonly<Record<Tier, string>> = { free: 'free', flex: 'Flex', dedicated: 'dedicated' };
+
+const FREE_IS_FIXED =
+  "Atlas's API takes no change to a free cluster. Make the same change in the Atlas console, or upgrade the cluster to Flex, M10 or larger.";
 
 /** The body of a create. Pausing needs a request of its own. */
 export function creationBody(spec: Shapes): object {
@@ -81,22 +84,47 @@ function planUpgrade(spec: Shapes, wanted: Wanted, live: LiveCluster): Call {
   };
 }
 
-function planSharedTier(wanted: Wanted, live: LiveCluster, governs: Governs): Call | undefined {
+/** The upgrade takes only the place. A patch applies the rest afterwards. */
+function planUpgradeToFlex({ block, name, home }: Wanted): Call {
+  return {
+    changes: [{ field: block, from: TIER_NAMES.free, to: TIER_NAMES.flex }],
+    body: { name, providerSettings: { providerName: 'FLEX', instanceSizeName: 'FLEX', ...home } },
+  };
+}
+
+/** For a spec that describes a free or a Flex cluster. */
+function planSharedTier(wanted: Wanted, live: LiveCluster, governs: Governs): Plan {
   const prefix = `${wanted.block}.`;
   // Atlas chose the tier of each serverless instance when it retired them.
   const isMigrated = wanted.block === 'serverlessSpec';
   const size = live.replicationSpecs[0]?.regionConfigs[0]?.electableSpecs?.instanceSize;
   const isSameSize = size !== undefined && size === regionsIn(wanted)[0]?.electableSpecs?.instanceSize;
   if (wanted.tier !== live.tier && !isMigrated && !isSameSize) {
+    if (live.tier === 'free') return { upgrade: planUpgradeToFlex(wanted) };
     const [from, to] = [TIER_NAMES[live.tier], TIER_NAMES[wanted.tier]];
     const refused = `A ${from} cluster cannot be made a ${to} one. Describe the cluster as it is, or make another and move the data.`;
-    return { changes: [{ field: wanted.block, from, to, refused }] };
+    return { patch: { changes: [{ field: wanted.block, from, to, refused }] } };
   }
   const moves = changedFields(live.home, wanted.home, prefix);
   if (moves.length > 0 && live.tier !== 'dedicated') {
-    return { changes: refusing(moves, `A ${TIER_NAMES[live.tier]} cluster cannot move to another cloud or region.`) };
+    const refused = `A ${TIER_NAMES[live.tier]} cluster cannot move to another cloud or region.`;
+    return { patch: { changes: refusing(moves, refused) } };
   }
-  return callFor(prefix, settingsOf(live, wanted.tier), wantedSettings(wanted, wanted.tier, governs));
+  const patch = callFor(prefix, settingsOf(live, wanted.tier), wantedSettings(wanted, wanted.tier, governs));
+  return { patch: patch && live.tier === 'free' ? { changes: refusing(patch.changes, FREE_IS_FIXED) } : patch };
+}
+
+/**
+ * Atlas turns a replica set into one shard only. The second step is left to the user, because the data can become
+ * inconsistent if shards are added while an application is still connected to the former replica set.
+ */
+function refusedSharding(wanted: Wanted, live: LiveCluster): Call | undefined {
+  const shards = shardsIn(wanted.replicationSpecs);
+  if (shards <= 1 || (live.clusterType || 'REPLICASET') !== 'REPLICASET') return undefined;
+  const refused =
+    `A replica set becomes ${shards} shards in three steps. First set clusterType ${wanted.clusterType} with one shard, and wait until the object is Ready. ` +
+    'Then restart every application, so that it connects to the sharded cluster. Then add the other shards.';
+  return { changes: [{ field: `${wanted.block}.replicationSpecs`, from: '1 shard', to: `${shards} shards`, refused }] };
 }
 
 function planPatch(wanted: Wanted, live: LiveCluster, governs: Governs): Call | undefined {
@@ -132,7 +160,9 @@ export function planUpdate(spec: Shapes, state: DeploymentState, applied: readon
   const wanted = wantedOf(spec);
   const { cluster, backups } = state;
   const governs = governedBy(wanted, applied);
-  if (wanted.tier !== 'dedicated') return { patch: planSharedTier(wanted, cluster, governs) };
+  if (wanted.tier !== 'dedicated') return planSharedTier(wanted, cluster, governs);
+  const sharding = refusedSharding(wanted, cluster);
+  if (sharding !== undefined) return { patch: sharding };
   if (cluster.tier !== 'dedicated') return { upgrade: planUpgrade(spec, wanted, cluster) };
 
   const processArgs = wantedProcessArgs(spec.processArgs, governs);

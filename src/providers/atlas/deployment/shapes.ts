@@ -1,13 +1,15 @@
 import { z } from 'zod';
 import { immutable, storedDefault, unsupported } from '../../../index.ts';
+import { atMost, LIMITS } from '../limits.ts';
 
 /** The blocks of an AtlasDeployment, as wide as every release of the Atlas operator had them. */
-const text = z.string().optional();
+const word = atMost(LIMITS.wordLength, z.string());
+const text = word.optional();
 const flag = z.boolean().optional();
 const count = z.int().min(0).optional();
 const shardCount = z.int().min(0).max(100).optional();
 const pairs = z.array(z.object({ key: z.string(), value: z.string() })).optional();
-const clusterName = z.string().describe("The cluster's name in Atlas.");
+const clusterName = word.describe("The cluster's name in Atlas.");
 const terminationProtectionEnabled = flag.describe('While it is on, deleting the object keeps the cluster.');
 
 const autoScaling = z
@@ -39,7 +41,7 @@ const replicationSpec = z.object({
   id: text.describe('Ignored: Atlas assigns it.'),
   zoneName: text,
   numShards: shardCount,
-  regionConfigs: z.array(regionConfig).optional(),
+  regionConfigs: atMost(LIMITS.regionsPerShard, z.array(regionConfig)).optional(),
   regionsConfig: z
     .record(
       z.string(),
@@ -50,7 +52,7 @@ const replicationSpec = z.object({
 });
 
 const providerSettings = z.object({
-  providerName: z.string(),
+  providerName: word,
   backingProviderName: text,
   regionName: text,
   instanceSizeName: text,
@@ -63,7 +65,7 @@ const providerSettings = z.object({
 
 const cluster = z.object({
   clusterType: text.describe('REPLICASET (the default), SHARDED or GEOSHARDED.'),
-  replicationSpecs: z.array(replicationSpec).optional(),
+  replicationSpecs: atMost(LIMITS.shards, z.array(replicationSpec)).optional(),
   diskSizeGB: count.describe('With disk autoscaling, the least size.'),
   mongoDBMajorVersion: text,
   mongoDBVersion: text.describe('Ignored: Atlas picks the patch release.'),

@@ -77,6 +77,17 @@ function pair(
   return partners;
 }
 
+/** An equal live shard for each wanted one. It gives up at the first that has none, because comparing is costly. */
+function equalsOf(specs: readonly ShardSpec[], live: readonly LiveShard[], isEqual: Fits): LiveShard[] | undefined {
+  const taken = new Set<LiveShard>();
+  for (const spec of specs) {
+    const equal = live.find((shard) => !taken.has(shard) && isEqual(spec, shard));
+    if (equal === undefined) return undefined;
+    taken.add(equal);
+  }
+  return [...taken];
+}
+
 /** The `replicationSpecs` to send, and how they differ from those in Atlas. */
 export function planShards(
   wanted: Wanted,
@@ -96,8 +107,7 @@ export function planShards(
   const isRenamed: Fits = (spec, shard) =>
     !live.some((other) => isInZone(spec, other)) && !specs.some((other) => isInZone(other, shard));
   // Atlas promises no order, so shards that all have an equal in it need no change. An edit goes by position.
-  const equals = pair(specs, live, [isEqual]);
-  const partners = equals.every(Boolean) ? equals : pair(specs, live, [isInZone, isRenamed]);
+  const partners = equalsOf(specs, live, isEqual) ?? pair(specs, live, [isInZone, isRenamed]);
 
   const at = (index: number): string => `${wanted.block}.replicationSpecs[${index}]`;
   const shards = specs.map((spec, index) => resolve(spec, partners[index]));

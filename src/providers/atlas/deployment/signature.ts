@@ -3,14 +3,20 @@ import { asSet } from '../changes.ts';
 import type { LiveCluster } from './live.ts';
 import type { DeploymentContext } from './observe.ts';
 import type { DeploymentState } from './plan.ts';
+import { settingsOf } from './settings.ts';
 import { regionsIn, type Wanted } from './wanted.ts';
 
 type Cluster = Wanted | LiveCluster;
 
+function placeOf({ tier, home }: Cluster): unknown[] {
+  return [tier, home.backingProviderName, home.regionName];
+}
+
 /** Whatever could make a change to a cluster impossible. */
 function signatureWith(cluster: Cluster, regions: readonly unknown[], version: string | null | undefined): unknown {
-  const { tier, home, clusterType } = cluster;
-  if (tier !== 'dedicated') return [tier, home.backingProviderName, home.regionName];
+  const { tier, clusterType } = cluster;
+  if (tier === 'free') return [...placeOf(cluster), settingsOf(cluster, tier)];
+  if (tier === 'flex') return placeOf(cluster);
   return [tier, asSet(regions), clusterType || 'REPLICASET', Number(version) || 'any'];
 }
 
@@ -30,5 +36,6 @@ export function signed(
   const regions = cluster.replicationSpecs.flatMap((shard) => shard.regionConfigs.map(({ regionName }) => regionName));
   // Atlas chooses the version if the create names none.
   const possible = [undefined, cluster.mongoDBMajorVersion].map((version) => signatureWith(cluster, regions, version));
-  return { ...seen, state: { ...seen.state, signature: possible.find(wasSent) } };
+  // A record from the first release has only the place of a free cluster.
+  return { ...seen, state: { ...seen.state, signature: [...possible, placeOf(cluster)].find(wasSent) } };
 }

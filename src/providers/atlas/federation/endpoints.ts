@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Change, type Context, path } from '../../../index.ts';
+import { type Change, type Context, parseBounded, path } from '../../../index.ts';
 import { isSame } from '../changes.ts';
 import { maybe } from '../client/api.ts';
 import { reportedAs, unless } from '../client/errors.ts';
@@ -38,7 +38,7 @@ export const liveEndpoint = z
 
 /** The ids in a list that may be malformed, such as one from the last-applied annotation. */
 export function endpointIdsIn(list: unknown): string[] {
-  return (z.array(privateEndpoint).safeParse(list).data ?? []).map(({ endpointId }) => endpointId);
+  return (parseBounded(z.array(privateEndpoint), list).value ?? []).map(({ endpointId }) => endpointId);
 }
 
 const listPath = ({ client }: Sharer): string => path`/groups/${client.project.id}/privateNetworkSettings/endpointIds`;
@@ -54,11 +54,18 @@ function divide(context: Sharer, live: readonly Endpoint[]): EndpointShare {
     (context.spec?.privateEndpoints ?? []).map((endpoint) => [endpoint.endpointId, toEndpoint(endpoint)]),
   );
   const current = new Map(live.map((endpoint) => [endpoint.endpointId, endpoint]));
-  const isClaimed = (id: string): boolean =>
-    othersInProject(context, federationObjects, context.client.project).some(({ spec, held }) =>
-      (spec ? endpointIdsIn(spec.privateEndpoints) : (held?.applied ?? [])).includes(id),
+  const applied = new Set(context.applied);
+  // Looking at other objects subscribes to them, so it is done only when an endpoint is about to change.
+  let claimed: Set<string> | undefined;
+  const isClaimed = (id: string): boolean => {
+    claimed ??= new Set(
+      othersInProject(context, federationObjects, context.client.project).flatMap(({ spec, held }) =>
+        spec ? endpointIdsIn(spec.privateEndpoints) : (held?.applied ?? []),
+      ),
     );
-  const isOnlyOurs = (id: string): boolean => context.applied.includes(id) && !isClaimed(id);
+    return claimed.has(id);
+  };
+  const isOnlyOurs = (id: string): boolean => applied.has(id) && !isClaimed(id);
   const changes = [...new Set([...wanted.keys(), ...appliedIds(context)])]
     .map((id) => ({ id, field: `privateEndpoints[${id}]`, from: current.get(id), to: wanted.get(id) }))
     .filter(({ id, from, to }) => !isSame(from, to) && (to !== undefined || isOnlyOurs(id)))

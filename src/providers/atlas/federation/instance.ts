@@ -3,17 +3,23 @@ import { type Change, changedFields, path } from '../../../index.ts';
 import { asSet, isSame, touches } from '../changes.ts';
 import { type Api, many, maybe, type Route } from '../client/api.ts';
 import { unless } from '../client/errors.ts';
+import { LIMITS } from '../limits.ts';
 import { type FederationSpec, storage } from './spec.ts';
 
+/** No field of a spec lies deeper. What a reply holds below this is left as it is, for the schema to drop. */
+const MAX_DEPTH = 16;
+
 /** Drops what means "nothing": null, false, zero, and empty text, lists and objects. */
-function withoutBlanks(value: unknown): unknown {
-  if (typeof value !== 'object' || value === null) return value || undefined;
+function withoutBlanks(value: unknown, depth = 0): unknown {
+  if (typeof value !== 'object' || value === null || depth > MAX_DEPTH) return value || undefined;
   if (Array.isArray(value)) {
     // An empty item can be meant: as a tag set, it matches any server.
-    return value.length === 0 ? undefined : value.map((item) => withoutBlanks(item) ?? (Array.isArray(item) ? [] : {}));
+    return value.length === 0
+      ? undefined
+      : value.map((item) => withoutBlanks(item, depth + 1) ?? (Array.isArray(item) ? [] : {}));
   }
   const fields = Object.entries(value)
-    .map(([name, inner]) => [name, withoutBlanks(inner)] as const)
+    .map(([name, inner]) => [name, withoutBlanks(inner, depth + 1)] as const)
     .filter(([, inner]) => inner !== undefined);
   return fields.length === 0 ? undefined : Object.fromEntries(fields);
 }
@@ -23,7 +29,7 @@ const text = maybe(z.string());
 export const liveInstance = z.object({
   name: z.string(),
   state: text,
-  hostnames: many(z.string()),
+  hostnames: many(z.string(), LIMITS.addresses),
   cloudProviderConfig: maybe(
     z.object({
       aws: maybe(z.object({ roleId: text, externalId: text, iamAssumedRoleARN: text, iamUserARN: text })),
@@ -59,7 +65,7 @@ export async function listInstances(api: Api, projectId: string): Promise<Instan
 
 /** In one order, and without the values that Atlas may fill in by itself. */
 function comparable({ stores = [], databases = [] }: Storage): { stores: unknown[]; databases: unknown[] } {
-  const set = (items: readonly unknown[] = []): unknown[] => asSet(items.map(withoutBlanks));
+  const set = (items: readonly unknown[] = []): unknown[] => asSet(items.map((item) => withoutBlanks(item)));
   const unlessDefault = <Value>(value: Value, standard: Value): Value | undefined =>
     isSame(value, standard) ? undefined : value;
   return {

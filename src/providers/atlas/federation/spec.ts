@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { immutable, type Readable } from '../../../index.ts';
+import { atMost, LIMITS } from '../limits.ts';
 import { atlasType, namespacedRef } from '../references.ts';
 
 const text = z.string().optional();
@@ -74,8 +75,7 @@ const federationSpec = federationTarget.extend({
     .optional()
     .describe('Where queries run. It changes the host names.'),
   storage: storage.optional().describe('The data stores, and the databases that are mapped onto them.'),
-  privateEndpoints: z
-    .array(privateEndpoint)
+  privateEndpoints: atMost(LIMITS.privateEndpoints, z.array(privateEndpoint))
     .optional()
     .describe('Atlas keeps one list of these for the whole project.'),
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { immutable, type KubeObject, type Readable, storedDefault, unsupported } from '../../../index.ts';
-import { entryFields, entrySpec } from '../access-list/entry.ts';
+import { entryFields, entryList } from '../access-list/entry.ts';
 import { atlasType, namespacedRef } from '../references.ts';
 
 const flag = z.boolean().optional();
@@ -30,7 +30,13 @@ export const projectSettings = z.object({
 
 /** The Atlas operator writes unset blocks back as objects full of empty values. */
 function asksForAnything(value: unknown): boolean {
-  return typeof value === 'object' && value !== null ? Object.values(value).some(asksForAnything) : Boolean(value);
+  // A list instead of recursion, because the API server stores these blocks at any depth.
+  const values = [value];
+  for (const each of values) {
+    if (typeof each === 'object' && each !== null) for (const inner of Object.values(each)) values.push(inner);
+    else if (each) return true;
+  }
+  return false;
 }
 
 export const unsupportedBlocks = {
@@ -64,7 +70,7 @@ const projectSpec = projectTarget.extend({
     storedDefault(z.enum(['NONE', 'GOV_REGIONS_ONLY', 'COMMERCIAL_FEDRAMP_REGIONS_ONLY']).default('NONE')),
   ).describe('Only for Atlas for Government.'),
   withDefaultAlertsSettings: storedDefault(z.boolean().default(true)).describe('Used when the project is created.'),
-  projectIpAccessList: z.array(entrySpec).optional().describe('Where clients may connect from.'),
+  projectIpAccessList: entryList.optional().describe('Where clients may connect from.'),
   maintenanceWindow: maintenanceWindowSpec.optional(),
   settings: projectSettings.optional().describe('A setting that is left out stays as it is.'),
   ...unsupportedBlocks,

@@ -1,21 +1,39 @@
+import { z } from 'zod';
 import { defineKind, Failure, type Output, type Receipt, secrets } from '../../../index.ts';
 import { admit } from '../admission.ts';
 import { touches } from '../changes.ts';
+import type { Route } from '../client/api.ts';
 import { unless } from '../client/errors.ts';
 import { connectToProject, observeInProject, projectReferences } from '../connect.ts';
 import { conventionsFor } from '../conventions.ts';
+import { LIMITS, MIB } from '../limits.ts';
 import { atlas } from '../provider.ts';
 import { comparable, NO_USER, userBody, userChanges, userRoute } from './account.ts';
 import { connectionSecret } from './connection-secrets.ts';
-import { APPLYING, observeUser, type Password, passwordDiffers, readPassword, type UserState } from './observe.ts';
+import { APPLYING, observeUser, readPassword, signerOf, type UserState } from './observe.ts';
+import { asSent, type Password, replacementEntry, toNotes } from './password.ts';
 import { checkScopes, serversFor, type UserContext } from './servers.ts';
 import { userObjects, type UserSpec, userStatus, userTarget } from './spec.ts';
 import { formerName, formerNames, isLeftover, LEFTOVER_SELECTOR } from './takeover.ts';
 
 const SECRETS_FAILED = 'DatabaseUserConnectionSecretsNotCreated';
 
-function receiptFor(password: Password | undefined): Receipt {
-  return { notes: { password: password?.version ?? '', rollout: 'pending' } };
+const acknowledgement = z.object({ username: z.string() });
+
+/** The password is recorded as sent only if the reply shows the user, because a gateway can answer 200 too. */
+async function writeUser(
+  context: UserContext,
+  request: { readonly method: 'POST' | 'PATCH'; readonly route: Route; readonly body: object },
+  password: Password | undefined,
+): Promise<Receipt> {
+  const { method, route, body } = request;
+  const reply = await context.session.reads.writing(context, context.client.api.send(method, route, body));
+  if (!acknowledgement.safeParse(reply).success) {
+    throw Failure.retry(
+      `The answer to ${method} ${route.path} does not show the user, so it may come from a proxy or a gateway.`,
+    );
+  }
+  return { notes: { ...toNotes(asSent(signerOf(context), password)), rollout: 'pending' } };
 }
 
 async function wantedSecrets(
@@ -25,12 +43,20 @@ async function wantedSecrets(
 ): Promise<Output[]> {
   const login = { username: spec.username, password: password?.reveal() ?? '' };
   const outputs = new Map<string, { server: string; output: Output }>();
+  let size = 0;
   for (const server of await serversFor(context, spec, clusters)) {
     const output = connectionSecret(context.client.project, server, login);
     const rival = outputs.get(output.name)?.server;
     if (rival !== undefined) {
       throw Failure.stall(
         `${rival} and ${server.name} would share the Secret ${output.name}. Limit the user to one of them with spec.scopes.`,
+        { reason: SECRETS_FAILED },
+      );
+    }
+    size += JSON.stringify(output.body).length;
+    if (size > LIMITS.connectionSecretsMiB * MIB) {
+      throw Failure.stall(
+        `The user's connection Secrets would hold more than ${LIMITS.connectionSecretsMiB} MiB. Limit it to fewer clusters with spec.scopes.`,
         { reason: SECRETS_FAILED },
       );
     }
@@ -71,21 +97,21 @@ export const atlasDatabaseUser = defineKind({
   diff: ({ spec }, state) => [
     ...userChanges(spec, state.user),
     ...(state.former ? [{ field: 'username', from: state.former.username, to: spec.username }] : []),
-    ...(passwordDiffers(state)
-      ? [{ field: 'passwordSecretRef', from: state.sentVersion, to: state.password?.version, sensitive: true }]
+    ...(state.passwordDiffers
+      ? [{ field: 'passwordSecretRef', from: state.sent.version, to: state.password?.version, sensitive: true }]
       : []),
   ],
+  entries: (_context, state) => (state?.passwordDiffers ? [replacementEntry(state.sent)] : []),
   inheritedEntries: formerNames,
   signature: { sent: ({ spec }) => comparable(spec), found: ({ user }) => comparable(user) },
   create: async (context) => {
-    const { client, spec, session } = context;
+    const { client, spec } = context;
     const password = await readPassword(context, spec);
     const body = userBody(spec, client.project.id, password?.reveal());
-    await session.reads.writing(context, client.api.send('POST', userRoute(client.project.id), body));
-    return receiptFor(password);
+    return writeUser(context, { method: 'POST', route: userRoute(client.project.id), body }, password);
   },
   update: async (context, state, changes) => {
-    const { client, spec, session } = context;
+    const { client, spec } = context;
     if (state.former) {
       await unless(NO_USER, client.api.send('DELETE', userRoute(client.project.id, state.former)));
       return { partial: changes.length > 1 };
@@ -94,11 +120,10 @@ export const atlasDatabaseUser = defineKind({
     const body = userBody(
       spec,
       client.project.id,
-      passwordDiffers(state) ? state.password?.reveal() : undefined,
+      state.passwordDiffers ? state.password?.reveal() : undefined,
       state.user,
     );
-    await session.reads.writing(context, client.api.send('PATCH', userRoute(client.project.id, spec), body));
-    return receiptFor(state.password);
+    return writeUser(context, { method: 'PATCH', route: userRoute(client.project.id, spec), body }, state.password);
   },
   delete: async ({ client }, { user, former }) => {
     for (const each of former ? [former, user] : [user]) {
@@ -106,8 +131,8 @@ export const atlasDatabaseUser = defineKind({
     }
   },
   // The former name stays until its Secrets, which are found by it, have been removed.
-  status: (context, { user, sentVersion }) => ({
-    fields: { name: (formerName(context) ?? user).username, passwordVersion: sentVersion || undefined },
+  status: (context, { user, sent }) => ({
+    fields: { name: (formerName(context) ?? user).username, passwordVersion: sent.version || undefined },
   }),
   outputs: {
     type: secrets,

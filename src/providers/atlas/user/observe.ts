@@ -4,27 +4,35 @@ import { Topic } from '../client/shared-reads.ts';
 import { isInherited } from '../conventions.ts';
 import type { LiveCluster } from '../deployment/live.ts';
 import { hasPassed, toInstant, untilNext } from '../expiry.ts';
+import { LIMITS } from '../limits.ts';
 import { liveUser, NO_USER, type User, userChanges, userRoute } from './account.ts';
+import {
+  asSent,
+  fromNotes,
+  NOT_SENT,
+  type Password,
+  type SentPassword,
+  type Signer,
+  toNotes,
+  wasSent,
+} from './password.ts';
 import { checkScopes, clusterBehind, clustersInScope, shared, type UserContext } from './servers.ts';
 import { type UserSpec, userStatus } from './spec.ts';
 import { findFormerUser, formerName } from './takeover.ts';
-
-export interface Password {
-  /** The resourceVersion of its Secret. */
-  readonly version: string;
-  /** A function, so that printing the state cannot show it. */
-  readonly reveal: () => string;
-}
 
 export interface UserState {
   readonly user: User;
   /** Left by a rename that the Atlas operator did not finish. */
   readonly former?: User | undefined;
   readonly password?: Password | undefined;
-  /** The version of the password that Atlas has. Empty when that is not known. */
-  readonly sentVersion: string;
+  /** The password that Atlas has, as far as that is known. */
+  readonly sent: SentPassword;
+  readonly passwordDiffers: boolean;
   readonly clusters: readonly LiveCluster[];
 }
+
+/** The rest of the state of a user that is on its way out. */
+const LEAVING = { sent: NOT_SENT, passwordDiffers: false, clusters: [] };
 
 export const APPLYING = 'DeploymentAppliedDatabaseUsersChanges';
 const EXPIRED = 'DatabaseUserExpired';
@@ -44,6 +52,12 @@ export async function readPassword({ secret }: UserContext, spec: UserSpec): Pro
       reason: 'DatabaseUserInvalidSpec',
     });
   }
+  if (password.length > LIMITS.passwordLength) {
+    throw Failure.wait(
+      `The password in Secret ${metadata.namespace}/${name} has more than ${LIMITS.passwordLength} characters.`,
+      { reason: 'DatabaseUserInvalidSpec' },
+    );
+  }
   return { version: metadata.resourceVersion, reveal: () => password };
 }
 
@@ -60,10 +74,30 @@ async function findUser(context: UserContext): Promise<User | undefined> {
   return unless(NO_USER, client.api.get(userRoute(client.project.id, target), liveUser));
 }
 
-function sentVersionOf({ object, held, target }: UserContext): string {
-  if (!isInherited(object)) return held?.notes['password'] ?? '';
+export function signerOf({ client, metadata }: UserContext): Signer {
+  return { key: client.credentials.secret, uid: metadata.uid };
+}
+
+function recordedPassword({ object, held, target, name, client }: UserContext): SentPassword {
+  if (!isInherited(object)) {
+    // During a rename or a move, the notes are still about the former user.
+    return held?.name === name && held.scope === client.project.id ? fromNotes(held.notes) : NOT_SENT;
+  }
   const status = userStatus.safeParse(object.status).data;
-  return (status?.name === target.username && status.passwordVersion) || '';
+  return { ...NOT_SENT, version: (status?.name === target.username && status.passwordVersion) || '' };
+}
+
+/** A password that Atlas has is recorded under its Secret's present version, as the Atlas operator expects it. */
+function comparePassword(
+  context: UserContext,
+  password: Password | undefined,
+): Pick<UserState, 'sent' | 'passwordDiffers'> {
+  const sent = recordedPassword(context);
+  if (password === undefined) return { sent, passwordDiffers: false };
+  const signer = signerOf(context);
+  return wasSent(signer, password, sent, context.applied)
+    ? { sent: asSent(signer, password), passwordDiffers: false }
+    : { sent, passwordDiffers: true };
 }
 
 function observeExpired(user: User | undefined, expiry: string): Observation<UserState> {
@@ -76,11 +110,7 @@ function observeExpired(user: User | undefined, expiry: string): Observation<Use
     );
   }
   const busy: Busy = { activity: 'deleting', reason: EXPIRED, message: `${message} Atlas is removing it.` };
-  return { exists: true, state: { user, sentVersion: '', clusters: [] }, busy };
-}
-
-export function passwordDiffers({ password, sentVersion }: UserState): boolean {
-  return password !== undefined && password.version !== sentVersion;
+  return { exists: true, state: { user, ...LEAVING }, busy };
 }
 
 export async function observeUser(context: UserContext): Promise<Observation<UserState>> {
@@ -89,9 +119,7 @@ export async function observeUser(context: UserContext): Promise<Observation<Use
   const former = await findFormerUser(context);
   if (spec === undefined) {
     const left = user ?? former;
-    return left
-      ? { exists: true, state: { user: left, former: user && former, sentVersion: '', clusters: [] } }
-      : { exists: false };
+    return left ? { exists: true, state: { user: left, former: user && former, ...LEAVING } } : { exists: false };
   }
   const expiry = toInstant(spec.deleteAfterDate);
   if (expiry !== undefined && hasPassed(expiry, Date.now())) return observeExpired(user, expiry);
@@ -103,9 +131,9 @@ export async function observeUser(context: UserContext): Promise<Observation<Use
   }
 
   const clusters = await clustersInScope(context, spec);
-  const state = { user, former, password, sentVersion: sentVersionOf(context), clusters };
+  const state = { user, former, password, ...comparePassword(context, password), clusters };
   // Asking each cluster is needed only after a change of ours, and waiting must not hold up the next change.
-  const isApplied = userChanges(spec, user).length === 0 && !passwordDiffers(state);
+  const isApplied = userChanges(spec, user).length === 0 && !state.passwordDiffers;
   const wasPending = context.held?.notes['rollout'] === 'pending';
   const behind = wasPending && isApplied ? await clusterBehind(context, clusters) : undefined;
   const isPending = wasPending && (!isApplied || behind !== undefined);
@@ -118,7 +146,7 @@ export async function observeUser(context: UserContext): Promise<Observation<Use
   return {
     exists: true,
     state,
-    notes: { password: state.sentVersion, rollout: isPending ? 'pending' : 'done' },
+    notes: { ...toNotes(state.sent), rollout: isPending ? 'pending' : 'done' },
     busy:
       behind === undefined
         ? undefined

@@ -37,6 +37,10 @@ export function shared<Value>(
   );
 }
 
+function heldNames(objects: readonly Referent[]): string[] {
+  return objects.flatMap(({ held }) => held?.name ?? []);
+}
+
 /** Every cluster of the project that the user can reach, whether or not an object stands for it. */
 export async function clustersInScope(context: UserContext, spec: UserSpec): Promise<LiveCluster[]> {
   const { client, session } = context;
@@ -44,17 +48,16 @@ export async function clustersInScope(context: UserContext, spec: UserSpec): Pro
   const all = await shared(
     context,
     clusterLists,
-    () => listClusters(client.sharedApi, client.project.id, !session.government),
+    () => listClusters(client.sharedApi, client.project.id, !session.government, heldNames(about)),
     { about },
   );
-  const names = scopedTo(spec, 'CLUSTER');
-  return all.filter(
-    ({ name, stateName }) => !stateName.startsWith('DELET') && (names.length === 0 || names.includes(name)),
-  );
+  const names = new Set(scopedTo(spec, 'CLUSTER'));
+  return all.filter(({ name, stateName }) => !stateName.startsWith('DELET') && (names.size === 0 || names.has(name)));
 }
 
 export function checkScopes(spec: UserSpec, clusters: readonly LiveCluster[]): void {
-  const missing = scopedTo(spec, 'CLUSTER').filter((scope) => !clusters.some(({ name }) => name === scope));
+  const present = new Set(clusters.map(({ name }) => name));
+  const missing = scopedTo(spec, 'CLUSTER').filter((scope) => !present.has(scope));
   if (missing.length === 0) return;
   throw Failure.wait(
     `The project has no cluster ${missing.join(', ')}, which spec.scopes names. Create it, or remove the scope.`,
@@ -87,13 +90,12 @@ export async function clusterBehind(
 async function instancesInScope(context: UserContext, spec: UserSpec): Promise<Instance[]> {
   const { sharedApi, project } = context.client;
   const clusterScopes = scopedTo(spec, 'CLUSTER');
+  const scopes = new Set(spec.scopes.map(({ name }) => name));
   const about = context.neighbours('AtlasDataFederation', { wake: true });
-  const names = about
-    .flatMap(({ held }) => held?.name ?? [])
-    .filter((name) => clusterScopes.length === 0 || spec.scopes.some((scope) => scope.name === name));
-  if (names.length === 0) return [];
+  const names = new Set(heldNames(about).filter((name) => clusterScopes.length === 0 || scopes.has(name)));
+  if (names.size === 0) return [];
   const all = await shared(context, instanceLists, () => listInstances(sharedApi, project.id), { about });
-  return all.filter(({ name, hostnames }) => names.includes(name) && hostnames.length > 0);
+  return all.filter(({ name, hostnames }) => names.has(name) && hostnames.length > 0);
 }
 
 /** What the user gets a Secret for. A cluster that is being created shows part of its addresses early. */

@@ -20,10 +20,8 @@ export function formerNames(object: KubeObject): string[] {
   return [`${userTarget.safeParse(lastApplied(object)).data?.databaseName ?? now?.databaseName}/${before}`];
 }
 
-export function formerName({
-  applied: [entry = ''],
-  name,
-}: UserContext): Pick<User, 'databaseName' | 'username'> | undefined {
+export function formerName({ applied, name }: UserContext): Pick<User, 'databaseName' | 'username'> | undefined {
+  const entry = applied.find((each) => each.includes('/')) ?? '';
   const [, databaseName, username] = /^([^/]+)\/(.+)$/s.exec(entry) ?? [];
   return databaseName === undefined || username === undefined || entry === name
     ? undefined
@@ -37,7 +35,7 @@ export async function findFormerUser(context: UserContext): Promise<User | undef
   const { api, project } = context.client;
   const isTaken = othersInProject(context, userObjects, project).some(
     ({ held, spec }) =>
-      held?.name === context.applied[0] ||
+      held?.name === `${former.databaseName}/${former.username}` ||
       (spec?.username === former.username && spec.databaseName === former.databaseName),
   );
   return isTaken ? undefined : unless(NO_USER, api.get(userRoute(project.id, former), liveUser));

@@ -15,6 +15,7 @@ import type { Operation } from './operation.ts';
 import { privateEndpointOperations } from './private-endpoints.ts';
 import { projectOperations } from './projects.ts';
 import { RateLimiter } from './rate-limits.ts';
+import { checkRoles } from './roles.ts';
 import type { Atlas } from './state.ts';
 
 export const API_ROOT = '/api/atlas/v2';
@@ -34,15 +35,16 @@ export const operations: readonly Operation[] = [
 ];
 const router = createRouter(operations);
 
-/** The Admin API as a client meets it: authentication, routing, rate limit and version, in that order. */
+/** The Admin API as a client meets it: authentication, routing, roles, rate limit and version, in that order. */
 export function serveApi(atlas: Atlas, authenticator: Authenticator): (request: SimulatorRequest) => SimulatorReply {
   const limiter = new RateLimiter(atlas);
   return (request) => {
     if (request.method === 'POST' && request.path === '/api/oauth/token') return authenticator.exchangeToken(request);
     if (!request.path.startsWith(`${API_ROOT}/`)) refuseUnknown(request.path);
-    const orgId = authenticator.organizationOf(request);
+    const { orgId, roles } = authenticator.callerOf(request);
     const path = request.path.slice(API_ROOT.length);
     const { route, param } = findOperation(request.method, path);
+    checkRoles(roles, route);
     catchUp(atlas);
     const limits = limiter.take(path, orgId);
     try {

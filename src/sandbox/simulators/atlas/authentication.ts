@@ -8,6 +8,9 @@ const REALM = 'MMS Public API';
 /** Nonces and tokens remembered at a time. An older one is simply asked to authenticate again. */
 const REMEMBERED = 10_000;
 
+/** The unexpired tokens that one service account may have. */
+const MAX_TOKENS = 100;
+
 /** Type aliases, so that either can be used as the `stringData` of a credentials Secret. */
 export type ApiKey = { orgId: string; publicApiKey: string; privateApiKey: string };
 export type ServiceAccount = { orgId: string; clientId: string; clientSecret: string };
@@ -18,11 +21,20 @@ export interface Organization {
   serviceAccount: ServiceAccount;
 }
 
+export interface Caller {
+  orgId: string;
+  roles: readonly string[];
+}
+
+const idOf = (credential: ApiKey | ServiceAccount) =>
+  'publicApiKey' in credential ? credential.publicApiKey : credential.clientId;
+
 /** HTTP digest for API keys, and OAuth client credentials for service accounts. */
 export class Authenticator {
   readonly #atlas: Atlas;
   readonly #keys = new Map<string, ApiKey>();
   readonly #accounts = new Map<string, ServiceAccount>();
+  readonly #roles = new Map<string, readonly string[]>();
   readonly #nonces = new Map<string, { issuedAt: number; counts: Set<string> }>();
   readonly #tokens = new Map<string, { clientId: string; expiresAt: number }>();
 
@@ -43,18 +55,27 @@ export class Authenticator {
     else this.#accounts.delete(credential.clientId);
   }
 
+  setRoles(credential: ApiKey | ServiceAccount, roles: readonly string[]): void {
+    this.#roles.set(idOf(credential), roles);
+  }
+
   revokeTokens(): void {
     this.#tokens.clear();
   }
 
-  /** The caller's organisation. Anyone else is refused with a digest challenge. */
-  organizationOf(request: SimulatorRequest): string {
+  /** Anyone who is not known is refused with a digest challenge. */
+  callerOf(request: SimulatorRequest): Caller {
+    const credential = this.#credentialOf(request);
+    return { orgId: credential.orgId, roles: this.#roles.get(idOf(credential)) ?? ['Organization Owner'] };
+  }
+
+  #credentialOf(request: SimulatorRequest): ApiKey | ServiceAccount {
     const [, scheme = '', rest = ''] = /^(\w+) (.*)$/.exec(request.headers.authorization ?? '') ?? [];
     if (scheme.toLowerCase() === 'digest') return this.#checkDigest(request, rest);
     const token = scheme.toLowerCase() === 'bearer' ? this.#tokens.get(rest) : undefined;
     const account = token && token.expiresAt > this.#atlas.timeline.now() && this.#accounts.get(token.clientId);
     if (!account) throw this.#challenge(false);
-    return account.orgId;
+    return account;
   }
 
   exchangeToken({ headers, text }: SimulatorRequest): SimulatorReply {
@@ -69,13 +90,18 @@ export class Authenticator {
     if (new URLSearchParams(text).get('grant_type') !== 'client_credentials') {
       return { status: 400, body: { error: 'unsupported_grant_type', error_description: 'Use client_credentials' } };
     }
+    const now = this.#atlas.timeline.now();
+    const active = [...this.#tokens.values()].filter((each) => each.clientId === clientId && each.expiresAt > now);
+    if (active.length >= MAX_TOKENS) {
+      return { status: 400, body: { error: 'invalid_request', error_description: 'The token limit was reached' } };
+    }
     const token = randomBytes(32).toString('base64url');
     const lifetime = this.#atlas.settings.tokenLifetimeSeconds;
-    remember(this.#tokens, token, { clientId, expiresAt: this.#atlas.timeline.now() + lifetime * 1000 });
+    remember(this.#tokens, token, { clientId, expiresAt: now + lifetime * 1000 });
     return { status: 200, body: { access_token: token, expires_in: lifetime, token_type: 'Bearer' } };
   }
 
-  #checkDigest({ method, target }: SimulatorRequest, header: string): string {
+  #checkDigest({ method, target }: SimulatorRequest, header: string): ApiKey {
     const fields = [...header.matchAll(/(\w+)=(?:"([^"]*)"|([^\s,]*))/g)];
     const field = (name: string): string => {
       const found = fields.find((match) => match[1] === name);
@@ -98,7 +124,7 @@ export class Authenticator {
     if (!nonce || timeline.now() - nonce.issuedAt > settings.nonceLifetimeMs) throw this.#challenge(true);
     if (nonce.counts.has(field('nc'))) throw this.#challenge(false);
     nonce.counts.add(field('nc'));
-    return key.orgId;
+    return key;
   }
 
   #challenge(stale: boolean): Refusal {

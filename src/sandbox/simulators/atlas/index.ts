@@ -28,6 +28,8 @@ export interface AtlasSimulator extends SimulatorServer, Organization {
   /** Issues credentials for a new organisation, or more for the one given. */
   addOrganization(orgId?: string): Organization;
   revoke(credential: ApiKey | ServiceAccount): void;
+  /** Replaces the credential's roles, which hold in every project. It starts as `Organization Owner`. */
+  setRoles(credential: ApiKey | ServiceAccount, roles: readonly string[]): void;
   /** Ends every access token, and leaves the service accounts valid. */
   revokeTokens(): void;
   /**
@@ -82,6 +84,7 @@ export async function startAtlasSimulator(options: AtlasSimulatorOptions = {}): 
     },
     addOrganization: (orgId) => authenticator.issueCredentials(orgId),
     revoke: (credential) => authenticator.revoke(credential),
+    setRoles: (credential, roles) => authenticator.setRoles(credential, roles),
     revokeTokens: () => authenticator.revokeTokens(),
     hold: (subject) => atlas.timeline.hold(subject),
     finishTransitions: () => atlas.timeline.catchUp(Infinity),

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { refuse, refuseAttribute } from '../errors.ts';
 import { newHostLabel, newId, timestamp } from '../fields.ts';
 import type { Cluster } from '../state.ts';
@@ -46,6 +45,9 @@ export function buildCluster(request: NewCluster, now: number): Cluster {
 
 /** The cluster after a PATCH, which leaves alone whatever it does not name. `before` is not touched. */
 export function changeCluster(before: Cluster, change: ClusterChange): Cluster {
+  if (isTenant(before.replicationSpecs)) {
+    refuse(400, 'TENANT_CLUSTER_UPDATE_UNSUPPORTED', 'Cannot update a M0/M2/M5 cluster through the public API.');
+  }
   if ((change.name ?? before.name) !== before.name) {
     refuse(400, 'CLUSTER_CANNOT_CHANGE_NAME', 'A cluster cannot be renamed.');
   }
@@ -55,23 +57,14 @@ export function changeCluster(before: Cluster, change: ClusterChange): Cluster {
   if (change.clusterType === 'REPLICASET' && before.clusterType !== 'REPLICASET') {
     refuseAttribute('clusterType', 'a sharded cluster cannot become a replica set');
   }
-  const wasTenant = isTenant(before.replicationSpecs);
+  if (before.clusterType === 'REPLICASET' && (change.replicationSpecs?.length ?? 1) > 1) {
+    refuseAttribute('replicationSpecs', 'a replica set must become a cluster of one shard before it gets more');
+  }
   const regions = change.replicationSpecs?.flatMap(({ regionConfigs }) => regionConfigs);
-  if (regions?.some(({ providerName }) => (providerName === 'TENANT') !== wasTenant)) {
-    if (wasTenant) refuseTenantChange();
+  if (regions?.some(({ providerName }) => providerName === 'TENANT')) {
     refuseAttribute('providerName', 'a dedicated cluster cannot become a shared one');
   }
-  const after = configure(before, change);
-  const { tags, labels, terminationProtectionEnabled } = after;
-  if (wasTenant && !isDeepStrictEqual(after, { ...before, tags, labels, terminationProtectionEnabled })) {
-    refuseTenantChange();
-  }
-  return after;
-}
-
-function refuseTenantChange(): never {
-  const detail = 'Cannot update a M0/M2/M5 cluster through the public API, other than its tags and protection.';
-  refuse(400, 'TENANT_CLUSTER_UPDATE_UNSUPPORTED', detail);
+  return configure(before, change);
 }
 
 function configure(before: Cluster, change: ClusterChange): Cluster {

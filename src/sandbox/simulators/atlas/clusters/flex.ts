@@ -64,6 +64,8 @@ function upgradeToDedicated({ atlas, body }: Call, project: Project): FlexCluste
   const { tags, terminationProtectionEnabled } = flex;
   const dedicated = buildCluster({ tags, terminationProtectionEnabled, ...request }, atlas.timeline.now());
   if (isTenant(dedicated.replicationSpecs)) refuseAttribute('providerName', 'the target must be a dedicated tier');
+  if (dedicated.replicationSpecs.length > 1)
+    refuseAttribute('replicationSpecs', 'a replica set becomes one shard first');
   upgrade(atlas, project, flex, dedicated);
   return flex;
 }

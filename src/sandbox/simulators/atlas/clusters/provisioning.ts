@@ -33,8 +33,13 @@ export function provision({ timeline, settings }: Atlas, deployment: Deployment)
   timeline.begin(deployment, deployment.name, settings.provisioningMs, () => becomeIdle(deployment));
 }
 
-/** The shared cluster stays in view, UPDATING, until the dedicated one replaces it under a new id. */
-export function upgrade({ timeline, settings }: Atlas, project: Project, shared: Deployment, dedicated: Cluster): void {
+/** The shared cluster stays in view, UPDATING, until its successor replaces it under a new id. */
+export function upgrade(
+  { timeline, settings }: Atlas,
+  project: Project,
+  shared: Deployment,
+  successor: Deployment,
+): void {
   checkChangeable(shared);
   if (shared.stateName !== 'IDLE') {
     refuse(409, 'CLUSTER_NOT_IDLE', `The cluster ${shared.name} is ${shared.stateName}.`, [shared.name]);
@@ -44,9 +49,11 @@ export function upgrade({ timeline, settings }: Atlas, project: Project, shared:
   timeline.begin(shared, shared.name, settings.provisioningMs, () => {
     if ((project.clusters.get(shared.name) ?? project.flexClusters.get(shared.name)) !== shared) return;
     project.flexClusters.delete(shared.name);
-    const replacement = { ...dedicated, hostLabel: shared.hostLabel };
+    project.clusters.delete(shared.name);
+    const replacement = { ...successor, hostLabel: shared.hostLabel };
     becomeIdle(replacement);
-    project.clusters.set(shared.name, replacement);
+    if ('providerSettings' in replacement) project.flexClusters.set(shared.name, replacement);
+    else project.clusters.set(shared.name, replacement);
   });
 }
 

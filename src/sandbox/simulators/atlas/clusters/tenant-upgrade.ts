@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { parseBody, refuse } from '../errors.ts';
-import { cloud, deploymentName, labelList, regionName, tagList } from '../fields.ts';
+import { cloud, deploymentName, labelList, newId, regionName, tagList, timestamp } from '../fields.ts';
 import { type Call, type Operation, projectOf } from '../operation.ts';
-import type { Cluster, Project } from '../state.ts';
+import type { Cluster, FlexCluster, Project } from '../state.ts';
 import { buildCluster } from './configuration.ts';
 import { showCluster } from './dedicated.ts';
 import { clusterNamed } from './lookup.ts';
@@ -31,6 +31,35 @@ const upgradeBody = z.strictObject({
   tags: tagList.optional(),
   terminationProtectionEnabled: z.boolean().optional(),
 });
+
+const toFlexBody = z.strictObject({
+  name: deploymentName,
+  providerSettings: z.strictObject({
+    providerName: z.literal('FLEX'),
+    instanceSizeName: z.literal('FLEX'),
+    backingProviderName: cloud,
+    regionName,
+  }),
+});
+const asksForFlex = z.object({ providerSettings: z.object({ providerName: z.literal('FLEX') }) });
+
+function flexSuccessor(shared: Cluster, { providerSettings }: z.infer<typeof toFlexBody>, now: number): FlexCluster {
+  const { name, tags, terminationProtectionEnabled, hostLabel } = shared;
+  return {
+    id: newId(),
+    name,
+    createDate: timestamp(now),
+    stateName: 'CREATING',
+    providerSettings: {
+      backingProviderName: providerSettings.backingProviderName,
+      regionName: providerSettings.regionName,
+    },
+    connectionStrings: {},
+    tags,
+    terminationProtectionEnabled,
+    hostLabel,
+  };
+}
 
 function dedicatedSuccessor(shared: Cluster, body: z.infer<typeof upgradeBody>, now: number): Cluster {
   const { providerSettings, providerBackupEnabled, diskSizeGB, ...plain } = body;
@@ -93,12 +122,17 @@ export const tenantUpgradeOperation: Operation = {
   path: '/groups/{groupId}/clusters/tenantUpgrade',
   handle(call) {
     const project = projectOf(call);
-    const body = parseBody(upgradeBody, call.body);
+    const body = asksForFlex.safeParse(call.body).success
+      ? parseBody(toFlexBody, call.body)
+      : parseBody(upgradeBody, call.body);
     const shared = clusterNamed(project, body.name);
     if (!isTenant(shared.replicationSpecs)) {
       refuse(400, 'CANNOT_UPGRADE_NON_TENANT_CLUSTER', `The cluster ${body.name} is not a shared one.`, [body.name]);
     }
-    upgrade(call.atlas, project, shared, dedicatedSuccessor(shared, body, call.atlas.timeline.now()));
+    const now = call.atlas.timeline.now();
+    const successor =
+      'providerBackupEnabled' in body ? dedicatedSuccessor(shared, body, now) : flexSuccessor(shared, body, now);
+    upgrade(call.atlas, project, shared, successor);
     return { status: 200, body: showLegacy(call, project, shared) };
   },
 };

@@ -1,0 +1,20 @@
+/**
+ * Atlas answers `USER_UNAUTHORIZED` without saying which role is missing. This table gives, for each call that we
+ * make, the least role that the API document names. A row matches `METHOD /path`, and the first match counts.
+ */
+const ROLES: readonly (readonly [RegExp, string])[] = [
+  [/^GET /, 'Project Read Only'],
+  [/^POST \/groups$/, 'Organization Project Creator'],
+  [/^\w+ \/groups\/\w+\/accessList/, 'Project Network Access Manager'],
+  [/^\w+ \/groups\/\w+\/databaseUsers/, 'Project Database Access Admin'],
+  [/^POST \/groups\/\w+\/clusters$/, 'Project Cluster Creator'],
+  [/^PATCH \/groups\/\w+\/clusters\/[^/]+$/, 'Project Cluster Manager (Project Owner for termination protection)'],
+  [/^PATCH \/groups\/\w+\/clusters\/[^/]+\/processArgs$/, 'Project Cluster Manager'],
+  [/^POST \/groups\/\w+\/(clusters\/|flexClusters:)tenantUpgrade$/, 'Project Cluster Manager'],
+  [/^\w+ \/groups\/\w+\/clusters\/[^/]+\/backup\/schedule$/, 'Project Backup Manager'],
+];
+
+/** The role that a call needs. `call` is the method and the path below `/api/atlas/v2`, such as `POST /groups`. */
+export function roleFor(call: string): string {
+  return ROLES.find(([pattern]) => pattern.test(call))?.[1] ?? 'Project Owner';
+}
