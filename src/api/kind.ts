@@ -50,6 +50,13 @@ export interface Outputs<Ctx, State> {
   /** Given when the type's CRD ships with the kind. */
   readonly definition?: Definition;
   readonly ownerReference?: boolean;
+  /**
+   * The outputs are of use only to the object with this uid, and must stay until its deletion has finished. They
+   * never pass to a successor. An owner reference to the object is removed, since foreground deletion would follow it.
+   */
+  readonly boundToUid?: boolean;
+  /** Each output carries the kind's finalizer, for another operator that relies on it. Otherwise it is removed. */
+  readonly finalizer?: boolean;
   /** A failure to write one is logged, and does not keep the owner from being Ready. */
   readonly bestEffort?: boolean;
   /** The names of outputs that another operator made for this object. They count as ours, also for removal. */

@@ -94,7 +94,9 @@ export function defineNetrisKind<Spec, Item extends Row>(resource: Resource<Spec
     outputs: {
       type: meta.type,
       definition: meta,
-      ownerReference: true,
+      // netris-operator deletes nothing in Netris for an object whose Meta has gone first.
+      boundToUid: true,
+      finalizer: resource.meta.hasFinalizer,
       bestEffort: true,
       inherited: ({ metadata }) => [metadata.uid],
       wanted(context, { row }) {

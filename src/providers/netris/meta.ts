@@ -28,12 +28,13 @@ export function metaDefinition(kind: string, fields: z.ZodRawShape): Definition 
 /** The Meta of an object, as netris-operator would have it: named after the uid, and without empty fields. */
 export function metaOf(kind: string, object: KubeObject, id: number, fields: Fields): Output {
   const stem = kind.toLowerCase();
-  const { uid, name, generation = 1 } = object.metadata;
+  const { uid, name, generation = 1, annotations } = object.metadata;
   const { adopt, deletion } = policyOf(object);
   const spec = {
     id,
     imported: adopt,
-    reclaimPolicy: deletion !== 'delete',
+    // netris-operator reads this alone when it finds the object deleted at its start.
+    reclaimPolicy: deletion !== 'delete' || annotations?.['stateward.dev/deletion-policy'] === 'keep',
     [`${stem}Name`]: name,
     [`${stem}Generation`]: generation,
     ...Object.fromEntries(Object.entries(fields).filter(([, value]) => isSet(value))),

@@ -43,6 +43,8 @@ export interface Resource<Spec, Item extends Row> extends Definition<Spec> {
   readonly status?: (row: Item) => Fields;
   readonly meta: {
     readonly fields: z.ZodRawShape;
+    /** netris-operator deletes the resource when it finalizes the Meta, so without the finalizer it would leak. */
+    readonly hasFinalizer?: boolean;
     /** `undefined` for what this controller does not report. */
     readonly fromRow: (row: Item) => Fields;
     /** Laid over those, for the fields that a row may lack. */

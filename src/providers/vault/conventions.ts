@@ -3,6 +3,10 @@ import type { Conventions, KubeObject, Moment, Report } from '../../index.ts';
 import type { Settings } from './settings.ts';
 
 export const FINALIZER = 'youniqx.com/finalizer';
+export const HANDLE = 'youniqx.com/operatorHandle';
+
+/** Names the operator that manages the object. */
+export const handleOf = ({ metadata }: KubeObject): string => metadata.annotations?.[HANDLE] ?? '';
 
 const statusSchema = z.object({ conditions: z.array(z.object({ type: z.string(), reason: z.string().optional() })) });
 
@@ -59,8 +63,7 @@ export function heistConventions(words: Words): Conventions<Settings> {
   return {
     finalizer: FINALIZER,
     eventSource: words.eventSource,
-    handles: ({ metadata }, settings) =>
-      (metadata.annotations?.['youniqx.com/operatorHandle'] ?? '') === settings.operatorHandle,
+    handles: (object, settings) => handleOf(object) === settings.operatorHandle,
     status(report, object) {
       // heist's other kinds stop using what is not provisioned, and a pause changes nothing in Vault.
       if (report.phase === 'Suspended' && !report.deleting && provisionedReason(object) !== undefined) return {};

@@ -9,6 +9,7 @@ import { Problem } from '../lifecycle/faults.ts';
 import { lookupsFor } from '../lifecycle/lookups.ts';
 import type { Subject } from '../lifecycle/subject.ts';
 import { assertLeading } from '../record/metadata-patch.ts';
+import { wantedMetadata } from './metadata.ts';
 
 type Declared = NonNullable<Kind['outputs']>;
 
@@ -74,17 +75,14 @@ class OutputSet {
 
   async #apply(output: Output): Promise<boolean> {
     const { manager, cached, signal, kind } = this.#subject;
-    const { type, ownerReference } = this.#declared;
+    const { type } = this.#declared;
     const { name, labels, body } = output;
-    const { apiVersion, metadata } = cached.object;
-    const references = ownerReference
-      ? [{ apiVersion, kind: kind.type.kind, name: metadata.name, uid: cached.uid, controller: true }]
-      : [];
     const existing = await this.#metadataCache.read(this.#namespace, name, cached.uid);
+    const { ownerReferences, finalizers } = wantedMetadata(kind, cached.object, existing?.metadata);
     if (!existing) {
       const object = {
         ...body,
-        metadata: { name, labels, annotations: { [OWNER]: this.#owner }, ownerReferences: references },
+        metadata: { name, labels, annotations: { [OWNER]: this.#owner }, ownerReferences, finalizers },
       };
       await this.#write(name, () => manager.kube.create(type, this.#namespace, object, { signal }));
       return true;
@@ -94,13 +92,12 @@ class OutputSet {
       throw new Problem('stall', message, { reason: 'Conflict' });
     }
     const old = existing.metadata;
-    const others = (old.ownerReferences ?? []).filter((it) => !(ownerReference && it.kind === kind.type.kind));
     const fields = {
       ...body,
       'metadata/labels': { ...old.labels, ...labels },
       'metadata/annotations': { ...old.annotations, [OWNER]: this.#owner },
-      'metadata/ownerReferences': [...others, ...references],
-      'metadata/finalizers': (old.finalizers ?? []).filter((each) => each !== finalizerOf(kind)),
+      'metadata/ownerReferences': ownerReferences,
+      'metadata/finalizers': finalizers,
     };
     const present: Readonly<Record<string, unknown>> = {
       ...existing,
@@ -155,8 +152,18 @@ async function leftoversOf(subject: Subject, { type, leftovers }: Declared): Pro
 /** In a handover, so that the applications that read the outputs see no gap. Those bound to a uid cannot pass on. */
 export async function transferOutputs(subject: Subject, { kind, metadata }: CachedObject): Promise<void> {
   const declared = subject.kind.outputs;
-  if (!declared || declared.ownerReference || metadata.namespace !== subject.cached.metadata.namespace) return;
+  if (!declared || declared.ownerReference || declared.boundToUid) return;
+  if (metadata.namespace !== subject.cached.metadata.namespace) return;
   await new OutputSet(subject, declared, []).transfer(`${kind.type.kind}/${metadata.name}`);
+}
+
+/**
+ * Nothing else removes an output that is bound to a uid, so its owner stays until a passing failure is over.
+ * A deletion that only lets the object go is never held up.
+ */
+function mustRetryRemoval({ cached, pass }: Subject, { boundToUid }: Declared, error: unknown): boolean {
+  const mayPass = isKubeError(error) && ([0, 409, 429].includes(error.status) || error.status >= 500);
+  return boundToUid === true && cached.deleting && !pass?.controls.letGo && mayPass;
 }
 
 /** Makes the object's outputs exactly those that `wanted` gives. */
@@ -174,7 +181,7 @@ export async function keepOutputs(
     if (written.length > 0) subject.announce('published', `${declared.type.kind} written: ${written.join(', ')}.`);
   } catch (error) {
     if (isKubeError(error, 'NamespaceTerminating')) return;
-    if (!bestEffort) throw error;
+    if (!bestEffort || mustRetryRemoval(subject, declared, error)) throw error;
     subject.say('warn', messageOf(error), 'OutputNotWritten');
     subject.recheckMs = Math.min(subject.recheckMs ?? Infinity, subject.manager.timing.maxBackoffMs);
   }

@@ -24,6 +24,7 @@ const scene = scenesOn(cluster);
 const stopped = (work, options) => scene(work, { start: false, ...options });
 
 const controllerMeta = metaType(controller);
+const siteMeta = metaType(site);
 const allMetas = async (ns) => (await Promise.all(netrisKinds.map((kind) => ns.list(metaType(kind))))).flat();
 
 async function ready(ns) {
@@ -42,7 +43,10 @@ describe.concurrent('a Meta', () => {
           const { uid } = (await ns.get(kind, name)).metadata;
           const ours = await ns.get(metaType(kind), uid);
           expect(ours.spec).toEqual(meta.spec);
-          expect(ours.metadata.ownerReferences).toMatchObject([{ kind: kind.type.kind, name, uid }]);
+          expect([ours.metadata.ownerReferences, ours.metadata.finalizers]).toEqual([
+            undefined,
+            meta.metadata.finalizers,
+          ]);
         }
       });
     }));
@@ -83,6 +87,51 @@ describe.concurrent('a Meta', () => {
       await op.start();
       await ns.untilGone(controller, 'ctl');
       expect(lines(writesTo(sim))).toEqual(['POST /api/v2/hw/controller', 'DELETE /api/v2/hw/controller/2']);
+    }));
+
+  test('that has an owner reference, or is a SiteMeta without the finalizer, is put right', ({ expect }) =>
+    scene(async ({ ns, sim, op }) => {
+      const { uid } = (await ns.apply(site, 'west', siteSpec)).metadata;
+      await ns.untilReady(site, 'west');
+      await op.stop();
+      const ours = { apiVersion: 'k8s.netris.ai/v1alpha1', kind: 'Site', name: 'west', uid, controller: true };
+      const theirs = { apiVersion: 'v1', kind: 'ConfigMap', name: 'inventory', uid: 'another' };
+      await ns.patch(siteMeta, uid, { metadata: { ownerReferences: [ours, theirs], finalizers: null } });
+      await op.start();
+      const { metadata } = await ns.untilObject(siteMeta, uid, (meta) => meta.metadata.finalizers);
+      expect([metadata.ownerReferences, metadata.finalizers, writesTo(sim).length]).toEqual([[theirs], [FINALIZER], 1]);
+    }));
+
+  test('of a Site is written again when it is deleted, since netris-operator would delete the site', ({ expect }) =>
+    scene(async ({ ns, sim }) => {
+      const { uid } = (await ns.apply(site, 'west', siteSpec)).metadata;
+      await ns.untilReady(site, 'west');
+      const first = await ns.get(siteMeta, uid);
+      await ns.delete(siteMeta, uid);
+      const second = await ns.untilObject(siteMeta, uid, ({ metadata }) => metadata.uid !== first.metadata.uid);
+      expect([second.spec, second.metadata.finalizers, writesTo(sim).length]).toEqual([first.spec, [FINALIZER], 1]);
+    }));
+
+  test.for([409, 503])('is removed before its object, also when the first attempt gets a %i', (status, { expect }) =>
+    scene(async ({ ns, op }) => {
+      await ns.apply(site, 'west', siteSpec);
+      await ns.untilReady(site, 'west');
+      const failure = op.faults.fail({ kind: 'SiteMeta', write: true }, { status, times: 1 });
+      await ns.delete(site, 'west');
+      await ns.untilGone(site, 'west');
+      expect([failure.hits.length, await allMetas(ns)]).toEqual([1, []]);
+    }),
+  );
+
+  test('says retain under deletion-policy keep, and cannot hold that deletion up', ({ expect }) =>
+    scene(async ({ ns, sim, op }) => {
+      const uid = await ready(ns);
+      await ns.annotate(controller, 'ctl', { 'stateward.dev/deletion-policy': 'keep' });
+      await ns.untilObject(controllerMeta, uid, ({ spec }) => spec.reclaimPolicy);
+      op.faults.fail({ kind: 'ControllerMeta', write: true }, { status: 503 });
+      await ns.delete(controller, 'ctl');
+      await ns.untilGone(controller, 'ctl');
+      expect(sim.state.devices.all()).toHaveLength(1);
     }));
 
   test('that cannot be written keeps nothing from working', ({ expect }) =>
@@ -126,7 +175,10 @@ describe.concurrent('taking over from netris-operator', () => {
         await ns.untilReady(kind, name);
         const kept = await ns.get(metaType(kind), meta.metadata.name);
         expect([kept.metadata.uid, kept.spec]).toEqual([meta.metadata.uid, meta.spec]);
-        expect(kept.metadata.ownerReferences).toHaveLength(1);
+        expect([kept.metadata.ownerReferences, kept.metadata.finalizers]).toEqual([
+          undefined,
+          meta.metadata.finalizers,
+        ]);
       }
       expect(writesTo(sim)).toEqual([]);
 

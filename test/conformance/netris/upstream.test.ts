@@ -82,7 +82,7 @@ describe.concurrent("under netris-operator's CRDs", () => {
           const kept = await ns.untilObject(
             metaType(kind),
             meta.metadata.name,
-            ({ metadata }) => metadata.ownerReferences,
+            ({ metadata }) => metadata.annotations?.['stateward.dev/owner'],
           );
           expect(kept.spec).toEqual(meta.spec);
         }

@@ -202,5 +202,31 @@ export function describeTakeover({ scenario, cluster }: VaultBench) {
       },
       resyncing,
     );
+
+    scenario(
+      "a key stalls while its engine is heist's, and goes on once the engine is handed over too",
+      async (stage) => {
+        const { ns, op, settings, expect } = stage;
+        await leaveAsHeist(stage);
+        await ns.annotate(Key, 'k', { [HANDLE]: 'blue' });
+        await op.start(settings({ operatorHandle: 'blue' }));
+        await ns.untilCondition(Key, 'k', provisioned('config_error', /is "blue", .* VaultTransitEngine e is none/));
+        expect(op.providerWrites()).toEqual([]);
+        await ns.annotate(Engine, 'e', { [HANDLE]: 'blue' });
+        await ns.untilReady(Key, 'k');
+        await ns.annotate(Engine, 'e', { [HANDLE]: 'green' });
+        await ns.untilCondition(Key, 'k', { type: 'Stalled', reason: 'OperatorHandleMismatch' });
+        await stage.remove(Key, 'k');
+        expect(await stage.vault.key('e', 'k')).toBeUndefined();
+      },
+      stopped,
+    );
+
+    scenario("a new key stalls in another operator's engine, Ready or not", async ({ ns, op, expect }) => {
+      await ns.apply(Engine, 'e', {}, { annotations: { [HANDLE]: 'blue' } });
+      await ns.apply(Key, 'k', AES);
+      await ns.untilCondition(Key, 'k', { type: 'Stalled', reason: 'OperatorHandleMismatch' });
+      expect(op.providerWrites()).toEqual([]);
+    });
   });
 }

@@ -77,6 +77,7 @@ export const site = defineNetrisKind({
   },
   occupants,
   meta: {
+    hasFinalizer: true,
     fields: {
       publicAsn: z.int(),
       rohAsn: z.int(),

@@ -9,6 +9,7 @@ import { heistConventions } from '../conventions.ts';
 import { vault } from '../provider.ts';
 import { engineDefinition, engineName, enginesProtectedBy, keyDefinition } from '../schemas.ts';
 import { compareKey, minimumsIn } from './config.ts';
+import { handleConflict } from './handle.ts';
 import { appliedSpecOf, keyNameOf, type KeyState, observeKey } from './observe.ts';
 import { grantsExactly, policyName, policyText, type Use, USES } from './policies.ts';
 import { possibleSignatures, signatureOf } from './signature.ts';
@@ -40,7 +41,11 @@ export const vaultTransitKey = defineKind({
   target: z.object({ engine: engineName }),
   onMissing: 'stall',
 
-  references: ({ spec }) => [{ kind: engineDefinition, name: spec.engine }],
+  references({ spec: { engine: name }, find, session }) {
+    // Waiting for another operator's engine to become Ready would hide why the key cannot go on.
+    const conflict = handleConflict(find(engineDefinition, { name })?.object, session.settings.operatorHandle);
+    return [{ kind: engineDefinition, name, gates: conflict === undefined }];
+  },
   identity: (context) => `${mountPath(keyNameOf(context).engine)}/keys/${context.metadata.name}`,
   connect: ({ session, http }) => session.connect(http),
   observe: observeKey,

@@ -6,6 +6,7 @@ import { type EngineName, mountPath, readMount } from '../api/mounts.ts';
 import { type KeyName, readKey, type TransitKey } from '../api/transit.ts';
 import { otherHolder } from '../mark.ts';
 import { engineDefinition, keyDefinition, type KeySpec } from '../schemas.ts';
+import { handleConflict } from './handle.ts';
 import { otherEngineIn, policyName, type Use, USES } from './policies.ts';
 import { possibleSignatures, type Signature } from './signature.ts';
 
@@ -57,12 +58,15 @@ function belongsElsewhere(other: string): Observation<KeyState> {
 }
 
 export async function observeKey(context: KeyContext): Promise<Observation<KeyState>> {
-  const { client, spec, find } = context;
+  const { client, spec, find, metadata, session } = context;
   const name = keyNameOf(context);
   await refuseUnrecordedMove(context, name);
-  if (spec !== undefined && find(engineDefinition, name.engine) === undefined) {
+  const engine = spec && find(engineDefinition, name.engine);
+  if (spec !== undefined && engine === undefined) {
     throw Failure.wait(`VaultTransitEngine ${name.engine.namespace}/${name.engine.name} does not exist.`);
   }
+  const conflict = handleConflict(engine?.object, session.settings.operatorHandle);
+  if (conflict && metadata.deletionTimestamp === undefined) throw conflict;
 
   // A key has no place for a mark: it belongs to whoever holds its engine.
   const holder = await holderOf(context, name.engine);
