@@ -37,6 +37,8 @@ export interface ProviderCall extends Sent {
   readonly text: string;
   /** `text` as JSON, if it is that. */
   readonly body: unknown;
+  /** For a GET, a digest of the reply's status and body. Absent for a reply that is too long to be replayed. */
+  replyDigest?: string;
 }
 
 /** An entry in `TestOperator.calls`. `to` tells the two sorts apart. */

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { matches, type Match, type ProviderCall } from './calls.ts';
 import { InjectedFailure } from './faults.ts';
 import type { ReadLag, StoredReply } from './read-lag.ts';
@@ -23,6 +24,9 @@ function parse(text: string): unknown {
 
 const replay = ({ status, headers, body }: StoredReply): Response =>
   new Response(body.byteLength === 0 ? null : body, { status, headers });
+
+const digestOf = ({ status, body }: StoredReply): string =>
+  createHash('sha256').update(`${status} `).update(new Uint8Array(body)).digest('hex');
 
 /** Passes a body on as it comes, and hands over a copy if it ends within the limit. */
 function copying(response: Response, keep: (reply: StoredReply) => void): Response {
@@ -56,11 +60,14 @@ export function interceptFetch({ interceptor, lag, fetch: send, readOnly }: Fetc
     const read: ProviderCall = { ...seen, index: interceptor.calls.length, write: false, outcome: 'sent' };
     const isRead = method === 'GET' || method === 'HEAD' || (readOnly !== undefined && matches(readOnly, read));
     const call: ProviderCall = { ...read, write: !isRead };
+    const remember = (reply: StoredReply): void => {
+      if (lag.remember(url, reply)) call.replyDigest = digestOf(reply);
+    };
     try {
       return await interceptor.intercept(call, signal, async (sending) => {
         const stale = method === 'GET' ? lag.recall(url) : undefined;
         if (stale) {
-          Object.assign(call, { outcome: 'stale', status: stale.status });
+          Object.assign(call, { outcome: 'stale', status: stale.status, replyDigest: digestOf(stale) });
           return replay(stale);
         }
         if (call.write) lag.noteWrite();
@@ -75,9 +82,9 @@ export function interceptFetch({ interceptor, lag, fetch: send, readOnly }: Fetc
         });
         call.status = response.status;
         const isShort = Number(response.headers.get('content-length') ?? Infinity) <= LONGEST_STORED_REPLY;
-        if (method === 'GET' && !isShort) return copying(response, (reply) => lag.remember(url, reply));
+        if (method === 'GET' && !isShort) return copying(response, remember);
         const reply = { status: response.status, headers: response.headers, body: await response.arrayBuffer() };
-        if (method === 'GET') lag.remember(url, reply);
+        if (method === 'GET') remember(reply);
         return replay(reply);
       });
     } catch (error) {

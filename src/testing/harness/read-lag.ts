@@ -35,11 +35,15 @@ export class ReadLag {
     this.#recent = new Map();
   }
 
-  /** For the transport. Challenges, throttling and server errors say nothing about the resource. */
-  remember(url: string, reply: StoredReply): void {
+  /**
+   * For the transport. Returns whether the reply was stored: challenges, throttling and server errors are not, since
+   * they say nothing about the resource.
+   */
+  remember(url: string, reply: StoredReply): boolean {
     // Some providers answer 401 or 403 for what does not exist.
-    if (reply.status < 500 && reply.status !== 429 && !reply.headers.has('www-authenticate'))
-      this.#recent.set(url, reply);
+    const isAboutResource = reply.status < 500 && reply.status !== 429 && !reply.headers.has('www-authenticate');
+    if (isAboutResource) this.#recent.set(url, reply);
+    return isAboutResource;
   }
 
   /** For the transport. */

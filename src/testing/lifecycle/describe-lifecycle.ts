@@ -48,7 +48,7 @@ export function describeLifecycle(kind: Kind, fixture: Fixture): void {
       test(TITLES[family], { timeout: TIMEOUT_MS }, async ({ task, skip }) => {
         if (!plan) throw new Error('The cluster did not open');
         const all = await plan[family]();
-        const mayBeEmpty = family === 'multi-object' || (family === 'stale-read' && kind.referenceOnly);
+        const mayBeEmpty = family === 'multi-object' || family === 'stale-read';
         if (all.length === 0 && !mayBeEmpty) throw new Error(`No ${family} scenario was generated`);
         const depth = requestedDepth() ?? fixture.depth;
         const isFull = typeof depth === 'object' ? depth.map(familyNamed).includes(family) : depth === 'full';

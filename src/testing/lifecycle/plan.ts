@@ -4,21 +4,33 @@ import { crashScenarios } from './families/crashes.ts';
 import type { ScenarioSetup } from './fixture.ts';
 import { failureScenarios } from './families/failures.ts';
 import { staleReadScenarios } from './families/stale-reads.ts';
-import { operationsOf, record, type Recording } from './recording.ts';
+import { type Operation, operationsOf, readsWithGet, record, type Recording } from './recording.ts';
 import type { Suite } from './scenario-run.ts';
 import type { Family, Scenario } from './scenario.ts';
 import { watchScenarios } from './families/watch-faults.ts';
+import { canHideWrite } from './lagging-reads.ts';
 import { modelScenarios } from './model/paths.ts';
-import type { Capabilities } from './model/model.ts';
+import type { Action, Capabilities } from './model/model.ts';
 
-function capabilitiesOf(kind: Kind, setup: ScenarioSetup): Capabilities {
-  const resource = !kind.referenceOnly;
-  if (resource && !setup.look) throw new Error(`The fixture of ${kind.type.kind} needs \`look\``);
-  for (const variant of resource ? [setup.original, setup.edited] : []) {
-    if (variant && variant.state === undefined) throw new Error(`Each variant of ${kind.type.kind} needs a \`state\``);
+/** The model's actions that cause the same provider calls as each recorded operation. */
+const ACTIONS: Readonly<Record<Operation, readonly Action[]>> = {
+  create: ['apply', 'remove'],
+  update: ['edit'],
+  repair: ['drift'],
+  delete: ['delete'],
+};
+
+function assertComplete({ type, referenceOnly }: Kind, { look, original, edited }: ScenarioSetup): void {
+  if (referenceOnly) return;
+  if (!look) throw new Error(`The fixture of ${type.kind} needs \`look\``);
+  if ([original, edited].some((variant) => variant && variant.state === undefined)) {
+    throw new Error(`Each variant of ${type.kind} needs a \`state\``);
   }
+}
+
+function capabilitiesOf(kind: Kind, setup: ScenarioSetup, recordings: readonly Recording[]): Capabilities {
   return {
-    resource,
+    resource: !kind.referenceOnly,
     edit: setup.edited !== undefined,
     invalid: setup.invalid !== undefined,
     dependency: setup.dependency !== undefined,
@@ -27,6 +39,10 @@ function capabilitiesOf(kind: Kind, setup: ScenarioSetup): Capabilities {
     plant: setup.plant !== undefined,
     usurp: setup.usurp !== undefined,
     stallsWhenLost: kind.onMissing === 'stall',
+    readsWithGet: recordings.some(readsWithGet),
+    laggingActions: recordings.flatMap(({ operation, providerCalls }) =>
+      canHideWrite(providerCalls) ? ACTIONS[operation] : [],
+    ),
   };
 }
 
@@ -41,16 +57,16 @@ export function planLifecycle(suite: Suite): Readonly<Record<Family, () => Promi
     suite.cluster.inNamespace(async (namespace) => {
       const setup = await suite.fixture.stage(namespace);
       await setup.close?.();
-      return { setup, can: capabilitiesOf(suite.kind, setup) };
+      assertComplete(suite.kind, setup);
+      return setup;
     }),
   );
   const recordings = once(async (): Promise<Recording[]> => {
-    const { can } = await exampleSetup();
-    return Promise.all(operationsOf(can).map((operation) => record(suite, operation)));
+    return Promise.all(operationsOf(await exampleSetup()).map((operation) => record(suite, operation)));
   });
   return {
-    model: async () => modelScenarios(suite, (await exampleSetup()).can),
-    'multi-object': async () => multiObjectScenarios(suite, (await exampleSetup()).setup),
+    model: async () => modelScenarios(suite, capabilitiesOf(suite.kind, await exampleSetup(), await recordings())),
+    'multi-object': async () => multiObjectScenarios(suite, await exampleSetup()),
     crash: async () => (await recordings()).flatMap((each, _, all) => crashScenarios(suite, each, all)),
     failure: async () => (await recordings()).flatMap((each) => failureScenarios(suite, each)),
     'stale-read': async () => (await recordings()).flatMap((each) => staleReadScenarios(suite, each)),

@@ -1,12 +1,10 @@
 import { z } from 'zod';
 import type { KubeObject, WatchEvent } from '../../kubernetes/types.ts';
-import type { Call, Match } from '../harness/calls.ts';
+import type { Call, Match, ProviderCall } from '../harness/calls.ts';
 import { statusOf } from '../harness/objects.ts';
+import type { ObjectFixture } from './fixture.ts';
 import { ObjectUnderTest } from './object-under-test.ts';
 import { type Suite, withScenarioRun, type ScenarioRun } from './scenario-run.ts';
-import type { Capabilities } from './model/model.ts';
-
-const ATTEMPTS = 3;
 
 /** `repair` is the update that drift leads to. */
 export type Operation = 'create' | 'update' | 'repair' | 'delete';
@@ -15,14 +13,17 @@ export type Operation = 'create' | 'update' | 'repair' | 'delete';
 export interface Recording {
   readonly operation: Operation;
   readonly writes: readonly Call[];
+  readonly providerCalls: readonly ProviderCall[];
+  /** The object before the operation. Absent for a create. */
+  readonly before: KubeObject | undefined;
   /** The watch events of the object under test. */
   readonly events: readonly WatchEvent[];
   /** The object at the end, as `summaryOf` describes it. */
   readonly summary: string;
 }
 
-export function operationsOf(can: Capabilities): Operation[] {
-  const all = { create: true, update: can.edit, repair: can.drift, delete: true };
+export function operationsOf({ edited, drift }: ObjectFixture): Operation[] {
+  const all = { create: true, update: edited !== undefined, repair: drift !== undefined, delete: true };
   return (['create', 'update', 'repair', 'delete'] as const).filter((operation) => all[operation]);
 }
 
@@ -69,18 +70,19 @@ export function matcherFor(
   };
 }
 
-/** Only the latest status is ever written, so a run may do without any but the first. */
-export function mayNotRecur({ writes }: Recording, index: number): boolean {
+/**
+ * The writes that every run of the operation makes, with their indexes. The operator writes only its latest status, so
+ * whether it writes any status after the first depends on timing, and no scenario can count on one.
+ */
+export function reliableWrites({ writes }: Recording): [number, Call][] {
   const groups = writes.map(groupOf);
-  const group = groups[index] ?? '';
-  return group.endsWith('/status') && groups.indexOf(group) < index;
+  const isLaterStatus = (write: Call, index: number): boolean =>
+    groupOf(write).endsWith('/status') && groups.indexOf(groupOf(write)) < index;
+  return [...writes.entries()].filter(([index, write]) => !isLaterStatus(write, index));
 }
 
-/** Repeats a run that came to a good end before the moment that it was to disturb. */
-export async function retryUntilReached(attempt: () => Promise<boolean>, isOptional: boolean): Promise<void> {
-  for (let tries = 0; tries < ATTEMPTS; tries++) if (await attempt()) return;
-  if (!isOptional) throw new Error(`${ATTEMPTS} runs ended before this moment, which the recorded run had`);
-}
+export const readsWithGet = ({ providerCalls }: Recording): boolean =>
+  providerCalls.some(({ replyDigest }) => replyDigest !== undefined);
 
 export function isOver(tested: ObjectUnderTest, { summary }: Recording): Promise<boolean> {
   return summary === 'gone' ? tested.isReleased() : tested.isConverged();
@@ -125,6 +127,7 @@ export async function expectEnd(
 export function record(suite: Suite, operation: Operation): Promise<Recording> {
   return withScenarioRun(suite, {}, async (run) => {
     const tested = await prepare(run, operation);
+    const before = await tested.find();
     const events: WatchEvent[] = [];
     const stopListening = run.operator.watches.tamper((event) => {
       if (tested.isSameObject(event.object)) events.push(event);
@@ -137,7 +140,8 @@ export function record(suite: Suite, operation: Operation): Promise<Recording> {
     stopListening();
     // A write that lost a race is sent again, and in another run may win.
     const writes = run.operator.writes(mark).filter((call) => tested.concerns(call) && call.outcome !== 'failed');
+    const providerCalls = run.operator.providerCalls({}, mark);
     if (operation !== 'delete') await tested.expectQuiet();
-    return { operation, writes, events, summary: summaryOf(await tested.find()) };
+    return { operation, writes, providerCalls, before, events, summary: summaryOf(await tested.find()) };
   });
 }

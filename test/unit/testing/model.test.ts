@@ -12,6 +12,8 @@ const all = {
   plant: true,
   usurp: true,
   stallsWhenLost: false,
+  readsWithGet: true,
+  laggingActions: ['apply', 'edit', 'drift', 'remove', 'delete'],
 };
 const referenceOnly = { ...all, resource: false, drift: false, remove: false, plant: false, usurp: false };
 
@@ -67,4 +69,18 @@ test.for([
   for (const path of paths) {
     expect(endOf(path.map(({ event }) => describeEvent(event)).join(' > '), can)).toEqual(path.at(-1).state.context);
   }
+});
+
+test('lagging reads are generated only where a read can lag', () => {
+  const lagging = (can) =>
+    new Set(
+      modelPaths(can)
+        .flat()
+        .map(({ event }) => describeEvent(event))
+        .filter((name) => /lagging/i.test(name)),
+    );
+  expect(lagging({ ...all, readsWithGet: false, laggingActions: ['edit'] })).toEqual(
+    new Set(['edit with laggingReads']),
+  );
+  expect(lagging({ ...all, readsWithGet: false, laggingActions: [] })).toEqual(new Set());
 });

@@ -1,13 +1,5 @@
-import {
-  expectEnd,
-  retryUntilReached,
-  isOver,
-  mayNotRecur,
-  matcherFor,
-  prepare,
-  type Recording,
-  trigger,
-} from '../recording.ts';
+import { FaultMissed, retryUntilFaultIsMet } from '../fault-missed.ts';
+import { expectEnd, isOver, matcherFor, prepare, type Recording, reliableWrites, trigger } from '../recording.ts';
 import { type Suite, withScenarioRun } from '../scenario-run.ts';
 import type { Scenario } from '../scenario.ts';
 
@@ -25,8 +17,7 @@ interface Crash {
   readonly summary: string;
 }
 
-/** Resolves with whether the operator got as far as the write. */
-function attempt(suite: Suite, crash: Crash): Promise<boolean> {
+function attempt(suite: Suite, crash: Crash): Promise<void> {
   const { recording, index, when, gap } = crash;
   return withScenarioRun(suite, {}, async (run) => {
     const { operator } = run;
@@ -41,7 +32,7 @@ function attempt(suite: Suite, crash: Crash): Promise<boolean> {
         ((await isOver(tested, recording)) && point.hits.every(({ outcome }) => outcome === 'failed'))
       );
     });
-    if (operator.isRunning) return false;
+    if (operator.isRunning) throw new FaultMissed('The operation ended without the write to crash at.');
     await point.hit();
     run.steps.push(crash.name);
 
@@ -49,7 +40,6 @@ function attempt(suite: Suite, crash: Crash): Promise<boolean> {
     if (gap === 'a delete') await tested.delete();
     await operator.start();
     await expectEnd(run, tested, crash);
-    return true;
   });
 }
 
@@ -67,7 +57,7 @@ export function crashScenarios(suite: Suite, recording: Recording, all: readonly
     ['a delete', operation === 'delete' ? undefined : 'gone'],
   ];
 
-  return writes.flatMap((write, index) => {
+  return reliableWrites(recording).flatMap(([index, write]) => {
     return (['before', 'after'] as const).flatMap((when) =>
       gaps.flatMap(([gap, summary]) => {
         if (summary === undefined) return [];
@@ -76,7 +66,7 @@ export function crashScenarios(suite: Suite, recording: Recording, all: readonly
         return [
           {
             name: `${operation}: ${name}`,
-            run: () => retryUntilReached(() => attempt(suite, crash), mayNotRecur(recording, index)),
+            run: () => retryUntilFaultIsMet(() => attempt(suite, crash)),
           },
         ];
       }),

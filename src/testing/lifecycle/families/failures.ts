@@ -1,21 +1,9 @@
-import {
-  expectEnd,
-  retryUntilReached,
-  mayNotRecur,
-  matcherFor,
-  prepare,
-  type Recording,
-  trigger,
-} from '../recording.ts';
+import { FaultMissed, retryUntilFaultIsMet } from '../fault-missed.ts';
+import { expectEnd, matcherFor, prepare, type Recording, reliableWrites, trigger } from '../recording.ts';
 import { type Suite, withScenarioRun } from '../scenario-run.ts';
 import type { Scenario } from '../scenario.ts';
 
-function failOnce(
-  suite: Suite,
-  recording: Recording,
-  index: number,
-  how: 'fails' | 'loses its reply',
-): Promise<boolean> {
+function failOnce(suite: Suite, recording: Recording, index: number, how: 'fails' | 'loses its reply'): Promise<void> {
   return withScenarioRun(suite, {}, async (run) => {
     const { faults } = run.operator;
     const tested = await prepare(run, recording.operation);
@@ -24,17 +12,19 @@ function failOnce(
     run.steps.push(`write ${index + 1} ${how}`);
     await trigger(tested, recording.operation);
     await expectEnd(run, tested, recording);
-    return fault.hits.length > 0;
+    // A write that the server refuses, as after a conflict, has no effect and so no reply to lose.
+    const wanted = how === 'fails' ? 'stopped' : 'lost';
+    if (!fault.hits.some(({ outcome }) => outcome === wanted)) throw new FaultMissed(`No write ${how}.`);
   });
 }
 
 /** For each write of the recording, to Kubernetes or the provider: it fails once, or takes effect and loses its reply. */
 export function failureScenarios(suite: Suite, recording: Recording): Scenario[] {
   const { operation, writes } = recording;
-  return writes.flatMap(({ label }, index) =>
+  return reliableWrites(recording).flatMap(([index, { label }]) =>
     (['fails', 'loses its reply'] as const).map((how) => ({
       name: `${operation}: write ${index + 1} of ${writes.length} (${label}) ${how}`,
-      run: () => retryUntilReached(() => failOnce(suite, recording, index, how), mayNotRecur(recording, index)),
+      run: () => retryUntilFaultIsMet(() => failOnce(suite, recording, index, how)),
     })),
   );
 }

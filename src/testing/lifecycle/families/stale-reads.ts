@@ -1,29 +1,30 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../../harness/calls.ts';
-import { expectEnd, matcherFor, prepare, type Recording } from '../recording.ts';
+import { FaultMissed, retryUntilFaultIsMet } from '../fault-missed.ts';
+import { dropNextWrite, hidWrite, isAcceptedWrite, lagPlan, type LagPlan } from '../lagging-reads.ts';
+import { expectEnd, matcherFor, prepare, readsWithGet, type Recording } from '../recording.ts';
 import { type Suite, withScenarioRun } from '../scenario-run.ts';
 import type { Scenario } from '../scenario.ts';
 
-/** On a busy machine a short lag can be over before the next read, and the run is repeated with a longer one. */
-const LAGS_MS = [300, 1500, 6000, 20_000];
-
 /** Why the operator does not learn that its create succeeded. */
-type UnseenCause = 'a crash' | 'a lost reply' | 'a lost reply and a slow read';
+const CAUSES = ['a crash', 'a lost reply', 'a lost reply and a slow read'] as const;
 
 interface UnseenCreate {
   readonly recording: Recording;
+  /** The index of the create's first write in the recording. */
   readonly index: number;
-  readonly cause: UnseenCause;
+  readonly cause: (typeof CAUSES)[number];
   readonly deletes: boolean;
 }
 
-/** Resolves with whether a read fell inside the create's lag, and not just inside that of a later write. */
-function attempt(suite: Suite, { recording, index, cause, deletes }: UnseenCreate, lagMs: number): Promise<boolean> {
-  const settleMs = lagMs * 1.2;
+function attempt(suite: Suite, { recording, index, cause, deletes }: UnseenCreate, plan: LagPlan): Promise<void> {
+  const { lagMs, settleMs, dropsFirstWrite } = plan;
   return withScenarioRun(suite, { settleMs }, async (run) => {
     const { operator } = run;
     const tested = await prepare(run, 'create');
-    const { match, skip } = matcherFor(recording, index, tested);
+    const { match, skip: recorded } = matcherFor(recording, index, tested);
+    if (dropsFirstWrite) dropNextWrite(operator);
+    const skip = recorded + Number(dropsFirstWrite);
     const held = operator.faults.hold(match, { skip });
     const fault =
       cause === 'a crash' ? operator.crashAt(match, 'after', { skip }) : operator.faults.loseReply(match, { skip });
@@ -44,24 +45,27 @@ function attempt(suite: Suite, { recording, index, cause, deletes }: UnseenCreat
     await fault.hit();
     if (cause === 'a crash') await operator.start();
     await expectEnd(run, tested, deletes ? { summary: 'gone' } : recording);
+
+    // Only the reads before the next write count: later ones may lag behind that write instead of the create.
     const later = operator.providerCalls({}, (fault.hits[0]?.index ?? 0) + 1);
-    return later.find(({ write, outcome }) => write || outcome === 'stale')?.outcome === 'stale';
+    const firstStale = later.findIndex(({ outcome }) => outcome === 'stale');
+    const isInTime = !later.slice(0, firstStale).some(({ write }) => write);
+    if (!isInTime || !hidWrite(later)) throw new FaultMissed('No read lagged behind the create.');
   });
 }
 
-async function runUntilReadLags(suite: Suite, unseen: UnseenCreate): Promise<void> {
-  for (const lagMs of LAGS_MS) if (await attempt(suite, unseen, lagMs)) return;
-  throw new Error('No read lagged. Only a GET can, and only of a URL that was also read before the create.');
-}
-
-/** The hardest case for G1 and G2: a create takes effect, the operator gets no reply, and reads do not show it yet. */
+/**
+ * The hardest case for G1 and G2: a create takes effect, the operator gets no reply, and reads do not show it yet.
+ * Only a GET can lag, so a kind that reads in another way has no such scenarios.
+ */
 export function staleReadScenarios(suite: Suite, recording: Recording): Scenario[] {
-  const index = recording.writes.findIndex(({ to, status = 0 }) => to === 'provider' && status < 300);
-  if (recording.operation !== 'create' || index === -1) return [];
-  return (['a crash', 'a lost reply', 'a lost reply and a slow read'] as const).flatMap((cause) =>
+  const index = recording.writes.findIndex((call) => call.to === 'provider' && isAcceptedWrite(call));
+  if (recording.operation !== 'create' || index === -1 || !readsWithGet(recording)) return [];
+  return CAUSES.flatMap((cause) =>
     [false, true].map((deletes) => ({
       name: `create: ${cause} while reads lag${deletes ? ', and a delete' : ''}`,
-      run: () => runUntilReadLags(suite, { recording, index, cause, deletes }),
+      run: () =>
+        retryUntilFaultIsMet((earlier) => attempt(suite, { recording, index, cause, deletes }, lagPlan(earlier))),
     })),
   );
 }

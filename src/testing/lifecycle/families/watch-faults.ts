@@ -1,69 +1,80 @@
-import type { WatchEvent } from '../../../kubernetes/types.ts';
-import { expectEnd, retryUntilReached, prepare, type Recording, trigger } from '../recording.ts';
+import { isDeepStrictEqual } from 'node:util';
+import type { KubeObject, WatchEvent } from '../../../kubernetes/types.ts';
+import { FaultMissed, retryUntilFaultIsMet } from '../fault-missed.ts';
+import { expectEnd, prepare, type Recording, trigger } from '../recording.ts';
 import { type Suite, withScenarioRun } from '../scenario-run.ts';
 import type { Scenario } from '../scenario.ts';
 
 /** A `stale` event comes again after its successor. */
 type WatchFault = 'dropped' | 'repeated' | 'stale';
 
-function attempt(
-  suite: Suite,
-  recording: Recording,
-  position: number,
-  fault: WatchFault,
-  name: string,
-): Promise<boolean> {
+/**
+ * Names each event so that it can be found again in another run, such as `MODIFIED 2` or `status 1`. Changes of the
+ * status are counted apart from the others, because their number and their place depend on timing.
+ */
+function labelsOf(before: KubeObject | undefined, events: readonly WatchEvent[]): string[] {
+  const groups = events.map(({ type, object }, index) => {
+    const previous = events[index - 1]?.object ?? before;
+    return type === 'MODIFIED' && !isDeepStrictEqual(object.status, previous?.status) ? 'status' : type;
+  });
+  return groups.map((group, index) => `${group} ${groups.slice(0, index + 1).filter((each) => each === group).length}`);
+}
+
+function attempt(suite: Suite, recording: Recording, label: string, fault: WatchFault, name: string): Promise<void> {
   return withScenarioRun(suite, {}, async (run) => {
     const { watches } = run.operator;
     const kindName = run.kind.type.kind;
     const tested = await prepare(run, recording.operation);
+    const before = await tested.find();
     await run.until('G8', 'the watch to open', () => watches.isOpen(kindName));
     run.steps.push(name);
     const seen: WatchEvent[] = [];
-    let wasInjected = false;
+    const position = (): number => labelsOf(before, seen).indexOf(label);
+    const isInjected = (): boolean => position() !== -1 && (fault !== 'stale' || position() < seen.length - 1);
     const stopTampering = watches.tamper((event) => {
-      if (!tested.isSameObject(event.object)) return [event];
-      const index = seen.push(event) - 1;
-      const isAtEnd = recording.events[position]?.type === 'DELETED';
-      const isDue = isAtEnd ? event.type === 'DELETED' : index === position + (fault === 'stale' ? 1 : 0);
-      if (!isDue) return [event];
-      wasInjected = true;
-      return { dropped: [], repeated: [event, event], stale: [event, ...seen.slice(position, index)] }[fault];
+      if (!tested.isSameObject(event.object) || isInjected()) return [event];
+      seen.push(event);
+      if (!isInjected()) return [event];
+      return { dropped: [], repeated: [event, event], stale: [event, ...seen.slice(-2, -1)] }[fault];
     });
     await trigger(tested, recording.operation);
 
     // Only a new list can make up for a dropped change by the user. The operator must cope without the events of its
     // own writes.
-    const needsRelist = position === 0 || recording.events[position]?.type === 'DELETED';
+    const needsRelist = label === labelsOf(recording.before, recording.events)[0] || label.startsWith('DELETED');
     if (fault === 'dropped' && needsRelist) {
-      await run.until('G8', 'the event to drop', () => wasInjected);
+      await run.until('G8', 'the event to drop', isInjected);
       watches.expire(kindName);
     }
     await expectEnd(run, tested, recording);
     if (recording.summary === 'gone') {
-      await run.until('G8', 'the last event', () => wasInjected || seen.at(-1)?.type === 'DELETED');
-      return wasInjected;
+      await run.until('G8', 'the last event', () => isInjected() || seen.at(-1)?.type === 'DELETED');
+    } else {
+      await tested.untilUpToDate();
+      if (position() !== -1 && !isInjected()) {
+        // The event was this run's last, and can be stale only once it has a successor.
+        await tested.nudge();
+        await tested.untilUpToDate();
+        await expectEnd(run, tested, recording);
+      }
     }
-    await tested.untilUpToDate();
-    const wasInTime = wasInjected;
     stopTampering();
-    await tested.expectQuiet();
-    return wasInTime;
+    if (!isInjected()) throw new FaultMissed(`The event ${label} did not come.`);
+    if (recording.summary !== 'gone') await tested.expectQuiet();
   });
 }
 
-/** For each watch event of the recording: it is dropped, repeated, or comes again when it is out of date. */
+/** For each watch event that every run has: it is dropped, repeated, or comes again when it is out of date. */
 export function watchScenarios(suite: Suite, recording: Recording): Scenario[] {
-  const { operation, events } = recording;
-  return events.flatMap(({ type }, position) => {
-    const faults: WatchFault[] = ['dropped', 'repeated', ...(position < events.length - 1 ? ['stale' as const] : [])];
-    // Later events may be echoes of statuses, of which a run may write fewer.
-    const isOptional = position > 1 && type !== 'DELETED';
+  const { operation, before, events } = recording;
+  return labelsOf(before, events).flatMap((label, position) => {
+    if (label.startsWith('status') && label !== 'status 1') return [];
+    const faults: WatchFault[] = ['dropped', 'repeated', ...(label.startsWith('DELETED') ? [] : ['stale' as const])];
     return faults.map((fault) => {
-      const name = `event ${position + 1} of ${events.length} (${type}) is ${fault}`;
+      const name = `event ${position + 1} of ${events.length} (${label}) is ${fault}`;
       return {
         name: `${operation}: ${name}`,
-        run: () => retryUntilReached(() => attempt(suite, recording, position, fault, name), isOptional),
+        run: () => retryUntilFaultIsMet(() => attempt(suite, recording, label, fault, name)),
       };
     });
   });

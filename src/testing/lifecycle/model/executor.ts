@@ -1,5 +1,7 @@
 import type { Call, Match } from '../../harness/calls.ts';
 import { type Injection, InjectedFailure } from '../../harness/faults.ts';
+import { FaultMissed } from '../fault-missed.ts';
+import { dropNextWrite, hidWrite, type LagPlan } from '../lagging-reads.ts';
 import { ObjectUnderTest } from '../object-under-test.ts';
 import type { ScenarioRun } from '../scenario-run.ts';
 import { describeResources, matchesVariant } from '../observed-resources.ts';
@@ -7,8 +9,6 @@ import { Violation } from '../violation.ts';
 import { isOutage, type WriteFault, type Outage, type Blocker, type ModelState, type ModelEvent } from './model.ts';
 
 const LONG_MESSAGE_LENGTH = 3000;
-const LAG_MS = 200;
-export const LAG_TIMING = { settleMs: 300 };
 
 const providerWrite: Match = { to: 'provider', write: true };
 
@@ -24,12 +24,14 @@ const MANAGEMENT: Partial<Record<Blocker, string>> = { paused: 'paused', observe
 export class ModelExecutor {
   readonly #run: ScenarioRun;
   readonly #tested: ObjectUnderTest;
+  readonly #lagPlan: LagPlan;
   #outage: Injection | undefined;
   #step: { readonly before: ModelState; readonly event: ModelEvent; readonly mark: number } | undefined;
   /** Checks that the current step's fault was injected, and removes it. */
-  #endFault: () => Promise<void> = () => Promise.resolve();
+  #endFault = (): void => {};
 
-  constructor(run: ScenarioRun) {
+  constructor(run: ScenarioRun, lagPlan: LagPlan) {
+    this.#lagPlan = lagPlan;
     this.#run = run;
     this.#tested = new ObjectUnderTest(run);
   }
@@ -44,7 +46,7 @@ export class ModelExecutor {
 
   async check(model: ModelState): Promise<void> {
     await this.#checkObject(model);
-    await this.#endFault();
+    this.#endFault();
 
     const { before, mark = 0 } = this.#step ?? {};
     const mayWrite = model.blocker === undefined || model.blocker === 'refusing' || model.blocker === 'down';
@@ -125,25 +127,31 @@ export class ModelExecutor {
   }
 
   #arm(fault: WriteFault): void {
-    const { faults, lag } = this.#run.operator;
-    let hasHappened = fault === 'laggingReads';
+    const { operator } = this.#run;
+    const { faults, lag } = operator;
+    const mark = operator.mark();
+    const lags = /lagging/i.test(fault);
+    let isPending = fault !== 'laggingReads';
     const failOnce = (reply: InjectedFailure['reply']) => (call: Call) => {
       // The reply to lose is one that reports success, not a challenge for credentials.
-      if (hasHappened || (call.status ?? 0) >= 300) return;
-      hasHappened = true;
+      if (!isPending || (call.status ?? 0) >= 300) return;
+      isPending = false;
       throw new InjectedFailure(reply);
     };
     const steps =
       fault === '429'
         ? { before: failOnce({ status: 429, headers: { 'retry-after': '0' } }) }
         : { after: failOnce({}) };
+    if (lags && this.#lagPlan.dropsFirstWrite) dropNextWrite(operator);
     const injection = faults.around(providerWrite, steps);
-    if (/lagging/i.test(fault)) lag.set(LAG_MS);
-    this.#endFault = async () => {
-      this.#endFault = () => Promise.resolve();
+    if (lags) lag.set(this.#lagPlan.lagMs);
+    this.#endFault = () => {
+      this.#endFault = () => {};
       injection.clear();
       lag.set(0);
-      if (!hasHappened) throw new Error(`This step made no provider write to inject ${fault} into`);
+      if (isPending) throw new Error(`This step made no provider write to inject ${fault} into`);
+      if (lags && !hidWrite(operator.providerCalls({}, mark)))
+        throw new FaultMissed('No read lagged in the last step.');
     };
   }
 

@@ -15,6 +15,10 @@ export interface Capabilities {
   readonly usurp: boolean;
   /** A resource that has vanished is not made again. */
   readonly stallsWhenLost: boolean;
+  /** The kind reads with GET, so reads can lag after a write whose reply was lost. */
+  readonly readsWithGet: boolean;
+  /** The actions after whose answered write a read can lag. A read by an id from the write's reply cannot. */
+  readonly laggingActions: readonly Action[];
 }
 
 /**
@@ -45,7 +49,7 @@ export interface ModelState {
   readonly blocker: Blocker | undefined;
 }
 
-type Action = 'apply' | 'edit' | 'delete' | 'drift' | 'remove';
+export type Action = 'apply' | 'edit' | 'delete' | 'drift' | 'remove';
 
 export type ModelEvent =
   | { readonly type: Action; readonly fault?: WriteFault }
@@ -116,7 +120,9 @@ export function next(model: ModelState, event: ModelEvent, can: Capabilities): M
 
 function withWriteFaults(type: Action, can: Capabilities): ModelEvent[] {
   if (!can.resource || (type === 'remove' && can.stallsWhenLost)) return [];
-  const faults: WriteFault[] = ['429', 'lostReply', 'laggingReads', 'lostReplyAndLaggingReads'];
+  const faults: WriteFault[] = ['429', 'lostReply'];
+  if (can.laggingActions.includes(type)) faults.push('laggingReads');
+  if (can.readsWithGet) faults.push('lostReplyAndLaggingReads');
   if (type !== 'delete') faults.push(...(can.edit ? ['editMidCall' as const] : []), 'deleteMidCall');
   return faults.map((fault) => ({ type, fault }));
 }
