@@ -14,6 +14,10 @@ export interface ConnectOptions extends ClusterChoice {
 
 /** How long after `timeoutSeconds` a watch that is still open counts as cut. */
 const WATCH_GRACE_SECONDS = 5;
+/** Far above the largest object. The informer asks for fewer objects when a page passes it. */
+const MAX_REPLY_BYTES = 64 * 2 ** 20;
+/** For a list that is not paged. Node cannot hold a string of twice this length. */
+const MAX_WHOLE_LIST_BYTES = 256 * 2 ** 20;
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 const pageSchema = z.object({
@@ -88,7 +92,14 @@ export function connect({ deadlineMs = 30_000, ...choice }: ConnectOptions = {})
     query: Parameters<typeof pathOf>[1] = {},
   ): Promise<unknown> {
     const lane = call.verb === 'watch' || call.type.group === leases.group ? 'direct' : 'queued';
-    return transport.send({ call, path: pathOf(call, query), lane, deadlineMs, ...exchange });
+    return transport.send({
+      call,
+      path: pathOf(call, query),
+      lane,
+      deadlineMs,
+      maxReplyBytes: MAX_REPLY_BYTES,
+      ...exchange,
+    });
   }
 
   return {
@@ -107,7 +118,8 @@ export function connect({ deadlineMs = 30_000, ...choice }: ConnectOptions = {})
       const call: Call = { verb: 'list', type, namespace };
       const accept = acceptOf(options, 'PartialObjectMetadataList');
       const query = { labelSelector, fieldSelector, limit, continue: options.continue };
-      const page = pageSchema.safeParse(await send(call, { method: 'GET', accept, signal }, query)).data;
+      const maxReplyBytes = limit ? MAX_REPLY_BYTES : MAX_WHOLE_LIST_BYTES;
+      const page = pageSchema.safeParse(await send(call, { method: 'GET', accept, signal, maxReplyBytes }, query)).data;
       if (page === undefined) throw badResponse(call);
       return {
         items: (page.items ?? []).map((item) => objectOf(call, item)),

@@ -1,5 +1,5 @@
-import type { RequestOptions } from 'node:https';
-import { type Dispatcher, Pool, ProxyAgent } from 'undici';
+import type { Dispatcher } from 'undici';
+import { openDispatcher, type Route } from '../network/dispatcher.ts';
 
 export const MAX_CONCURRENT_CALLS = 32;
 /** Under the API server's 90 s, so that it never closes a connection just as we reuse it. */
@@ -11,19 +11,10 @@ export type Lane = 'queued' | 'direct';
 export type Lanes = Readonly<Record<Lane, Dispatcher>>;
 
 /** Kept-alive connections to an API server, under one client certificate. Each call brings its own deadline. */
-export function openLanes(server: URL, options: RequestOptions, proxyUrl: string | undefined): Lanes {
-  const { ca, cert, key, servername, rejectUnauthorized } = options;
-  const tls = {
-    ca,
-    cert,
-    key,
-    ...(servername === undefined ? {} : { servername }),
-    ...(rejectUnauthorized === undefined ? {} : { rejectUnauthorized }),
-  };
+export function openLanes(route: Route): Lanes {
   const timing = { keepAliveTimeout: IDLE_CONNECTION_MS, headersTimeout: 0, bodyTimeout: 0 };
-  const open = (connections: number | null): Dispatcher =>
-    proxyUrl
-      ? new ProxyAgent({ ...timing, connections, uri: proxyUrl, requestTls: tls })
-      : new Pool(server.origin, { ...timing, connections, connect: tls });
-  return { queued: open(MAX_CONCURRENT_CALLS), direct: open(null) };
+  return {
+    queued: openDispatcher(route, { ...timing, connections: MAX_CONCURRENT_CALLS }),
+    direct: openDispatcher(route, timing),
+  };
 }

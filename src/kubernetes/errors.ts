@@ -8,8 +8,9 @@ import type { ResourceType } from './types.ts';
  * `reason` is the server's own (`NotFound`, `Conflict`, `AlreadyExists`, `Invalid`, `Forbidden`, `Expired`...) or one of:
  * - `MissingResourceType`: the server does not serve this type, so its CRD is not installed
  * - `NamespaceTerminating`, `WebhookFailed`, `WebhookDenied`
+ * - `ResourceVersionTooLarge`: the server has not reached the version that was asked for, as after an etcd restore
  * - with status 0, because no answer came: `Unreachable`, `DeadlineExceeded`, `Aborted`, `BadResponse`, `InvalidName`,
- *   `BadCredentials`, `BadKubeconfig`
+ *   `ReplyTooLarge`, `BadCredentials`, `BadKubeconfig`
  */
 export class KubeError extends Error {
   override readonly name = 'KubeError';
@@ -17,12 +18,15 @@ export class KubeError extends Error {
   readonly reason: string;
   /** The admission webhook that failed or refused. */
   readonly webhook: string | undefined;
+  /** How long the server asked us to wait, in its `Retry-After` header. */
+  readonly retryAfterMs: number | undefined;
 
-  constructor(status: number, reason: string, message: string, webhook?: string) {
+  constructor(status: number, reason: string, message: string, webhook?: string, retryAfterMs?: number) {
     super(message);
     this.status = status;
     this.reason = reason;
     this.webhook = webhook;
+    this.retryAfterMs = retryAfterMs;
   }
 }
 
@@ -52,20 +56,20 @@ export function describeCall({ verb, type, namespace, name, subresource }: Call)
 }
 
 const MAX_MESSAGE_LENGTH = 1000;
+/** Only this much of a refusal is searched. It is more than the largest object that a refusal can quote. */
+const MAX_SEARCHED_LENGTH = 4 * 2 ** 20;
 
 const statusSchema = z.object({
   kind: z.literal('Status'),
   code: z.number().optional(),
   reason: z.string().optional(),
   message: z.string().default(''),
-  details: z
-    .object({ name: z.string().optional(), causes: z.array(z.object({ reason: z.string().optional() })).optional() })
-    .optional(),
+  details: z.object({ name: z.string().optional(), causes: z.array(z.unknown()).optional() }).optional(),
 });
 
 /** A rejected patch is quoted back with the whole object, credentials included. */
 function withoutQuotedObjects(message: string, type: ResourceType): string {
-  return message.replaceAll(/Invalid value: "(?:[^"\\]|\\.)*"/g, (quoted) =>
+  return message.replaceAll(/Invalid value: "[^"\\]*(?:\\.[^"\\]*)*"?/gs, (quoted) =>
     type.kind === 'Secret' || quoted.includes('{') ? 'Invalid value' : quoted,
   );
 }
@@ -75,13 +79,17 @@ const shorten = (text: string): string =>
   text.length > MAX_MESSAGE_LENGTH ? text.slice(0, MAX_MESSAGE_LENGTH).replace(/\S*$/, '...') : text;
 
 /** Turns a refusal into an error that names its cause. `body` is the parsed reply, or its text if it is not JSON. */
-export function refusalOf(call: Call, httpStatus: number, body: unknown): KubeError {
+export function refusalOf(call: Call, httpStatus: number, body: unknown, retryAfterMs?: number): KubeError {
   const answer = statusSchema.safeParse(body).data;
   const status = answer?.code ?? httpStatus;
   const text = answer?.message ?? (typeof body === 'string' ? body.trim() : '');
-  const said = shorten(withoutQuotedObjects(text, call.type));
+  const said = shorten(withoutQuotedObjects(text.slice(0, MAX_SEARCHED_LENGTH), call.type));
   const fail = (reason: string, cause: string, webhook?: string): KubeError =>
-    new KubeError(status, reason, `Cannot ${describeCall(call)}: ${cause}`, webhook);
+    new KubeError(status, reason, `Cannot ${describeCall(call)}: ${cause}`, webhook, retryAfterMs);
+  const hasCause = (reason: string): boolean =>
+    answer?.details?.causes?.some(
+      (cause) => typeof cause === 'object' && cause && 'reason' in cause && cause.reason === reason,
+    ) ?? false;
 
   const failed = /failed calling webhook "([^"]+)"/.exec(said)?.[1];
   if (failed !== undefined) {
@@ -100,9 +108,10 @@ export function refusalOf(call: Call, httpStatus: number, body: unknown): KubeEr
       `the API server does not serve ${served}. Install the CRD ${qualifiedName(call.type)} (stateward crds | kubectl apply --server-side -f -)`,
     );
   }
-  if (answer?.details?.causes?.some(({ reason }) => reason === 'NamespaceTerminating')) {
+  if (hasCause('NamespaceTerminating')) {
     return fail('NamespaceTerminating', 'the namespace is being deleted');
   }
+  if (hasCause('ResourceVersionTooLarge')) return fail('ResourceVersionTooLarge', said);
   const user = /User "(.+?)" cannot \w+ resource/.exec(said)?.[1];
   if (status === 403 && user !== undefined) {
     const resource = call.type.plural + (call.subresource === undefined ? '' : `/${call.subresource}`);

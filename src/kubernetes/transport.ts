@@ -1,15 +1,18 @@
 import type { Dispatcher } from 'undici';
+import { throughProxy } from '../network/proxy.ts';
+import { parseRetryAfter } from '../network/retry-after.ts';
 import { type Lane, MAX_CONCURRENT_CALLS } from './connections.ts';
 import { type Credentials, openCredentials } from './credentials.ts';
 import type { Call } from './errors.ts';
+import { PLUGIN_DEADLINE_MS } from './exec-plugin.ts';
 import type { ClusterChoice } from './kubeconfig.ts';
 import { describeCall, isKubeError, KubeError, messageOf, refusalOf } from './errors.ts';
 import { Lines } from './lines.ts';
 import { Semaphore } from './semaphore.ts';
 
-/** Far above a page of the largest objects that users keep; Node cannot hold a string of twice this length. */
-const MAX_REPLY_BYTES = 256 * 2 ** 20;
-const CREDENTIALS_DEADLINE_MS = 60_000;
+/** A read that is told to come back later is sent again this many times, as in client-go. */
+const MAX_RETRIES = 10;
+const RETRY_WAIT_MS = { default: 1000, max: 60_000 };
 const abandoned = new Error('The call was given up');
 
 export interface Exchange {
@@ -19,8 +22,10 @@ export interface Exchange {
   readonly accept?: string | undefined;
   readonly body?: { readonly type: string; readonly value: unknown };
   readonly lane: Lane;
-  /** Counted from the moment the call gets its turn, so that a long queue does not fail by itself. */
+  /** Counted from the moment the call leaves the queue, so that a long queue does not fail by itself. */
   readonly deadlineMs: number;
+  /** For a stream, the limit applies to each line. */
+  readonly maxReplyBytes: number;
   readonly signal?: AbortSignal | undefined;
   /** Makes the reply a stream of JSON lines. What it throws ends the exchange. */
   readonly onLine?: (value: unknown) => void;
@@ -40,19 +45,28 @@ function jsonOrText(text: string): unknown {
   }
 }
 
+/** How long to wait before a failed read is sent again, or `undefined` if the server did not ask for that. */
+function retryWaitMs(error: unknown): number | undefined {
+  if (!isKubeError(error)) return undefined;
+  const { status, retryAfterMs } = error;
+  const isAsked = status === 429 || (status === 503 && retryAfterMs !== undefined);
+  return isAsked ? Math.min(retryAfterMs ?? RETRY_WAIT_MS.default, RETRY_WAIT_MS.max) : undefined;
+}
+
 /** JSON over kept-alive connections, which costs a fraction of the generated client's CPU. */
 export function openTransport(choice: ClusterChoice): Transport {
   const source = openCredentials(choice);
   const { origin } = source.server;
+  const server = origin + throughProxy(source.proxy);
   const prefix = source.server.pathname.replace(/\/$/, '');
   const cancellations = new Set<() => void>();
   const semaphores = { queued: new Semaphore(MAX_CONCURRENT_CALLS), direct: new Semaphore(Infinity) };
   let isClosed = false;
 
   function attempt(exchange: Exchange, getCredentials: () => Promise<Credentials>): Promise<unknown> {
-    const { call, method, signal, onLine, deadlineMs } = exchange;
+    const { call, method, signal, onLine, deadlineMs, maxReplyBytes } = exchange;
     return new Promise((resolve, reject) => {
-      let underWay: Dispatcher.DispatchController | undefined;
+      let inFlight: Dispatcher.DispatchController | undefined;
       let isSettled = false;
       let timer: NodeJS.Timeout | undefined;
       let leave: (() => void) | undefined;
@@ -67,7 +81,7 @@ export function openTransport(choice: ClusterChoice): Transport {
       function abandon(error: unknown): void {
         if (isSettled) return;
         settle();
-        underWay?.abort(abandoned);
+        inFlight?.abort(abandoned);
         reject(error);
       }
       function fail(reason: string, cause: string): void {
@@ -77,21 +91,23 @@ export function openTransport(choice: ClusterChoice): Transport {
         fail('Aborted', 'the call was cancelled');
       }
       function cut(error: unknown): void {
-        fail('Unreachable', `the connection to the API server at ${origin} failed (${messageOf(error)})`);
+        fail('Unreachable', `the connection to the API server at ${server} failed (${messageOf(error)})`);
       }
 
       function receiver(): Dispatcher.DispatchHandler {
         const reply = new Lines();
         let status = 0;
+        let retryAfterMs: number | undefined;
         const isSuccess = (): boolean => status >= 200 && status < 300;
         return {
           onRequestStart(controller) {
-            underWay = controller;
+            inFlight = controller;
             // It was given up while it waited for a connection, and must not be sent late.
             if (isSettled) controller.abort(abandoned);
           },
-          onResponseStart(_controller, received) {
+          onResponseStart(_controller, received, headers) {
             status = received;
+            retryAfterMs = parseRetryAfter(headers['retry-after']?.toString() ?? null);
           },
           onResponseData(_controller, chunk) {
             if (!onLine || !isSuccess()) reply.keep(chunk);
@@ -102,13 +118,14 @@ export function openTransport(choice: ClusterChoice): Transport {
                 abandon(error);
               }
             }
-            if (reply.size > MAX_REPLY_BYTES) fail('BadResponse', 'the reply is larger than 256 MiB');
+            if (reply.size > maxReplyBytes)
+              fail('ReplyTooLarge', `the reply is larger than ${maxReplyBytes / 2 ** 20} MiB`);
           },
           onResponseEnd() {
             settle();
             const value = jsonOrText(reply.take());
             if (isSuccess()) resolve(value);
-            else reject(refusalOf(call, status, value));
+            else reject(refusalOf(call, status, value, retryAfterMs));
           },
           onResponseError: (_controller, error) => cut(error),
         };
@@ -118,7 +135,7 @@ export function openTransport(choice: ClusterChoice): Transport {
         if (isSettled) return;
         clearTimeout(timer);
         const late = (): void =>
-          fail('DeadlineExceeded', `the API server at ${origin} did not answer within ${deadlineMs / 1000} s`);
+          fail('DeadlineExceeded', `the API server at ${server} did not answer within ${deadlineMs / 1000} s`);
         timer = setTimeout(late, deadlineMs);
         const { accept = 'application/json', body, lane, path } = exchange;
         const all = { Accept: accept, 'User-Agent': 'stateward', 'Content-Type': body?.type, ...headers };
@@ -132,7 +149,7 @@ export function openTransport(choice: ClusterChoice): Transport {
       signal?.addEventListener('abort', cancel);
       leave = semaphores[exchange.lane].acquire(() => {
         if (isClosed) return;
-        timer = setTimeout(() => fail('BadCredentials', 'the credential plugin hangs'), CREDENTIALS_DEADLINE_MS);
+        timer = setTimeout(() => fail('BadCredentials', 'the credential plugin hangs'), PLUGIN_DEADLINE_MS);
         getCredentials()
           .then(start)
           .catch((error: unknown) => (isKubeError(error) ? abandon(error) : fail('BadCredentials', messageOf(error))));
@@ -140,21 +157,50 @@ export function openTransport(choice: ClusterChoice): Transport {
     });
   }
 
+  async function sendAuthenticated(exchange: Exchange): Promise<unknown> {
+    let used: Credentials | undefined;
+    try {
+      return await attempt(exchange, async () => (used = await source.current()));
+    } catch (error) {
+      const rejected = used;
+      if (!isKubeError(error, 'Unauthorized') || rejected === undefined) throw error;
+      // The server did nothing with a call it could not authenticate, so it may go again with rotated credentials.
+      return attempt(exchange, async () => {
+        const renewed = await source.renew(rejected);
+        const isSame = renewed.headers['Authorization'] === rejected.headers['Authorization'];
+        if (isSame && renewed.lanes === rejected.lanes) throw error;
+        return renewed;
+      });
+    }
+  }
+
+  /** Ends early when the call is cancelled or the transport is closed. The next attempt then fails as `Aborted`. */
+  function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(end, ms);
+      function end(): void {
+        clearTimeout(timer);
+        cancellations.delete(end);
+        signal?.removeEventListener('abort', end);
+        resolve();
+      }
+      cancellations.add(end);
+      signal?.addEventListener('abort', end);
+      if (isClosed || signal?.aborted) end();
+    });
+  }
+
   return {
     async send(exchange) {
-      let used: Credentials | undefined;
-      try {
-        return await attempt(exchange, async () => (used = await source.current()));
-      } catch (error) {
-        const rejected = used;
-        if (!isKubeError(error, 'Unauthorized') || rejected === undefined) throw error;
-        // The server did nothing with a call it could not authenticate, so it may go again with rotated credentials.
-        return attempt(exchange, async () => {
-          const renewed = await source.renew(rejected);
-          const isSame = renewed.headers['Authorization'] === rejected.headers['Authorization'];
-          if (isSame && renewed.lanes === rejected.lanes) throw error;
-          return renewed;
-        });
+      for (let retries = 0; ; retries += 1) {
+        try {
+          return await sendAuthenticated(exchange);
+        } catch (error) {
+          // Only the caller may repeat a write, because the replica may lose its Lease during the wait.
+          const waitMs = exchange.method === 'GET' && retries < MAX_RETRIES ? retryWaitMs(error) : undefined;
+          if (waitMs === undefined) throw error;
+          await pause(waitMs, exchange.signal);
+        }
       }
     },
     close() {

@@ -81,7 +81,8 @@ export interface PatchOptions extends CallOptions {
 }
 
 /**
- * The calls the operator makes to the API server. Each has a deadline, is sent once, and fails with a `KubeError`.
+ * The calls the operator makes to the API server. Each has a deadline, and fails with a `KubeError`.
+ * A write is sent once. A read that the server throttles is sent again after the time in its `Retry-After` header.
  * It is a plain object of functions, so that a test can wrap it.
  */
 export interface KubeClient {

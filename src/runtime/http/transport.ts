@@ -1,15 +1,21 @@
 import ky, { type Options } from 'ky';
-import { Agent } from 'undici';
+import type { Dispatcher } from 'undici';
 import { Failure } from '../../api/failure.ts';
 import type { HttpReply, HttpRequest, Tls } from '../../api/http.ts';
 import { digest } from '../../api/json.ts';
+import { messageOf } from '../../kubernetes/errors.ts';
+import { openDispatcher } from '../../network/dispatcher.ts';
+import { proxyFor, throughProxy } from '../../network/proxy.ts';
+import { parseRetryAfter } from '../../network/retry-after.ts';
 import { plainFetch, BufferedResponse, tooLarge } from './plain-fetch.ts';
 
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
-const MAX_RETRY_AFTER_MS = 300_000;
 const MAX_AGENTS = 256;
 /** Errors that show that no byte of the request left this process. */
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|ERR_TLS_CERT.*|.*CERT.*|UNABLE_TO_.*)$/;
+
+/** undici's messages for a proxy that refused to pass the request on. They have no error code of their own. */
+const PROXY_REFUSED = /^Proxy (response \(\d+\) !== 200|Authentication Required)/;
 
 /** The errors that OpenSSL reports when the server answers in plain HTTP. */
 const NOT_TLS = /^ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG)$/;
@@ -22,12 +28,6 @@ export class NoReply extends Error {
     super(message);
     this.neverSent = neverSent;
   }
-}
-
-export function parseRetryAfter(header: string | null, now: number = Date.now()): number | undefined {
-  if (header === null) return undefined;
-  const ms = /^\s*\d+(\.\d+)?\s*$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now;
-  return Number.isNaN(ms) ? undefined : Math.min(Math.max(ms, 0), MAX_RETRY_AFTER_MS);
 }
 
 /** The messages leave the address out, since one that cannot be parsed may hold a password. */
@@ -84,7 +84,7 @@ function rootCause(error: unknown): unknown {
 export class HttpTransport {
   readonly #fetch: typeof fetch | undefined;
   readonly #timeoutMs: number;
-  readonly #agents = new Map<string, Agent>();
+  readonly #agents = new Map<string, Dispatcher>();
 
   constructor(send: typeof fetch | undefined, timeoutMs = 30_000) {
     this.#fetch = send;
@@ -93,13 +93,13 @@ export class HttpTransport {
 
   /** Resolves with the reply, whatever its status. Rejects with `NoReply` if there is none. */
   async send(url: URL, headers: Headers, request: HttpRequest, control: AbortController): Promise<HttpReply> {
+    const { proxy, dispatcher } = this.#routeTo(url, request.tls);
     const timeoutMs = request.timeoutMs ?? this.#timeoutMs;
     const timer = setTimeout(() => control.abort(new Error(`no answer within ${timeoutMs / 1000} s`)), timeoutMs);
     try {
       const { method, maxReplyBytes = MAX_REPLY_BYTES } = request;
       const { signal } = control;
       const body = request.json === undefined ? request.body : JSON.stringify(request.json);
-      const dispatcher = this.#agentFor(request.tls);
       // The chart owns retries, ky's timeout does not cover the body, and a redirect would forward credentials.
       const options: Options = {
         method,
@@ -126,7 +126,11 @@ export class HttpTransport {
         throw new NoReply(`${url.origin} does not speak TLS. Check the port, and whether it should be http://.`, false);
       // The local port is left out: it differs on every attempt, so each attempt would write a new status.
       const detail = (cause instanceof Error ? cause.message : String(cause)).replace(/ - Local \(.*\)/, '');
-      throw new NoReply(`${request.method} ${url.origin}${url.pathname} failed: ${detail}`, NEVER_SENT.test(code));
+      const neverSent = NEVER_SENT.test(code) || PROXY_REFUSED.test(detail);
+      throw new NoReply(
+        `${request.method} ${url.origin}${url.pathname} failed${throughProxy(proxy)}: ${detail}`,
+        neverSent,
+      );
     } finally {
       clearTimeout(timer);
     }
@@ -137,10 +141,20 @@ export class HttpTransport {
     this.#agents.clear();
   }
 
-  #agentFor(tls: Tls | undefined): Agent {
-    const key = tls ? digest(tls) : '';
-    const { insecure, ...pem } = tls ?? {};
-    const agent = this.#agents.get(key) ?? new Agent({ connect: { ...pem, rejectUnauthorized: insecure !== true } });
+  /** Throws `NoReply` if the proxy's address, the client certificate or its key is invalid. */
+  #routeTo(url: URL, given: Tls | undefined): { proxy: URL | undefined; dispatcher: Dispatcher } {
+    try {
+      const proxy = proxyFor(url);
+      const tls = url.protocol === 'https:' ? { ...given, insecure: given?.insecure === true } : undefined;
+      const key = `${url.protocol} ${proxy?.href ?? ''} ${given ? digest(given) : ''}`;
+      return { proxy, dispatcher: this.#agent(key, () => openDispatcher({ tls, proxy })) };
+    } catch (error) {
+      throw new NoReply(`Cannot connect to ${url.origin}: ${messageOf(error)}`, true);
+    }
+  }
+
+  #agent(key: string, open: () => Dispatcher): Dispatcher {
+    const agent = this.#agents.get(key) ?? open();
     this.#agents.delete(key);
     this.#agents.set(key, agent);
     for (const [oldest, unused] of this.#agents) {

@@ -33,9 +33,10 @@ const allowedIn = (from: string) => places.filter((place) => place !== from && !
 test.for([
   ...providers.map((provider) => [provider, ['src', 'src/api']]),
   ['machines', []],
-  ['src/kubernetes', ['machines']],
+  ['src/network', []],
+  ['src/kubernetes', ['machines', 'src/network']],
   ['src/api', ['machines', 'src/kubernetes']],
-  ['src/runtime', ['machines', 'src/api', 'src/kubernetes']],
+  ['src/runtime', ['machines', 'src/api', 'src/kubernetes', 'src/network']],
   ['src/sandbox/simulators', ['src/sandbox']],
 ])('the linter lets %s import only %j', ([from, allowed]) => {
   expect(allowedIn(from)).toEqual(allowed);

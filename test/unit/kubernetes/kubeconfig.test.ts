@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { afterAll, afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { loadKubeconfig, ownNamespace } from '../../../src/kubernetes/kubeconfig.ts';
+import { stringify } from 'yaml';
+import { loadKubeconfig, ownNamespace, podContext } from '../../../src/kubernetes/kubeconfig.ts';
 import { createScratchFolder } from '../../../src/local-servers/index.ts';
 
 const folder = await createScratchFolder('kubeconfig');
@@ -67,7 +68,44 @@ test.each([
   ['lacks its cluster', () => write({ ...config('n'), clusters: [] }), /has no cluster "k"/],
   ['lacks its user', () => write({ ...config('n'), users: [] }), /has no user "u"/],
   ['has no URL', () => write(config('n', { server: 'localhost:6443' })), /not an http\(s\) URL/],
-  ['lacks its CA', () => write(config('n', { 'certificate-authority': 'ca.crt' })), /ca\.crt, which does not exist/],
+  [
+    'lacks its CA',
+    () => write(config('n', { 'certificate-authority': 'none.crt' })),
+    /none\.crt, which does not exist/,
+  ],
 ])('says so when the file %s', (_, path, message) => {
   expect(() => loadKubeconfig({ kubeconfig: path() })).toThrow(message);
+});
+
+test.each([
+  ['a byte order mark and CRLF', (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`],
+  ['UTF-16, as PowerShell saves it', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+  ['a repeated key', (text) => `current-context: earlier\n${text}`],
+])('reads a file with %s', (_, save) => {
+  const kubeconfig = write('');
+  writeFileSync(kubeconfig, save(stringify(config('saved'))));
+  expect(ownNamespace({ kubeconfig })).toBe('saved');
+});
+
+test('an empty file in KUBECONFIG is skipped', () => {
+  vi.stubEnv('KUBECONFIG', [write(''), write(config('second'))].join(delimiter));
+  expect(ownNamespace()).toBe('second');
+});
+
+test('an invalid field of the entry in use is named, and not quoted', () => {
+  const kubeconfig = write({ ...config('n'), users: [{ name: 'u', user: { 'as-groups': 'hunter2' } }] });
+  expect(() => loadKubeconfig({ kubeconfig })).toThrow(/has an invalid .*as-groups.* in user "u"$/);
+});
+
+test.each([
+  ['10.96.0.1', 'https://10.96.0.1:443'],
+  ['fd00:10:96::1', 'https://[fd00:10:96::1]:443'],
+])("a pod whose API server is at %s uses its service account's files", (host, server) => {
+  const caFile = write('', join(folder.path, 'ca.crt'));
+  write('team', join(folder.path, 'namespace'));
+  expect(podContext(host, '443', folder.path)).toEqual({
+    cluster: { server, 'certificate-authority': caFile },
+    user: { tokenFile: join(folder.path, 'token') },
+    namespace: 'team',
+  });
 });

@@ -3,7 +3,8 @@ import { createServer } from 'node:http';
 import { afterAll, expect, test } from 'vitest';
 import { z } from 'zod';
 import { defineProvider, path } from '../../../src/index.ts';
-import { HttpTransport, parseRetryAfter } from '../../../src/runtime/http/transport.ts';
+import { parseRetryAfter } from '../../../src/network/retry-after.ts';
+import { HttpTransport } from '../../../src/runtime/http/transport.ts';
 import { ProviderClient } from '../../../src/runtime/http/provider-client.ts';
 import { freePort } from '../../../src/local-servers/index.ts';
 

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { MAX_FILE_BYTES, readManifests } from '../../../../src/cli/plan/files.ts';
-import { decode, parseManifests } from '../../../../src/cli/plan/manifests.ts';
+import { parseManifests } from '../../../../src/cli/plan/manifests.ts';
+import { decode } from '../../../../src/text-encoding.ts';
 
 const wanted = (_apiVersion, kind) => kind === 'Widget';
 const read = (bytes) => parseManifests(decode(Buffer.from(bytes), 'f.yaml'), 'f.yaml', wanted);
