@@ -22,6 +22,9 @@ export interface CustomResourceDefinition {
   };
 }
 
+/** The `status.observedGeneration` of an object for which no operator has written a status. */
+export const NOT_OBSERVED = -1;
+
 const LIFECYCLE_FIELDS: Readonly<Record<string, StructuralSchema>> = {
   phase: { type: 'string', description: 'The state of the lifecycle chart that this object is in.' },
   observedGeneration: { type: 'integer', description: 'The generation of the spec that this status is about.' },
@@ -77,6 +80,8 @@ export function crdOf(definition: Definition): CustomResourceDefinition {
     type: 'object',
     ...withProperties({ ...ownFields, ...(hasLifecycle && LIFECYCLE_FIELDS) }),
   });
+  // kstatus, and so Helm and Flux, take an object without a status for ready. With this default they wait.
+  const unseen = hasLifecycle && { default: { observedGeneration: NOT_OBSERVED } };
   const around = (shared: readonly PrinterColumn[]): readonly PrinterColumn[] =>
     shared.filter(({ name }) => hasLifecycle && !columns.some((own) => own.name === name));
 
@@ -111,7 +116,7 @@ export function crdOf(definition: Definition): CustomResourceDefinition {
                 kind: { type: 'string' },
                 metadata: { type: 'object' },
                 spec: structuralSchemaOf(definition.spec, `${type.kind}.spec`),
-                status,
+                status: { ...status, ...unseen },
               },
             },
           },

@@ -52,7 +52,10 @@ export function supersetProblems(ours: Schema, upstream: Schema): string[] {
 }
 
 function* compare(ours: Schema, theirs: Schema, path: string): Generator<string> {
-  for (const problem of narrowings(ours, theirs)) yield `${path || '(root)'}: ${problem}`;
+  // This default fills only a status that is absent, so it changes nothing that upstream has stored.
+  const isUnseenStatus = path === 'status' && isDeepStrictEqual(ours.default, { observedGeneration: -1 });
+  for (const problem of narrowings(isUnseenStatus ? { ...ours, default: undefined } : ours, theirs))
+    yield `${path || '(root)'}: ${problem}`;
 
   const rest = typeof ours.additionalProperties === 'object' ? ours.additionalProperties : undefined;
   const inside = function* (mine: Schema | undefined, other: Schema, at: string) {

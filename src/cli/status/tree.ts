@@ -1,5 +1,6 @@
 import { conditionsOf, type CachedObject, isReady } from '../../runtime/cache/cached-object.ts';
 import { fieldsOf } from '../../api/json.ts';
+import { NOT_OBSERVED } from '../../manifests/crd.ts';
 import { Subject } from '../../runtime/lifecycle/subject.ts';
 import { followReferences } from '../../runtime/lifecycle/references.ts';
 import type { Manager } from '../../runtime/manager.ts';
@@ -42,8 +43,9 @@ function standingOf(manager: Manager, cached: CachedObject): Standing {
     failing.find((it) => text(it['message'])) ??
     failing[0];
   const ready = isReady(cached.kind, object) && cause?.['reason'] !== 'UnsupportedFields' && !isStale && !deleting;
-  const fallback = object.status === undefined ? 'Unseen' : ready ? 'Idle' : 'NotReady';
-  const isUnanswered = !ready && (object.status === undefined || isStale || (deleting && !cause));
+  const isUnseen = object.status === undefined || observed === NOT_OBSERVED;
+  const fallback = isUnseen ? 'Unseen' : ready ? 'Idle' : 'NotReady';
+  const isUnanswered = !ready && (isUnseen || isStale || (deleting && !cause));
   const message = isUnanswered
     ? 'No operator has answered its latest change. Is one running?'
     : text(cause?.['message'] ?? status['message']);

@@ -30,9 +30,16 @@ test('the API server accepts a generated CRD, stores its marked defaults, and lo
   const spec = { name: 'x', size: '1Gi', labels: { a: { b: 1 } }, either: [true, 'a'], block: { deep: [{ a: 1 }] } };
   const created = await eventually(() => admin.create(kind.type, 'default', { metadata: { name: 'a' }, spec }));
   expect(created.spec).toEqual({ ...spec, stored: true });
+  expect(created.status).toEqual({ observedGeneration: -1 });
 
+  // A status that another operator wrote has no observedGeneration, and must not be given the default.
   const status = { phase: 'Idle', own: { state: 'older', left: 1 }, left: [1], conditions: [{ type: 'Ready' }] };
-  const patched = await admin.patch(kind.type, created.metadata, { status }, { subresource: 'status' });
+  const patched = await admin.patch(
+    kind.type,
+    created.metadata,
+    { status: { ...status, observedGeneration: null } },
+    { subresource: 'status' },
+  );
   expect(patched.status).toEqual(status);
 });
 

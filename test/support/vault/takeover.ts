@@ -189,7 +189,8 @@ export function describeTakeover({ scenario, cluster }: VaultBench) {
         await ns.apply(Engine, 'blue', {}, { annotations: { [HANDLE]: 'blue' } });
         await ready(Engine, 'plain');
         await op.untilLooked(Engine.type.kind, 'plain');
-        expect(await ns.get(Engine, 'blue')).not.toHaveProperty('status');
+        // The only status that it may have is the default of our own CRD.
+        expect([undefined, { observedGeneration: -1 }]).toContainEqual((await ns.get(Engine, 'blue')).status);
 
         await op.restart(settings({ operatorHandle: 'blue' }));
         await ns.delete(Engine, 'plain');

@@ -197,3 +197,5 @@ spec:
                         type: integer
                     x-kubernetes-preserve-unknown-fields: true
               x-kubernetes-preserve-unknown-fields: true
+              default:
+                observedGeneration: -1
