@@ -4,6 +4,11 @@ const FIRST_BACKOFF_MS = 100;
 const MAX_BACKOFF_MS = 5000;
 /** A server that was away this long may have been restored to an older state, which a resumed watch would not show. */
 const FAILURES_BEFORE_RELIST = 4;
+/**
+ * A watch that was interrupted may have missed a restore of etcd, and new writes may since have raised the version past
+ * ours again. Only a list shows that. Some load balancers cut every watch, so lists are at least this many watches apart.
+ */
+const WATCHES_BETWEEN_LISTS = 10;
 
 export interface InformerContext {
   /** Where the next watch starts. */
@@ -12,9 +17,13 @@ export interface InformerContext {
   readonly continueToken: string | undefined;
   /** Attempts in a row that came to nothing. */
   readonly failures: number;
+  /** How many watches have ended since the last list. */
+  readonly watches: number;
+  /** Whether one of those watches was interrupted. */
+  readonly wasInterrupted: boolean;
 }
 
-/** `expired`: the server no longer has that version (410). `missing`: it does not serve the type. */
+/** `expired`: the server does not have the version that was asked for. `missing`: it does not serve the type. */
 export type Setback = 'expired' | 'missing' | 'failed';
 
 export type PageResult =
@@ -27,6 +36,8 @@ export interface WatchResult {
   readonly resourceVersion: string;
   /** False if it ended as soon as it began. */
   readonly lasted: boolean;
+  /** True unless the server closed it at the end of the time that was asked for. */
+  readonly interrupted: boolean;
 }
 
 type Result = PageResult | WatchResult;
@@ -38,6 +49,7 @@ export const informerMachine = setup({
   actors: {
     listPage: fromPromise<PageResult, { continueToken: string | undefined }>(unbound),
     watch: fromPromise<WatchResult, { resourceVersion: string }>(unbound),
+    isServerBehind: fromPromise<boolean, { resourceVersion: string }>(unbound),
   },
   actions: {
     beginList: () => {},
@@ -45,12 +57,15 @@ export const informerMachine = setup({
     reportSynced: () => {},
     reportMissing: () => {},
     reportRestart: () => {},
-    rewind: assign({ continueToken: undefined }),
+    reportRestore: () => {},
+    rewind: assign({ continueToken: undefined, watches: 0, wasInterrupted: false }),
     rememberPage: assign((_, page: PageResult) =>
       page.outcome === 'listed' ? { resourceVersion: page.resourceVersion, continueToken: page.continueToken } : {},
     ),
-    rememberWatch: assign(({ context }, { resourceVersion, lasted }: WatchResult) => ({
+    rememberWatch: assign(({ context }, { resourceVersion, lasted, interrupted }: WatchResult) => ({
       resourceVersion,
+      watches: context.watches + 1,
+      wasInterrupted: context.wasInterrupted || interrupted,
       failures: lasted ? 0 : context.failures,
     })),
     countFailure: assign({ failures: ({ context }) => context.failures + 1 }),
@@ -61,16 +76,21 @@ export const informerMachine = setup({
     isTypeMissing: (_, { outcome }: Result) => outcome === 'missing',
     hasExpired: (_, { outcome }: Result) => outcome === 'expired',
     ranItsCourse: (_, { outcome, lasted }: WatchResult) => outcome === 'closed' && lasted,
+    isResumed: ({ context }) => context.watches > 0,
+    wasRestored: (_, isServerBehind: boolean) => isServerBehind,
+    isListDue: ({ context }, { interrupted }: WatchResult) =>
+      (context.wasInterrupted || interrupted) && context.watches + 1 >= WATCHES_BETWEEN_LISTS,
     keepsFailing: ({ context }) => context.failures >= FAILURES_BEFORE_RELIST,
   },
   delays: {
+    checkInterval: MAX_BACKOFF_MS,
     backoff: ({ context }) =>
       Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (context.failures - 1)) * (0.5 + Math.random() / 2),
   },
 }).createMachine({
   id: 'informer',
   description: 'Follows every object of one type: a paged list, then a watch from where the list ended.',
-  context: { resourceVersion: '', continueToken: undefined, failures: 0 },
+  context: { resourceVersion: '', continueToken: undefined, failures: 0, watches: 0, wasInterrupted: false },
   initial: 'Listing',
   states: {
     Listing: {
@@ -119,12 +139,6 @@ export const informerMachine = setup({
         input: ({ context }) => ({ resourceVersion: context.resourceVersion }),
         onDone: [
           {
-            guard: { type: 'ranItsCourse', params: ({ event }) => event.output },
-            target: 'Watching',
-            reenter: true,
-            actions: [{ type: 'rememberWatch', params: ({ event }) => event.output }, 'reportRestart'],
-          },
-          {
             guard: { type: 'isTypeMissing', params: ({ event }) => event.output },
             target: 'WaitingForCrd',
           },
@@ -134,11 +148,52 @@ export const informerMachine = setup({
             actions: [{ type: 'rememberWatch', params: ({ event }) => event.output }, 'reportRestart'],
           },
           {
+            guard: { type: 'isListDue', params: ({ event }) => event.output },
+            target: 'WaitingToList',
+            actions: [{ type: 'rememberWatch', params: ({ event }) => event.output }, 'reportRestart'],
+          },
+          {
+            guard: { type: 'ranItsCourse', params: ({ event }) => event.output },
+            target: 'Watching',
+            reenter: true,
+            actions: [{ type: 'rememberWatch', params: ({ event }) => event.output }, 'reportRestart'],
+          },
+          {
             target: 'WaitingToWatch',
             actions: [{ type: 'rememberWatch', params: ({ event }) => event.output }, 'reportRestart'],
           },
         ],
         onError: 'WaitingToList',
+      },
+      initial: 'Starting',
+      states: {
+        Starting: {
+          description: 'A watch that follows a list needs no check of its version.',
+          always: [{ guard: 'isResumed', target: 'CheckingVersion' }, { target: 'Streaming' }],
+        },
+        CheckingVersion: {
+          description:
+            'Asks the server for its current version. After a restore of etcd that is lower than ours, and the watch would stay silent.',
+          invoke: {
+            id: 'isServerBehind',
+            src: 'isServerBehind',
+            input: ({ context }) => ({ resourceVersion: context.resourceVersion }),
+            onDone: [
+              {
+                guard: { type: 'wasRestored', params: ({ event }) => event.output },
+                target: '#informer.WaitingToList',
+                actions: ['reportRestore', 'reportRestart'],
+              },
+              { target: 'Streaming' },
+            ],
+            onError: 'WaitingToCheck',
+          },
+        },
+        WaitingToCheck: {
+          description: 'The server did not say what its version is. Asks again while the watch goes on.',
+          after: { checkInterval: 'CheckingVersion' },
+        },
+        Streaming: { description: 'Only the watch is running. The next watch checks the version again.' },
       },
     },
     WaitingToWatch: {

@@ -59,8 +59,11 @@ export const leaderMachine = setup({
     stopLeading: () => {},
     rememberLease: assign(({ context }, lease: LeaseView) => {
       if (lease.resourceVersion === context.lease.resourceVersion) return {};
-      // Deleting a Lease does not tell its holder, whose time must still run out.
-      const seen = lease.resourceVersion === undefined ? { ...context.lease, resourceVersion: undefined } : lease;
+      // The holder is not told when its Lease is deleted or restored from a backup, so its time must still run out.
+      const isFree = lease.holder === '' || lease.holder === context.identity;
+      const isRestored = isFree && lease.transitions < context.lease.transitions;
+      const { resourceVersion } = lease;
+      const seen = resourceVersion === undefined || isRestored ? { ...context.lease, resourceVersion } : lease;
       return { lease: seen, seenAt: context.now() };
     }),
     extendDeadline: assign(({ context }, { sentAt }: Renewal) => ({ deadline: sentAt + context.leaseMs * LEAD_FOR })),

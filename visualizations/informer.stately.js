@@ -54,21 +54,29 @@ export const machine = createMachine({
         src: "watch",
         onDone: [
           {
-            guard: "ranItsCourse",
-            target: "Watching",
-            reenter: true,
-            actions: [
-              "rememberWatch",
-              "reportRestart"
-            ]
-          },
-          {
             guard: "isTypeMissing",
             target: "WaitingForCrd"
           },
           {
             guard: "hasExpired",
             target: "WaitingToList",
+            actions: [
+              "rememberWatch",
+              "reportRestart"
+            ]
+          },
+          {
+            guard: "isListDue",
+            target: "WaitingToList",
+            actions: [
+              "rememberWatch",
+              "reportRestart"
+            ]
+          },
+          {
+            guard: "ranItsCourse",
+            target: "Watching",
+            reenter: true,
             actions: [
               "rememberWatch",
               "reportRestart"
@@ -83,6 +91,51 @@ export const machine = createMachine({
           }
         ],
         onError: "WaitingToList"
+      },
+      initial: "Starting",
+      states: {
+        Starting: {
+          description: "A watch that follows a list needs no check of its version.",
+          always: [
+            {
+              guard: "isResumed",
+              target: "CheckingVersion"
+            },
+            {
+              target: "Streaming"
+            }
+          ]
+        },
+        CheckingVersion: {
+          description: "Asks the server for its current version. After a restore of etcd that is lower than ours, and the watch would stay silent.",
+          invoke: {
+            id: "isServerBehind",
+            src: "isServerBehind",
+            onDone: [
+              {
+                guard: "wasRestored",
+                target: "#informer.WaitingToList",
+                actions: [
+                  "reportRestore",
+                  "reportRestart"
+                ]
+              },
+              {
+                target: "Streaming"
+              }
+            ],
+            onError: "WaitingToCheck"
+          }
+        },
+        WaitingToCheck: {
+          description: "The server did not say what its version is. Asks again while the watch goes on.",
+          after: {
+            checkInterval: "CheckingVersion"
+          }
+        },
+        Streaming: {
+          description: "Only the watch is running. The next watch checks the version again."
+        }
       }
     },
     WaitingToWatch: {

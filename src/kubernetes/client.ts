@@ -2,10 +2,11 @@ import { z } from 'zod';
 import type { Call } from './errors.ts';
 import type { ClusterChoice } from './kubeconfig.ts';
 import { describeCall, isKubeError, KubeError, refusalOf } from './errors.ts';
+import { PageSizes } from './page-sizes.ts';
 import { apiVersionOf, leases, secrets } from './resources.ts';
 import type { Exchange } from './transport.ts';
 import { openTransport } from './transport.ts';
-import type { KubeClient, KubeObject, Scope } from './types.ts';
+import type { KubeClient, KubeObject, ListOptions, Page, ResourceType, Scope } from './types.ts';
 
 export interface ConnectOptions extends ClusterChoice {
   /** The deadline of every call but a watch. 30 s by default. */
@@ -14,7 +15,7 @@ export interface ConnectOptions extends ClusterChoice {
 
 /** How long after `timeoutSeconds` a watch that is still open counts as cut. */
 const WATCH_GRACE_SECONDS = 5;
-/** Far above the largest object. The informer asks for fewer objects when a page passes it. */
+/** Far above the largest object. A page that passes it is asked for again with fewer objects. */
 const MAX_REPLY_BYTES = 64 * 2 ** 20;
 /** For a list that is not paged. Node cannot hold a string of twice this length. */
 const MAX_WHOLE_LIST_BYTES = 256 * 2 ** 20;
@@ -85,6 +86,7 @@ function acceptOf({ metadataOnly }: Scope, as: string): string | undefined {
 /** Throws a `KubeError` at once if there is no usable kubeconfig. The first call opens the first connection. */
 export function connect({ deadlineMs = 30_000, ...choice }: ConnectOptions = {}): KubeClient {
   const transport = openTransport(choice);
+  const pageSizes = new PageSizes();
 
   function send(
     call: Call,
@@ -102,6 +104,37 @@ export function connect({ deadlineMs = 30_000, ...choice }: ConnectOptions = {})
     });
   }
 
+  async function readPage(type: ResourceType, options: ListOptions): Promise<Page> {
+    const { namespace, labelSelector, fieldSelector, limit, signal } = options;
+    const call: Call = { verb: 'list', type, namespace };
+    const accept = acceptOf(options, 'PartialObjectMetadataList');
+    const query = { labelSelector, fieldSelector, limit, continue: options.continue };
+    const maxReplyBytes = limit ? MAX_REPLY_BYTES : MAX_WHOLE_LIST_BYTES;
+    const page = pageSchema.safeParse(await send(call, { method: 'GET', accept, signal, maxReplyBytes }, query)).data;
+    if (page === undefined) throw badResponse(call);
+    return {
+      items: (page.items ?? []).map((item) => objectOf(call, item)),
+      resourceVersion: page.metadata.resourceVersion,
+      continue: page.metadata.continue || undefined,
+    };
+  }
+
+  async function list(type: ResourceType, options: ListOptions = {}): Promise<Page> {
+    if (!options.limit) return readPage(type, options);
+    const limit = pageSizes.limitFor(type, options.limit);
+    try {
+      const page = await readPage(type, { ...options, limit });
+      pageSizes.grow(type, limit);
+      return page;
+    } catch (error) {
+      if (limit === 1) throw error;
+      // A page may also be so large that the server does not finish it in time. The caller decides when to try again.
+      if (isKubeError(error, 'ReplyTooLarge', 'DeadlineExceeded', 'Timeout')) pageSizes.shrink(type, limit);
+      if (isKubeError(error, 'ReplyTooLarge')) return list(type, options);
+      throw error;
+    }
+  }
+
   return {
     async get(type, { namespace, name }, { signal } = {}) {
       const call: Call = { verb: 'get', type, namespace, name };
@@ -113,20 +146,7 @@ export function connect({ deadlineMs = 30_000, ...choice }: ConnectOptions = {})
       }
     },
 
-    async list(type, options = {}) {
-      const { namespace, labelSelector, fieldSelector, limit, signal } = options;
-      const call: Call = { verb: 'list', type, namespace };
-      const accept = acceptOf(options, 'PartialObjectMetadataList');
-      const query = { labelSelector, fieldSelector, limit, continue: options.continue };
-      const maxReplyBytes = limit ? MAX_REPLY_BYTES : MAX_WHOLE_LIST_BYTES;
-      const page = pageSchema.safeParse(await send(call, { method: 'GET', accept, signal, maxReplyBytes }, query)).data;
-      if (page === undefined) throw badResponse(call);
-      return {
-        items: (page.items ?? []).map((item) => objectOf(call, item)),
-        resourceVersion: page.metadata.resourceVersion,
-        continue: page.metadata.continue || undefined,
-      };
-    },
+    list,
 
     async watch(type, options, onEvent) {
       const { namespace, labelSelector, fieldSelector, resourceVersion, timeoutSeconds, signal } = options;

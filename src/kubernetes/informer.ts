@@ -10,6 +10,8 @@ const PAGE_SIZE = 500;
 /** Also bounds how long a connection that silently forwards nothing goes unnoticed. */
 const DEFAULT_WATCH_SECONDS = 60;
 const SHORTEST_USEFUL_WATCH_MS = 500;
+/** The server times a watch by its own clock, which may run a little faster than ours. */
+const CLOCK_TOLERANCE_MS = 100;
 
 export interface LastKnown {
   readonly namespace: string | undefined;
@@ -94,7 +96,7 @@ export function startInformer(options: InformerOptions): Informer {
   function setbackOf(thrown: unknown): Setback {
     const error = isKubeError(thrown) ? thrown : new KubeError(0, 'Unknown', messageOf(thrown));
     if (isStopped) return 'failed';
-    if (error.status === 410) return 'expired';
+    if (error.status === 410 || error.reason === 'ResourceVersionTooLarge') return 'expired';
     if (error.message !== loggedFailure) log.warn({ reason: error.reason }, error.message);
     loggedFailure = error.message;
     if (error.reason === 'MissingResourceType') return 'missing';
@@ -129,7 +131,16 @@ export function startInformer(options: InformerOptions): Informer {
     } catch (error) {
       outcome = setbackOf(error);
     }
-    return { outcome, resourceVersion, lasted: performance.now() - startedAt >= SHORTEST_USEFUL_WATCH_MS };
+    const lastedMs = performance.now() - startedAt;
+    const interrupted = outcome !== 'closed' || lastedMs < timeoutSeconds * 1000 - CLOCK_TOLERANCE_MS;
+    return { outcome, resourceVersion, lasted: lastedMs >= SHORTEST_USEFUL_WATCH_MS, interrupted };
+  }
+
+  /** A list that names no version is a consistent read, so its version is lower than one we saw only after a restore. */
+  async function isServerBehind(ours: string, signal: AbortSignal): Promise<boolean> {
+    const { namespace, fieldSelector } = scope ?? {};
+    const page = await client.list(type, { namespace, fieldSelector, metadataOnly: true, limit: 1, signal });
+    return Number(page.resourceVersion) < Number(ours);
   }
 
   const actor = createActor(
@@ -137,6 +148,7 @@ export function startInformer(options: InformerOptions): Informer {
       actors: {
         listPage: fromPromise(({ input, signal }) => listPage(input.continueToken, signal)),
         watch: fromPromise(({ input, signal }) => watch(input.resourceVersion, signal)),
+        isServerBehind: fromPromise(({ input, signal }) => isServerBehind(input.resourceVersion, signal)),
       },
       actions: {
         beginList: () => {
@@ -153,6 +165,8 @@ export function startInformer(options: InformerOptions): Informer {
           if (!isMissing) notify(options.onMissing);
           isMissing = true;
         },
+        reportRestore: () =>
+          log.warn('The resourceVersion of the cluster went back, as after an etcd restore. Listing again'),
         reportRestart: () => notify(options.onRestart),
       },
     }),

@@ -8,7 +8,7 @@ const text = optional(z.string());
 const texts = optional(z.array(z.string()));
 
 /** An entry is checked only when it is used, so that a stray one breaks nothing, as in kubectl. */
-const entries = optional(z.array(z.looseObject({ name: z.unknown().optional() }).nullable()));
+const entries = optional(z.array(z.looseObject({ name: z.string().optional().catch(undefined) }).nullable()));
 
 export const fileSchema = z.object({ 'current-context': text, contexts: entries, clusters: entries, users: entries });
 

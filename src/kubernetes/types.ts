@@ -61,6 +61,12 @@ export interface Scope {
   readonly metadataOnly?: boolean | undefined;
 }
 
+export interface ListOptions extends Scope, CallOptions {
+  /** The most objects in one page. A page of large objects holds fewer. */
+  readonly limit?: number;
+  readonly continue?: string | undefined;
+}
+
 export interface Page {
   readonly items: readonly KubeObject[];
   readonly resourceVersion: string;
@@ -88,10 +94,7 @@ export interface PatchOptions extends CallOptions {
 export interface KubeClient {
   /** `undefined` only when the server says that this object does not exist. */
   readonly get: (type: ResourceType, key: ObjectKey, options?: CallOptions) => Promise<KubeObject | undefined>;
-  readonly list: (
-    type: ResourceType,
-    options?: Scope & CallOptions & { readonly limit?: number; readonly continue?: string | undefined },
-  ) => Promise<Page>;
+  readonly list: (type: ResourceType, options?: ListOptions) => Promise<Page>;
   /** Resolves when the server ends the watch. Rejects on an error event (410 included), a cut or the client deadline. */
   readonly watch: (
     type: ResourceType,

@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { KubeError } from '../../../src/kubernetes/errors.ts';
+import { KubeError, refusalOf } from '../../../src/kubernetes/errors.ts';
 import { startInformer } from '../../../src/kubernetes/informer.ts';
 import { secrets } from '../../../src/kubernetes/resources.ts';
 import type { KubeClient } from '../../../src/kubernetes/types.ts';
@@ -13,7 +13,8 @@ function start(behaviour: KubeClient['watch']) {
   const onObject = vi.fn();
   const log = pino({ enabled: false });
   startInformer({ client: client as unknown as KubeClient, type: secrets, log, onObject, onGone() {} });
-  return { ...client, onObject };
+  const fullLists = () => client.list.mock.calls.filter(([, { limit }]) => limit > 1).length;
+  return { ...client, onObject, fullLists };
 }
 
 test.each([
@@ -28,21 +29,64 @@ test.each([
 });
 
 test('resumes from a bookmark, which is not an object', async () => {
-  const { watch, list, onObject } = start((_type, _options, onEvent) => {
+  const { watch, list, fullLists, onObject } = start((_type, _options, onEvent) => {
     const metadata = { name: '', uid: '', creationTimestamp: '', resourceVersion: '7' };
     onEvent({ type: 'BOOKMARK', object: { apiVersion: 'v1', kind: 'Secret', metadata } });
     return new Promise((resolve) => setTimeout(resolve, 1000));
   });
-  await vi.advanceTimersByTimeAsync(1000);
+  await vi.advanceTimersByTimeAsync(0);
+  list.mockResolvedValue({ items: [], resourceVersion: '7' });
+  await vi.advanceTimersByTimeAsync(1900);
   expect(watch.mock.calls.map(([, { resourceVersion }]) => resourceVersion)).toEqual(['1', '7']);
-  expect(list).toHaveBeenCalledOnce();
+  expect(fullLists()).toBe(1);
   expect(onObject).not.toHaveBeenCalled();
 });
 
 test('lists again after a long outage, in which the cluster may have been restored', async () => {
-  const { list } = start(() => Promise.reject(new KubeError(0, 'Unreachable', 'cut')));
+  const { fullLists } = start(() => Promise.reject(new KubeError(0, 'Unreachable', 'cut')));
   await vi.advanceTimersByTimeAsync(700);
-  expect(list).toHaveBeenCalledOnce();
+  expect(fullLists()).toBe(1);
   await vi.advanceTimersByTimeAsync(800);
-  expect(list).toHaveBeenCalledTimes(2);
+  expect(fullLists()).toBe(2);
+});
+
+const lasting = (ms: number) => new Promise<void>((resolve) => setTimeout(resolve, ms));
+const inFull = (_type, { timeoutSeconds }) => lasting(timeoutSeconds * 1000);
+
+test('never lists again while every watch runs to its end', async () => {
+  const { fullLists } = start(inFull);
+  await vi.advanceTimersByTimeAsync(3_600_000);
+  expect(fullLists()).toBe(1);
+});
+
+test('lists again when the server is behind, also if no watch was interrupted', async () => {
+  const { list, watch, fullLists } = start(inFull);
+  await vi.advanceTimersByTimeAsync(0);
+  list.mockResolvedValue({ items: [], resourceVersion: '0' });
+  await vi.advanceTimersByTimeAsync(61_000);
+  expect([fullLists(), watch.mock.lastCall[1].resourceVersion]).toEqual([2, '0']);
+});
+
+test('lists again when the server says that our version is too large', async () => {
+  const details = { causes: [{ reason: 'ResourceVersionTooLarge' }] };
+  const refusal = refusalOf({ verb: 'watch', type: secrets }, 504, { kind: 'Status', reason: 'Timeout', details });
+  const { watch, fullLists } = start(inFull);
+  watch.mockRejectedValueOnce(refusal);
+  await vi.advanceTimersByTimeAsync(100);
+  expect(fullLists()).toBe(2);
+});
+
+test('one interrupted watch leads to one list, although the version has not gone back', async () => {
+  const { watch, fullLists } = start(inFull);
+  watch.mockImplementationOnce(() => lasting(5000));
+  await vi.advanceTimersByTimeAsync(600_000);
+  expect(fullLists()).toBe(2);
+  await vi.advanceTimersByTimeAsync(3_600_000);
+  expect(fullLists()).toBe(2);
+});
+
+test('lists only after every tenth watch when a load balancer cuts them all', async () => {
+  const { watch, fullLists } = start(() => lasting(30_000));
+  await vi.advanceTimersByTimeAsync(3_610_000);
+  expect([watch.mock.calls.length, fullLists()]).toEqual([121, 13]);
 });

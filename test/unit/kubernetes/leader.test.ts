@@ -116,3 +116,14 @@ test('a slow read does not hide a release that the watch has shown meanwhile', a
   await vi.advanceTimersByTimeAsync(200);
   expect(replica.isLeader()).toBe(true);
 });
+
+test.for(['', 'me'])('a standby waits for the leader when a restore brings back the holder %j', async (holder) => {
+  const latest = leaseOf('other', '9');
+  const replica = await start({ ...latest, spec: { ...latest.spec, leaseTransitions: 1 } });
+  replica.emit({ type: 'MODIFIED', object: leaseOf(holder, '3') });
+  await vi.advanceTimersByTimeAsync(13_000);
+  expect(replica.patch).not.toHaveBeenCalled();
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(replica.patch.mock.calls[0][2].metadata).toEqual({ resourceVersion: '3' });
+  expect(replica.isLeader()).toBe(true);
+});

@@ -11,12 +11,19 @@ export const profile = {
       { outcome: 'listed', resourceVersion: 'listed', continueToken: undefined },
       ...setbacks.map((outcome) => ({ outcome })),
     ],
-    watch: ['closed', ...setbacks].flatMap((outcome) =>
-      [true, false].map((lasted) => ({ outcome, lasted, resourceVersion: 'watched' })),
-    ),
+    watch: ['closed', ...setbacks]
+      .flatMap((outcome) =>
+        [true, false].map((lasted) => ({ outcome, lasted, interrupted: true, resourceVersion: 'watched' })),
+      )
+      .concat({ outcome: 'closed', lasted: true, interrupted: false, resourceVersion: 'watched' }),
+    isServerBehind: [true, false],
   },
-  distinguish: (context) => ({ ...context, failures: Math.min(context.failures, 6) }),
-  restsIn: ['Watching'],
+  distinguish: (context) => ({
+    ...context,
+    failures: Math.min(context.failures, 6),
+    watches: Math.min(context.watches, 10),
+  }),
+  restsIn: ['Watching.Streaming'],
   rules: [
     chartRule(
       'G5: only a complete list says that an object has vanished, or that the cache is full',
@@ -34,13 +41,23 @@ export const profile = {
       assert.equal(step.actions.includes('beginList'), !goesOn);
       return null;
     }),
-    chartRule('G8: a watch starts where the last list or watch ended, unless that has expired', null, (last, step) => {
-      const { outcome, resourceVersion } = step.done?.output ?? {};
-      let version = last;
-      if (step.done?.actor === 'listPage') version = isLastPage(step) ? resourceVersion : null;
-      if (step.done?.actor === 'watch') version = outcome === 'expired' ? null : resourceVersion;
-      if (step.started.includes('watch')) assert.equal(step.snapshot.context.resourceVersion, version);
-      return version;
+    chartRule(
+      'G8: a watch starts where the last list or watch ended, unless the server lacks that version',
+      null,
+      (last, step) => {
+        const { outcome, resourceVersion } = step.done?.output ?? {};
+        let version = last;
+        if (step.done?.actor === 'listPage') version = isLastPage(step) ? resourceVersion : null;
+        if (step.done?.actor === 'watch') version = outcome === 'expired' ? null : resourceVersion;
+        if (step.done?.actor === 'isServerBehind' && step.done.output) version = null;
+        if (step.started.includes('watch')) assert.equal(step.snapshot.context.resourceVersion, version);
+        return version;
+      },
+    ),
+    chartRule('G8: every watch that does not follow a list checks that the server is not behind', null, (_, step) => {
+      const isResumed = step.started.includes('watch') && step.done?.actor !== 'listPage';
+      assert.equal(step.started.includes('isServerBehind'), isResumed || step.waited === 'checkInterval');
+      return null;
     }),
     chartRule('G9: a call that came to nothing is followed by a pause', null, (_, { done, failed, started }) => {
       const cameToNothing = failed || setbacks.includes(done?.output.outcome) || done?.output.lasted === false;
