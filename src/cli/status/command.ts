@@ -5,6 +5,7 @@ import { addConnectionFlags, type ConnectionOptions } from '../connection.ts';
 import { addLogFlag } from '../logging.ts';
 import { parseObjectChoice } from '../object-choice.ts';
 import { isTerminal, painterFor } from '../terminal.ts';
+import type { Unserved } from './unserved.ts';
 
 interface StatusFlags {
   readonly allNamespaces?: boolean;
@@ -13,6 +14,7 @@ interface StatusFlags {
 }
 
 const REDRAW_MS = 250;
+const UNSERVED_POLL_MS = 10_000;
 const CLEAR_SCREEN = '\u001b[H\u001b[2J';
 
 /** Informers would wait for ever for an API server that is down. */
@@ -41,10 +43,11 @@ export function statusCommand(cli: Cli): Command {
       throw Exit.usage('Give one object, as KIND/NAME or KIND NAME');
     const which = name === undefined ? first : `${first}/${name}`;
     if (allNamespaces) command.setOptionValue('namespace', undefined);
-    const [{ assertAllListed, openReadOnlyManager }, { survey }, { treeAsText }] = await Promise.all([
+    const [{ assertAllListed, openReadOnlyManager }, { survey }, { treeAsText }, { findUnserved }] = await Promise.all([
       import('../../runtime/read-only-manager.ts'),
       import('./tree.ts'),
       import('./text.ts'),
+      import('./unserved.ts'),
     ]);
     const connection = await open();
     let close = (): void => {};
@@ -56,13 +59,19 @@ export function statusCommand(cli: Cli): Command {
         { ...connection, log: await openLog() },
         () => (hasChanged = true),
       );
-      let timer: NodeJS.Timeout | undefined;
+      const timers: NodeJS.Timeout[] = [];
       close = () => {
-        clearInterval(timer);
+        for (const timer of timers) clearInterval(timer);
         manager.close();
       };
       await synced;
       assertAllListed(manager);
+      let others: Unserved = { unserved: [] };
+      const lookForOthers = async (): Promise<void> => {
+        if (which === undefined) others = await findUnserved(connection, cli.kinds);
+        hasChanged = true;
+      };
+      await lookForOthers();
       let shown: string | undefined;
       const print = (): void => {
         hasChanged = false;
@@ -70,15 +79,18 @@ export function statusCommand(cli: Cli): Command {
         if (!watch && which?.includes('/') && objects.length === 0) throw new Error(`There is no ${which}`);
         const text =
           output === 'json'
-            ? `${JSON.stringify({ objects }, null, watch ? 0 : 2)}\n`
-            : treeAsText(objects, painterFor(cli));
+            ? `${JSON.stringify({ objects, ...others }, null, watch ? 0 : 2)}\n`
+            : treeAsText(objects, others, painterFor(cli));
         const lead =
           !watch || output === 'json' ? '' : isTerminal(cli) ? CLEAR_SCREEN : shown === undefined ? '' : '\n';
         if (text !== shown) cli.stdout.write(lead + (shown = text));
       };
       print();
       if (!watch) return;
-      timer = setInterval(() => hasChanged && print(), REDRAW_MS);
+      timers.push(
+        setInterval(() => hasChanged && print(), REDRAW_MS),
+        setInterval(() => void lookForOthers(), UNSERVED_POLL_MS),
+      );
       const { signal } = manager;
       await Promise.race(['SIGINT', 'SIGTERM'].map((event) => once(process, event, { signal })));
     } finally {

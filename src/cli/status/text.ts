@@ -1,11 +1,31 @@
 import { type Paint, printable } from '../../terminal-text.ts';
 import { childrenIn, type Standing } from './tree.ts';
+import type { Unserved } from './unserved.ts';
+
+const DELETIONS_NAMED = 5;
 
 const label = (key: string): string => key.replace('/', ' ');
 
+/** The last lines. The count of Ready objects never stands alone while there are objects that it leaves out. */
+function summary(count: string, { unserved, unservedError }: Unserved, paint: Paint): string {
+  const total = unserved.reduce((sum, kind) => sum + kind.count, 0);
+  const rows = unserved.map(({ kind, count: objects, deleting }) => {
+    const more = deleting.length > DELETIONS_NAMED ? ` and ${deleting.length - DELETIONS_NAMED} more` : '';
+    const names = deleting.slice(0, DELETIONS_NAMED).join(', ') + more;
+    const waiting = deleting.length > 0 ? `, of which ${deleting.length} being deleted: ${names}` : '';
+    return paint(deleting.length > 0 ? 'red' : 'yellow', printable(`  ${kind}: ${objects}${waiting}`));
+  });
+  const others = `${total} more ${total === 1 ? 'is of a kind that is' : 'are of kinds that are'} not served`;
+  const advice = 'Nothing reconciles or finalizes these unless their own operator is running.';
+  const lines = total === 0 ? [`${count}.`] : [`${count}, and ${others}:`, ...rows, advice];
+  if (unservedError) lines.push(printable(`There may be objects of kinds that are not served. ${unservedError}`));
+  return `${lines.join('\n')}\n`;
+}
+
 /** Each object stands once, under the deepest of the objects that it refers to. */
-export function treeAsText(standings: readonly Standing[], paint: Paint): string {
-  if (standings.length === 0) return 'There are no objects.\n';
+export function treeAsText(standings: readonly Standing[], others: Unserved, paint: Paint): string {
+  if (standings.length === 0)
+    return summary(others.unserved.length > 0 ? '0 of 0 Ready' : 'There are no objects', others, paint);
   const byKey = new Map(standings.map((standing) => [standing.key, standing]));
   const depths = new Map<string, number>();
   const depthOf = (key: string): number => {
@@ -40,5 +60,5 @@ export function treeAsText(standings: readonly Standing[], paint: Paint): string
   };
   for (const root of placed) if (root.references.length === 0) draw(root, '', '');
   const ready = standings.filter((standing) => standing.ready).length;
-  return `${lines.join('\n')}\n\n${ready} of ${standings.length} Ready.\n`;
+  return `${lines.join('\n')}\n\n${summary(`${ready} of ${standings.length} Ready`, others, paint)}`;
 }

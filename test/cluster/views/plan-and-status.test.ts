@@ -5,6 +5,8 @@ import { parse, stringify } from 'yaml';
 import { secrets } from '../../../src/index.ts';
 import { openCluster } from '../../../src/testing/index.ts';
 import { createScratchFolder, freePort } from '../../../src/local-servers/index.ts';
+import { crdsOf } from '../../../src/manifests/crd.ts';
+import { kubeconfigWith } from '../../support/kubernetes/restricted.ts';
 import { startCommand } from '../../support/command-line.ts';
 import { account, inWorkshop, noTimers, TOKEN, widget, widgetKinds } from '../../support/widgets.ts';
 
@@ -195,6 +197,38 @@ describe.concurrent('status', () => {
         code: 2,
         stderr: expect.stringContaining('Account, Widget'),
       });
+    }));
+
+  test('counts the objects of kinds that it does not serve, and names those that are being deleted', ({ expect }) =>
+    inWorkshop(cluster, noTimers, async ({ ns, ready }) => {
+      const gadget = { ...widget, type: { ...widget.type, kind: 'UnservedGadget', plural: 'unservedgadgets' } };
+      await cluster.installCrds(crdsOf([gadget]));
+      await ready('a');
+      await ns.apply(gadget, 'idle', { name: 'idle' });
+      await ns.apply(gadget, 'stuck', { name: 'stuck' }, { finalizers: ['example.com/finalizer'] });
+      await ns.delete(gadget, 'stuck');
+      expect((await run(ns, ['status'])).stdout.split('\n').slice(-4)).toEqual([
+        '2 of 2 Ready, and 2 more are of kinds that are not served:',
+        `  UnservedGadget: 2, of which 1 being deleted: ${ns.name}/stuck`,
+        'Nothing reconciles or finalizes these unless their own operator is running.',
+        '',
+      ]);
+      expect(JSON.parse((await run(ns, ['status', '-o', 'json'])).stdout).unserved).toEqual([
+        { kind: 'UnservedGadget', group: 'test.stateward.dev', count: 2, deleting: [`${ns.name}/stuck`] },
+      ]);
+      expect((await run(ns, ['status', 'widget/a'])).stdout).toMatch(/\n2 of 2 Ready\.\n$/);
+    }));
+
+  test('says so when it may not look for kinds that it does not serve', ({ expect }) =>
+    inWorkshop(cluster, noTimers, async ({ ns }) => {
+      const rules = [{ apiGroups: [widget.type.group], resources: ['*'], verbs: ['list', 'watch'] }];
+      const kubeconfig = await kubeconfigWith(cluster, ns, rules, scratch.path);
+      const args = ['status', `--kubeconfig=${kubeconfig}`, '-n', ns.name, '--confined'];
+      const { code, stdout } = await startCommand(widgetKinds, args).ended;
+      expect([code, stdout]).toEqual([
+        0,
+        expect.stringMatching(/1 of 1 Ready\.\nThere may be .*customresourcedefinitions/),
+      ]);
     }));
 
   test('--watch prints each change until it is interrupted', ({ expect }) =>
