@@ -94,7 +94,7 @@ export function refusalOf(call: Call, httpStatus: number, body: unknown, retryAf
   const failed = /failed calling webhook "([^"]+)"/.exec(said)?.[1];
   if (failed !== undefined) {
     const remedy =
-      'If its operator was scaled down, delete the webhook configuration that lists it ' +
+      'If its operator was scaled down, set failurePolicy: Ignore on this webhook alone, since others may protect other kinds ' +
       '(kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations)';
     return fail('WebhookFailed', `the admission webhook "${failed}" does not answer. ${remedy}. ${said}`, failed);
   }

@@ -135,7 +135,7 @@ describe.concurrent('failures name their cause', () => {
       ).toMatchObject({
         reason: 'WebhookFailed',
         webhook: 'widgets.example.com',
-        message: expect.stringContaining('delete the webhook configuration'),
+        message: expect.stringContaining('set failurePolicy: Ignore on this webhook alone'),
       }),
     );
   });

@@ -35,7 +35,7 @@ describe("under heist's CRDs", () => {
   });
 
   scenario(
-    "heist's webhook, left behind, is named in the log and an Event until it is removed",
+    "heist's webhook, left behind, is named in the log and an Event until it may fail open",
     async (stage) => {
       const { ns, op, expect } = stage;
       await leaveAsHeist(stage);
@@ -65,7 +65,7 @@ describe("under heist's CRDs", () => {
         [Key, 'k'],
       ] as const) {
         const advice = new RegExp(
-          `v${kind.type.kind.toLowerCase()}.heist.youniqx.com.*delete the webhook configuration`,
+          `v${kind.type.kind.toLowerCase()}.heist.youniqx.com.*set failurePolicy: Ignore on this webhook alone`,
         );
         expect(await ns.untilEvent(kind, name, 'ProvisioningFailed')).toMatchObject({
           type: 'Warning',
@@ -74,7 +74,12 @@ describe("under heist's CRDs", () => {
         expect(op.logs).toContainEqual(expect.stringMatching(advice));
       }
       expect(op.providerWrites()).toEqual([]);
-      await ns.kube.delete(type, { name: ns.name });
+      const failOpen = webhooks.flatMap(({ name }, index) =>
+        name.startsWith('vvaulttransit')
+          ? [{ op: 'add', path: `/webhooks/${index}/failurePolicy`, value: 'Ignore' }]
+          : [],
+      );
+      await ns.kube.patch(type, { name: ns.name }, failOpen);
       await Promise.all([ns.untilReady(Engine, 'e'), ns.untilReady(Key, 'k')]);
     },
     { stopped: true },
