@@ -17,6 +17,7 @@ export type {
 export type { ConditionState, Conventions, Moment, Policy, Report, StatusPart } from './api/conventions.ts';
 export { Failure, type FailureOptions } from './api/failure.ts';
 export { immutable, sensitive, storedDefault, unsupported } from './api/fields.ts';
+export type { HandBack, OwnershipMark } from './api/hand-back.ts';
 export type { Http, HttpReply, HttpRequest, Tls } from './api/http.ts';
 export type { Absent, Busy, Change, Objection, Observation, Present, Receipt } from './api/observation.ts';
 export { parseBounded, type Parsed } from './api/parse.ts';

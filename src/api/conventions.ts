@@ -1,6 +1,7 @@
 import type { Phase, Step } from '../../machines/lifecycle.types.ts';
 import type { KubeObject } from '../kubernetes/types.ts';
 import type { Lookups } from './context.ts';
+import type { HandBack } from './hand-back.ts';
 
 /** What an object's own annotations and fields ask for. `stateward.dev/` annotations override it. */
 export interface Policy {
@@ -89,4 +90,6 @@ export interface Conventions<Settings = unknown> {
    * By default `claimed`, `published` (outputs were written), `ready` and `waiting` have none.
    */
   event?(moment: Moment, report: Report | undefined): string | false | undefined;
+  /** What the `hand-back` command must know about the operator that ran before. */
+  readonly handBack?: HandBack<Settings>;
 }

@@ -3,6 +3,8 @@ import { z } from 'zod';
 import type { KubeObject, ObjectKey, ObjectMeta, ResourceType } from '../kubernetes/types.ts';
 import type { BaseContext, Connection, Context, Lookups, Readable, SpecContext } from './context.ts';
 import type { Conventions, StatusPart } from './conventions.ts';
+import type { OwnershipMark } from './hand-back.ts';
+import type { Http } from './http.ts';
 import type { Change, Objection, Observation, Receipt } from './observation.ts';
 import type { Provider } from './provider.ts';
 
@@ -172,6 +174,12 @@ export interface Kind<
     changes: readonly Change[],
   ): StatusPart<NoInfer<Partial<Status>>>;
   readonly outputs?: Outputs<SpecContext<Spec, Target, Session, Client>, Found<State>>;
+  /** Asked by the `hand-back` command: the mark that the resource carries for this object, if there is one. */
+  findMark?(context: {
+    readonly metadata: ObjectMeta & { readonly namespace: string };
+    readonly session: Session;
+    readonly http: Http;
+  }): Promise<OwnershipMark | undefined>;
   /** Asked once at start: marked resources that no object stands for, each as a sentence. They are only reported. */
   orphans?(context: {
     readonly session: Session;

@@ -7,6 +7,7 @@ import { type Cli, type CommandFactory, Exit } from './command.ts';
 import { crdsCommand } from './crds.ts';
 import { tuneEngine } from './engine.ts';
 import { readEnvironment, showEnvironmentInHelp } from './flags.ts';
+import { handBackCommand } from './hand-back/command.ts';
 import { planCommand } from './plan/command.ts';
 import { rbacCommand } from './rbac.ts';
 import { runCommand } from './run.ts';
@@ -29,6 +30,7 @@ const commands: readonly CommandFactory[] = [
   rbacCommand,
   planCommand,
   statusCommand,
+  handBackCommand,
   chartCommand,
 ];
 

@@ -2,14 +2,18 @@ import { execute } from '../../src/cli/program.ts';
 import type { Kind } from '../../src/index.ts';
 
 /** Starts a command in this process. Its output can be read while it runs. */
-export function startCommand(kinds: readonly Kind[], args: string[], { env = {}, isTTY = false } = {}) {
+export function startCommand(
+  kinds: readonly Kind[],
+  args: string[],
+  { env = {}, isTTY = false, name = 'stateward' } = {},
+) {
   const output = { stdout: '', stderr: '' };
   const streams = {
     env,
     stdout: { isTTY, write: (text: string) => (output.stdout += text) },
     stderr: { write: (text: string) => (output.stderr += text) },
   };
-  const ended = execute({ name: 'stateward', version: '0', kinds }, args, streams).then((code) => ({
+  const ended = execute({ name, version: '0', kinds }, args, streams).then((code) => ({
     code,
     ...output,
   }));

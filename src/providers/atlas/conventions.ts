@@ -93,7 +93,13 @@ function conditionsFor(report: Report, object: KubeObject, words: Vocabulary): R
   };
 }
 
-const SHARED = { finalizer: FINALIZER };
+const SHARED = {
+  finalizer: FINALIZER,
+  handBack: {
+    sharedStatus: ['observedGeneration', 'Ready'],
+    howToKeep: `Set the annotation ${RESOURCE_POLICY} to keep.`,
+  },
+};
 
 /** For a kind that stands for something in Atlas. */
 export function conventionsFor(words: Vocabulary): Conventions<Settings> {
@@ -113,6 +119,8 @@ export function conventionsFor(words: Vocabulary): Conventions<Settings> {
 /** For a kind that other objects only read. */
 export const referenceConventions: Conventions<Settings> = {
   ...SHARED,
+  // The Atlas operator releases a backup schedule or policy only when a deployment stops using it.
+  handBack: { sharedStatus: ['observedGeneration'], removesFinalizer: true },
   policy: (object) => ({ skip: isSkipped(object) }),
   status: (_report, object) => ({ conditions: { [VERSION_CONDITION]: versionCondition(object) } }),
 };

@@ -55,6 +55,18 @@ function statusOf({ ready, reason, message, adoptionRefused }: Report): StatusPa
   };
 }
 
+const storedMeta = z.object({ spec: z.object({ id: z.int().positive() }) });
+
+/** netris-operator knows a resource only by the id in its Meta. Without one it creates, unless it is told to import. */
+function duplicationRisks(object: KubeObject, metas: readonly KubeObject[]): string[] {
+  const meta = metas.find(({ metadata }) => metadata.name === object.metadata.uid && !metadata.deletionTimestamp);
+  if (object.status === undefined || policyOf(object).adopt || storedMeta.safeParse(meta).success) return [];
+  return [
+    'It has no Meta with an id, so netris-operator would create the resource. ' +
+      `If Netris has it already, annotate the object with ${importAnnotation}=true.`,
+  ];
+}
+
 export const conventions: Conventions = {
   finalizer,
   policy: policyOf,
@@ -63,4 +75,5 @@ export const conventions: Conventions = {
   status: statusOf,
   isReady: saysOk,
   annotations: defaultAnnotations,
+  handBack: { howToKeep: `Set the annotation ${reclaimAnnotation} to "retain".`, risks: duplicationRisks },
 };

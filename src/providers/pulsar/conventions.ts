@@ -48,6 +48,10 @@ export const conventions = {
     return { deletion: deletionOf(lifecyclePolicy), pausedBy: pauseOf(connection?.object) };
   },
   status: (report) => ({ conditions: { Ready: readiness(report) } }),
+  handBack: {
+    sharedStatus: ['observedGeneration', 'Ready'],
+    howToKeep: 'Set spec.lifecyclePolicy to KeepAfterDeletion.',
+  },
 } satisfies Conventions;
 
 export const connectionConventions: Conventions = {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Conventions, KubeObject, Moment, Report } from '../../index.ts';
+import type { Conventions, HandBack, KubeObject, Moment, Report } from '../../index.ts';
 import type { Settings } from './settings.ts';
 
 export const FINALIZER = 'youniqx.com/finalizer';
@@ -59,7 +59,7 @@ function eventFor(moment: Moment, report: Report | undefined, words: Words): str
 }
 
 /** The finalizer, sharding, condition and Events of heist, in one kind's words. */
-export function heistConventions(words: Words): Conventions<Settings> {
+export function heistConventions(words: Words, risks?: HandBack['risks']): Conventions<Settings> {
   return {
     finalizer: FINALIZER,
     eventSource: words.eventSource,
@@ -75,5 +75,11 @@ export function heistConventions(words: Words): Conventions<Settings> {
     // The reason decides, because heist leaves the status True when it fails.
     isReady: (object) => provisionedReason(object) === 'provisioned',
     event: (moment, report) => eventFor(moment, report, words),
+    handBack: {
+      howToKeep: 'heist has no policy that keeps a resource. To keep it, delete the object while Stateward still runs.',
+      annotations: (object, { heistHandle }) =>
+        handleOf(object) === heistHandle ? {} : { [HANDLE]: heistHandle || undefined },
+      risks,
+    },
   };
 }

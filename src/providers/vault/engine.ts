@@ -13,7 +13,7 @@ import {
 } from './api/mounts.ts';
 import { listKeys, readCacheSize, writeCacheSize } from './api/transit.ts';
 import { FINALIZER, heistConventions } from './conventions.ts';
-import { isMarkedFor, marked, markOf, otherHolder } from './mark.ts';
+import { isMarkedFor, marked, markOf, otherHolder, unmarked } from './mark.ts';
 import { vault } from './provider.ts';
 import { engineDefinition, enginesProtectedBy, keyDefinition } from './schemas.ts';
 
@@ -133,6 +133,14 @@ export const vaultTransitEngine = defineKind({
   },
 
   delete: ({ client, metadata }) => unmount(client, metadata),
+
+  async findMark({ metadata, session, http }) {
+    const client = session.connect(http);
+    const description = (await readMount(client, metadata))?.description ?? '';
+    if (markOf(description)?.uid !== metadata.uid) return undefined;
+    const remove = (): Promise<void> => describeMount(client, metadata, unmarked(description));
+    return { place: `the description of the mount ${mountPath(metadata)}`, remove };
+  },
 
   async orphans({ session, isMissing }) {
     if (session.settings.address === undefined) return [];

@@ -19,13 +19,16 @@ export function isMarkedFor(description: string, installation: string, uid: stri
   return mark?.installation === installation && mark.uid === uid;
 }
 
+/** What people wrote in the description. */
+export const unmarked = (description: string): string => description.replaceAll(new RegExp(MARK, 'g'), '');
+
 /** The description with this mark in place of any other. What people wrote there stays. */
 export function marked(
   description: string,
   installation: string,
   { namespace, name, uid }: { readonly namespace: string; readonly name: string; readonly uid: string },
 ): string {
-  const rest = description.replaceAll(new RegExp(MARK, 'g'), '');
+  const rest = unmarked(description);
   const mark = `[stateward installation=${encodeURIComponent(installation)} object=${namespace}/${name} uid=${uid}]`;
   return rest === '' ? mark : `${rest} ${mark}`;
 }

@@ -29,6 +29,7 @@ export const settingsSchema = z.object({
     .default('managed/kubernetes'),
   jwtPath: z.string().default('/var/run/secrets/kubernetes.io/serviceaccount/token'),
   operatorHandle: z.string().default(''),
+  heistHandle: z.string().default(''),
   unmountStaleWithKeys: z.boolean().default(false),
 });
 
@@ -60,6 +61,10 @@ export const flags: Readonly<Record<keyof Settings, Flag>> = {
     flag: 'vault-operator-handle',
     env: ['OPERATOR_HANDLE_ANNOTATION'],
     description: 'manage only Vault objects whose youniqx.com/operatorHandle annotation has this value',
+  },
+  heistHandle: {
+    flag: 'vault-heist-handle',
+    description: 'for hand-back: the value of youniqx.com/operatorHandle that heist handles (default: none)',
   },
   unmountStaleWithKeys: {
     flag: 'vault-unmount-stale-with-keys',

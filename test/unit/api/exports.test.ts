@@ -26,8 +26,8 @@ const promised = {
     canonicalJson changedFields connect createOperator createTokenCache defineKind defineProvider defineReferenceKind
     immutable parseBounded path secrets sensitive storedDefault unsupported
     Absent Activity Adoption BaseContext Busy Change ConditionState Connection Context Conventions Definition Failure
-    FailureOptions Flag Held Host Http HttpReply HttpRequest IssuedToken Kind KubeClient KubeObject Lookups Moment
-    ObjectKey ObjectMeta ObjectName ObjectView Objection Observation Operator OperatorOptions Output Outputs Phase
+    FailureOptions Flag HandBack Held Host Http HttpReply HttpRequest IssuedToken Kind KubeClient KubeObject Lookups Moment
+    ObjectKey ObjectMeta ObjectName ObjectView Objection Observation Operator OperatorOptions Output Outputs OwnershipMark Phase
     Parsed Policy Present Provider Readable Receipt Reference ReferenceKind Referent Report ResourceType Secret SpecContext
     StatusPart Step Timing Tls TokenCache`,
   'src/cli/program.ts': 'CliOptions execute runCli',

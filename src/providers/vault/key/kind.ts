@@ -9,6 +9,7 @@ import { heistConventions } from '../conventions.ts';
 import { vault } from '../provider.ts';
 import { engineDefinition, engineName, enginesProtectedBy, keyDefinition } from '../schemas.ts';
 import { compareKey, minimumsIn } from './config.ts';
+import { recreationRisks } from './hand-back.ts';
 import { handleConflict } from './handle.ts';
 import { appliedSpecOf, keyNameOf, type KeyState, observeKey } from './observe.ts';
 import { grantsExactly, policyName, policyText, type Use, USES } from './policies.ts';
@@ -28,11 +29,14 @@ export const vaultTransitKey = defineKind({
   ...keyDefinition,
   provider: vault,
   conventions: {
-    ...heistConventions({
-      eventSource: 'vaulttransitkey-controller',
-      provisioned: 'TransitKey has been provisioned',
-      deletedEvent: 'TransitKeyDeleted',
-    }),
+    ...heistConventions(
+      {
+        eventSource: 'vaulttransitkey-controller',
+        provisioned: 'TransitKey has been provisioned',
+        deletedEvent: 'TransitKeyDeleted',
+      },
+      recreationRisks,
+    ),
     policy: (object) =>
       enginesProtectedBy(object).length === 0
         ? {}

@@ -1,0 +1,86 @@
+import { type Fields, fieldsOf } from '../../api/json.ts';
+import type { Kind } from '../../api/kind.ts';
+import type { KubeObject } from '../../kubernetes/types.ts';
+import { conditionsOf, finalizerOf } from '../../runtime/cache/cached-object.ts';
+import { OWNER } from '../../runtime/cache/metadata-cache.ts';
+import { wantedMetadata } from '../../runtime/outputs/metadata.ts';
+import { RECORD } from '../../runtime/record/record.ts';
+
+/** A merge patch of `metadata` or of `status`, with a phrase for each change in it. */
+export interface Patch {
+  readonly fields: Fields;
+  readonly changes: readonly string[];
+}
+
+const OUR_FIELDS = ['phase', 'observedGeneration'];
+const OUR_CONDITIONS = ['Ready', 'Reconciling', 'Stalled'];
+
+function annotationPatch({ metadata }: KubeObject, wanted: Readonly<Record<string, string | undefined>>): Patch {
+  const differing = Object.entries(wanted).filter(([name, value]) => metadata.annotations?.[name] !== value);
+  return {
+    fields: { annotations: Object.fromEntries(differing.map(([name, value]) => [name, value ?? null])) },
+    changes: differing.map(([name, value]) =>
+      value === undefined ? `remove the annotation ${name}` : `set the annotation ${name} to ${JSON.stringify(value)}`,
+    ),
+  };
+}
+
+function finalizerPatch({ metadata: { finalizers: before = [] } }: KubeObject, after: readonly string[]): Patch {
+  const changes = [
+    ...before.filter((name) => !after.includes(name)).map((name) => `remove the finalizer ${name}`),
+    ...after.filter((name) => !before.includes(name)).map((name) => `add the finalizer ${name}`),
+  ];
+  return { fields: changes.length > 0 ? { finalizers: after } : {}, changes };
+}
+
+const combined = (...patches: Patch[]): Patch => ({
+  fields: Object.fromEntries(patches.flatMap(({ fields }) => Object.entries(fields))),
+  changes: patches.flatMap(({ changes }) => changes),
+});
+
+/** Removes what no other operator would keep current. A `Ready` that stays True for ever would mislead Argo CD. */
+export function statusPatch(kind: Kind, object: KubeObject): Patch {
+  const isOursAlone = (name: string): boolean => !kind.conventions?.handBack?.sharedStatus?.includes(name);
+  const status = fieldsOf(object.status);
+  const before = conditionsOf(object);
+  const fields = OUR_FIELDS.filter((name) => isOursAlone(name) && name in status);
+  const types = OUR_CONDITIONS.filter((name) => isOursAlone(name) && before.some(({ type }) => type === name));
+  const conditions = before.filter(({ type }) => !types.includes(String(type)));
+  return {
+    fields: {
+      ...Object.fromEntries(fields.map((name) => [name, null])),
+      ...(types.length > 0 && { conditions }),
+    },
+    changes: [...fields.map((name) => `remove status.${name}`), ...types.map((type) => `remove the condition ${type}`)],
+  };
+}
+
+/** Removes the record, and the finalizer unless another operator will release it. */
+export function objectPatch(kind: Kind, object: KubeObject, settings: unknown): Patch {
+  const { finalizer, handBack } = kind.conventions ?? {};
+  const { finalizers = [] } = object.metadata;
+  const staysFinalized = finalizer !== undefined && !handBack?.removesFinalizer;
+  return combined(
+    annotationPatch(object, { [RECORD]: undefined, ...handBack?.annotations?.(object, settings) }),
+    finalizerPatch(object, staysFinalized ? finalizers : finalizers.filter((name) => name !== finalizerOf(kind))),
+  );
+}
+
+/** Removes the owner annotation, and corrects the owner references and finalizers that earlier releases wrote. */
+export function outputPatch(kind: Kind, owner: KubeObject | undefined, output: KubeObject): Patch {
+  const annotations = annotationPatch(output, { [OWNER]: undefined });
+  if (owner === undefined) return annotations;
+  const { ownerReferences, finalizers } = wantedMetadata(kind, owner, output.metadata);
+  const losesReference = ownerReferences.length < (output.metadata.ownerReferences?.length ?? 0);
+  const references = { fields: { ownerReferences }, changes: ['remove the owner reference'] };
+  return combined(annotations, finalizerPatch(output, finalizers), ...(losesReference ? [references] : []));
+}
+
+/** Releases an output that is about to be deleted, so that no other operator acts on its deletion. */
+export function releasePatch(kind: Kind, output: KubeObject): Patch {
+  const { finalizers = [] } = output.metadata;
+  return finalizerPatch(
+    output,
+    finalizers.filter((name) => name !== finalizerOf(kind)),
+  );
+}
