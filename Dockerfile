@@ -1,6 +1,7 @@
+# The defaults are pinned to the Node release that the tests run on.
 # Any images with Node 24 on the PATH will do. The first also needs npm, a shell and tar.
-ARG BUILD_IMAGE=docker.io/library/node:24-bookworm-slim
-ARG RUNTIME_IMAGE=docker.io/library/node:24-bookworm-slim
+ARG BUILD_IMAGE=docker.io/library/node:24.16.0-bookworm-slim@sha256:2c87ef9bd3c6a3bd4b472b4bec2ce9d16354b0c574f736c476489d09f560a203
+ARG RUNTIME_IMAGE=docker.io/library/node:24.16.0-bookworm-slim@sha256:2c87ef9bd3c6a3bd4b472b4bec2ce9d16354b0c574f736c476489d09f560a203
 
 FROM ${BUILD_IMAGE} AS build
 WORKDIR /source

@@ -8,6 +8,7 @@ import { createScratchFolder } from '../../../src/local-servers/index.ts';
 import { HttpTransport } from '../../../src/runtime/http/transport.ts';
 import { makeCertificateChain } from '../../support/certificate-chain.ts';
 import { startTunnel } from '../../support/kubernetes/tunnel.ts';
+import { startSocksProxy } from '../../support/socks-proxy.ts';
 
 const folder = await createScratchFolder('network');
 const { root, otherRoot, intermediate, server, client } = makeCertificateChain(folder.path);
@@ -101,6 +102,15 @@ describe.for([
     }
     await expect(call('https://server.invalid', { ca: otherRoot.cert })).rejects.toThrow(/unable to get/);
     expect(await call('https://other.invalid', { insecure: true })).toMatchObject({ body: 'sent' });
+  });
+
+  test("goes through a socks5:// proxy with the connection's own CA", async () => {
+    const proxy = await startSocksProxy(secure);
+    onTestFinished(proxy.stop);
+    vi.stubEnv('HTTPS_PROXY', proxy.url);
+    expect(await open()('https://server.invalid', { ca: root.cert })).toEqual({ host: 'server.invalid', body: 'sent' });
+    expect(proxy.asked).toEqual(['server.invalid:443']);
+    await expect(open()('https://server.invalid', { ca: otherRoot.cert })).rejects.toThrow(/unable to get/);
   });
 
   test("verifies an https:// proxy by the system's authorities, not by the connection's", async () => {
