@@ -7,7 +7,7 @@ export function decode(bytes: Uint8Array, file: string): string {
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    const line = new TextDecoder(encoding).decode(bytes).split('\ufffd')[0]?.split('\n').length;
+    const line = new TextDecoder(encoding).decode(bytes).split('\ufffd', 1)[0]?.split('\n').length;
     throw new Error(`${file}:${line}: this is not ${encoding.toUpperCase()} text. Save the file as UTF-8.`);
   }
 }

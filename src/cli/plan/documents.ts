@@ -1,53 +1,70 @@
-import { type Document, isCollection, LineCounter, parseAllDocuments, visit } from 'yaml';
+/**
+ * Parses a file into YAML documents as kubectl does. It drives the stages of the `yaml` package itself, so that a
+ * document can be refused before it is built, and so that the syntax trees of earlier documents can be freed.
+ */
+import { Composer, CST, type ParsedNode, Parser } from 'yaml';
+import { InvalidYaml } from './invalid-yaml.ts';
+import { MAX_DEPTH } from './limits.ts';
+import { checkSizes, tokensOf } from './tokens.ts';
 
-/** Each round mends one collection in every document. */
-const MAX_MENDING_ROUNDS = 20;
-
-/** kubectl reads YAML 1.1, but leaves dates, base-60 numbers and binary as text. */
+/** kubectl reads YAML 1.1, but has no types for dates, base-60 numbers, binary, sets and ordered maps. */
 const asKubectl = {
   version: '1.1',
   merge: true,
-  // A pretty error quotes the line, which may hold a credential.
-  prettyErrors: false,
-  logLevel: 'silent',
+  // The package compares each key with every other. `values.ts` finds repeated keys instead.
+  uniqueKeys: false,
   customTags: (tags) =>
-    tags.filter((tag) => typeof tag === 'string' || !(tag.format === 'TIME' || /:(timestamp|binary)$/.test(tag.tag))),
-} satisfies Parameters<typeof parseAllDocuments>[1];
+    tags.filter(
+      (tag) =>
+        typeof tag === 'string' || !(tag.format === 'TIME' || /:(timestamp|binary|set|omap|pairs)$/.test(tag.tag)),
+    ),
+} satisfies ConstructorParameters<typeof Composer>[0];
 
-/** Where the `[...]` or `{...}` starts that the document's first error calls too little indented. */
-function shallowCollectionIn(document: Document.Parsed): number | undefined {
-  const [error] = document.errors;
-  if (!error?.message.includes('sufficiently indented')) return undefined;
-  let start: number | undefined;
-  visit(document, (_key, node) => {
-    if (!isCollection(node) || !node.flow || !node.range) return undefined;
-    if (node.range[0] < error.pos[0]) start = node.range[0];
-    return visit.SKIP;
+/** The package makes an `Error` for every mistake, which can take gigabytes. This wraps its private handler. */
+function composerThatKeepsOneError(): Composer {
+  const composer = new Composer(asKubectl);
+  const report: (...details: unknown[]) => void = Reflect.get(composer, 'onError');
+  let hasFailed = false;
+  Reflect.set(composer, 'onError', (source: unknown, code: string, message: string, isWarning?: boolean) => {
+    if (isWarning || hasFailed) return;
+    hasFailed = true;
+    report(source, code, message);
   });
-  return start;
+  return composer;
 }
 
-function indentedFrom(text: string, start: number): string {
-  const margin = ' '.repeat(start - text.lastIndexOf('\n', start));
-  const rest = text.slice(start);
-  let depth = 0;
-  for (const { 0: token, index } of rest.matchAll(/"(?:[^"\\]|\\.)*"|(?<=[\s[{,])'[^']*'|\s#.*|^---|[[\]{}]/gm)) {
-    if (token === '---') break;
-    if (token === '[' || token === '{') depth += 1;
-    if ((token === ']' || token === '}') && --depth === 0) {
-      return text.slice(0, start) + rest.slice(0, index).replaceAll('\n', `\n${margin}`) + rest.slice(index);
+function* syntaxTrees(text: string): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const token of tokensOf(text)) {
+    if (token === CST.DOCUMENT) yield* parser.end();
+    for (const tree of parser.next(token)) {
+      // No directive changes how kubectl reads a manifest, and the package copies them all for each document.
+      if (tree.type !== 'directive') yield tree;
+      if (tree.type === 'error') return;
     }
+    // The stack holds the document, the open collections and the current scalar.
+    if (parser.stack.length > MAX_DEPTH + 2) throw InvalidYaml.tooDeep(parser.offset);
   }
-  return text;
+  yield* parser.end();
 }
 
-/** Parses YAML as kubectl does, which unlike the standard lets brackets stand at any indentation. No line is moved. */
-export function parseDocuments(source: string): { documents: readonly Document.Parsed[]; lineCounter: LineCounter } {
-  for (let [text, round] = [source, 0]; ; round += 1) {
-    const lineCounter = new LineCounter();
-    const documents = parseAllDocuments(text, { ...asKubectl, lineCounter });
-    const mended = documents.flatMap((document) => shallowCollectionIn(document) ?? []).reduceRight(indentedFrom, text);
-    if (mended === text || round === MAX_MENDING_ROUNDS) return { documents, lineCounter };
-    text = mended;
+/** Names what a copy from a web page leaves behind, which the parser's own message does not. */
+function pastingHint(text: string): string {
+  if (/^```/m.test(text)) return ' Remove the Markdown fence (```).';
+  return /^[ -]*(\w[\w./-]*:)?\u00a0/m.test(text) ? ' Replace the no-break spaces (U+00A0) with plain ones.' : '';
+}
+
+/** Yields the root node of each document. Throws `InvalidYaml`. */
+export function* parseDocuments(text: string): Generator<ParsedNode> {
+  checkSizes(text);
+  for (const { errors, range, contents } of composerThatKeepsOneError().compose(syntaxTrees(text), true)) {
+    const [error] = errors;
+    if (error) {
+      // Some of the parser's messages end with a quotation from the file.
+      const message = error.message.slice(0, 200).replace(/(: | in ).*["'].*/s, '');
+      const lineEnd = `${text}\n`.indexOf('\n', error.pos[1]);
+      throw new InvalidYaml(error.pos[0], `${message}.${pastingHint(text.slice(range[0], lineEnd))}`);
+    }
+    if (contents) yield contents;
   }
 }

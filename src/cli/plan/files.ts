@@ -2,10 +2,8 @@ import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { decode } from '../../text-encoding.ts';
+import { MAX_FILE_BYTES } from './limits.ts';
 import { type Manifest, parseManifests, type Wanted } from './manifests.ts';
-
-/** About 50,000 manifests of the usual size. */
-export const MAX_FILE_BYTES = 32 * 1024 * 1024;
 
 const explanations: Readonly<Record<string, string>> = {
   ENOENT: 'there is no such file or folder',

@@ -4,6 +4,7 @@ import { fieldsOf } from '../../api/json.ts';
 import { parse, type Parsed } from '../../runtime/schema.ts';
 
 const LABEL = '[a-z\\d]([a-z\\d-]*[a-z\\d])?';
+const MAX_FIELDS_NAMED = 10;
 const OBJECT_FIELDS = ['apiVersion', 'kind', 'metadata', 'spec', 'status'];
 const SECRET_FIELDS = ['apiVersion', 'kind', 'metadata', 'data', 'stringData', 'type', 'immutable'];
 
@@ -34,11 +35,11 @@ export const typed = z.looseObject({ apiVersion: z.string().min(1), kind: z.stri
 const metadata = z.object({
   name: z
     .string()
-    .max(253)
+    .max(253, { abort: true })
     .regex(new RegExp(`^${LABEL}(\\.${LABEL})*$`), 'must be lowercase letters and digits, joined by dashes or dots'),
   namespace: z
     .string()
-    .max(63)
+    .max(63, { abort: true })
     .regex(new RegExp(`^(${LABEL})?$`), 'must be lowercase letters and digits, joined by dashes')
     .nullish(),
   labels: textMap.nullish(),
@@ -63,6 +64,13 @@ export function parseObject(value: z.infer<typeof typed>): Parsed<ManifestObject
     ),
   ];
   if (unknown.length === 0) return parsed;
-  const fields = unknown.map((key) => JSON.stringify(key)).join(', ');
-  return { valid: false, problem: `${value.kind} has no field ${fields}. Check the spelling and the indentation` };
+  const fields = unknown
+    .slice(0, MAX_FIELDS_NAMED)
+    .map((key) => JSON.stringify(key))
+    .join(', ');
+  const others = unknown.length > MAX_FIELDS_NAMED ? ` and ${unknown.length - MAX_FIELDS_NAMED} more` : '';
+  return {
+    valid: false,
+    problem: `${value.kind} has no field ${fields}${others}. Check the spelling and the indentation`,
+  };
 }

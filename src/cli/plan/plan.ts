@@ -72,7 +72,8 @@ async function dryRunAll(manager: Manager, asked: readonly CachedObject[]): Prom
   for (let round = asked, progressed = true; progressed && round.length > 0;) {
     progressed = false;
     const queue = round.values();
-    const next: CachedObject[] = [];
+    const awaited: CachedObject[] = [];
+    const waiting: CachedObject[] = [];
     const drain = async (): Promise<void> => {
       for (const cached of queue) {
         const [earlier, outcome] = [outcomes.get(cached.key), await dryRun(manager, cached)];
@@ -86,14 +87,14 @@ async function dryRunAll(manager: Manager, asked: readonly CachedObject[]): Prom
         for (const other of [...outcome.references.map((key) => manager.cache.withKey(key)), ...sameName]) {
           if (!other || known.has(other)) continue;
           known.add(other);
-          next.unshift(other);
+          awaited.push(other);
           progressed = true;
         }
-        next.push(cached);
+        waiting.push(cached);
       }
     };
     await Promise.all(Array.from({ length: OBJECTS_AT_ONCE }, drain));
-    round = next;
+    round = [...awaited.toReversed(), ...waiting];
   }
   return outcomes;
 }
@@ -138,7 +139,7 @@ function describe(
     adopts,
     reason: cause?.ownReason ?? cause?.reason,
     message: cause?.message,
-    changes: action === 'create' ? leavesOf(cached, cached.object.spec, '') : outcome.changes,
+    changes: action === 'create' ? fieldsSetBy(cached) : outcome.changes,
     unapplied: cached.deleting || action === 'skip' ? [] : unappliedIn(cached),
     outputs: dryRunClient.outputWrites.get(outcome.signal) ?? [],
   };
@@ -148,18 +149,19 @@ const unappliedIn = ({ object, survey }: CachedObject): string[] =>
   survey.unsupported.filter((field) => unacknowledged(object, [field]));
 
 /** Each field that a spec sets, as a change from nothing. */
-function leavesOf(cached: CachedObject, value: unknown, field: string): Change[] {
-  const marks = marksAt(cached.kind.spec, field);
-  // What an unimplemented field holds is not known, and it is not applied.
-  if (value === undefined || marks.unsupported || cached.survey.unsupported.includes(field.replaceAll(/\[\d+\]/g, '')))
-    return [];
-  if (marks.sensitive) return [{ field, from: undefined, to: HIDDEN }];
-  if (isFields(value)) {
-    return Object.entries(value).flatMap(([key, item]) =>
-      leavesOf(cached, item, field === '' ? key : `${field}.${key}`),
-    );
-  }
-  if (isList(value) && value.some(isFields))
-    return value.flatMap((item, index) => leavesOf(cached, item, `${field}[${index}]`));
-  return [{ field, from: undefined, to: value }];
+function fieldsSetBy({ kind, object, survey }: CachedObject): Change[] {
+  const unsupported = new Set(survey.unsupported);
+  const leavesOf = (value: unknown, field: string): Change[] => {
+    const marks = marksAt(kind.spec, field);
+    // An unimplemented field is not applied, and it may hold a credential that no schema marks.
+    if (value === undefined || marks.unsupported || unsupported.has(field.replaceAll(/\[\d+\]/g, ''))) return [];
+    if (marks.sensitive) return [{ field, from: undefined, to: HIDDEN }];
+    if (isFields(value)) {
+      return Object.entries(value).flatMap(([key, item]) => leavesOf(item, field === '' ? key : `${field}.${key}`));
+    }
+    if (isList(value) && value.some(isFields))
+      return value.flatMap((item, index) => leavesOf(item, `${field}[${index}]`));
+    return [{ field, from: undefined, to: value }];
+  };
+  return leavesOf(object.spec, '');
 }

@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { MAX_FILE_BYTES, readManifests } from '../../../../src/cli/plan/files.ts';
+import { readManifests } from '../../../../src/cli/plan/files.ts';
+import { MAX_FILE_BYTES } from '../../../../src/cli/plan/limits.ts';
 import { parseManifests } from '../../../../src/cli/plan/manifests.ts';
 import { decode } from '../../../../src/text-encoding.ts';
 
@@ -44,6 +45,18 @@ test('reads scalars as kubectl does', () => {
   expect(read1.spec).toEqual({ a: true, b: false, c: '2026-12-25T10:00:00Z', d: '10:30', e: 493, g: 'on', h: 1000 });
 });
 
+test('words that look like the start of a number stay text', () => {
+  expect(read(yaml('e1', '[., E5, .inf]'))[0].object).toMatchObject({
+    metadata: { name: 'e1' },
+    spec: ['.', 'E5', '.inf'],
+  });
+});
+
+test('own keys come before merged ones, and an alias means the latest anchor before it', () => {
+  const spec = '[&x 1, &a { p: *x, q: 1, r: 1 }, &x 2, { q: 2, <<: [*a, { p: 3, s: 3 }], r: ~ }, *x]';
+  expect(read(yaml('a', spec))[0].object.spec).toEqual([1, { p: 1, q: 1, r: 1 }, 2, { p: 1, q: 2, s: 3 }, 2]);
+});
+
 test('reads brackets at any indentation, as kubectl does', () => {
   const spec = `\n  roles: [{\n    "name": "a]" # }\n  }]\n  tags: {\nb: 1,\nc: it's\n}\n  user: david`;
   const manifests = read(`${yaml('a', spec)}---\n${yaml('b', spec)}`);
@@ -81,8 +94,13 @@ test.for([
   ],
   ['a Markdown fence', `\`\`\`yaml\n${yaml('a')}\`\`\`\n`, /^f\.yaml:1: .*Remove the Markdown fence/],
   ['a no-break space', yaml('a').replace(': ', ':\u00a0'), /^f\.yaml:1: .*no-break spaces/],
-  ['an alias explosion', `a0: &a0 x\n${explosion}`, /^f\.yaml:1: its anchors cannot be expanded/],
+  ['an alias explosion', `a0: &a0 x\n${explosion}`, /^f\.yaml:8: its anchors cannot be expanded.*16 MiB/],
   ['an anchor inside itself', 'a: &a [*a]', /^f\.yaml:1: its anchors cannot be expanded/],
+  ['an alias without an anchor', yaml('a', '*hunter2'), /^f\.yaml:5: .*Quote a value that starts with \*/],
+  ['an alias of another document', `${yaml('a', '&a 1')}---\n${yaml('b', '*a')}`, /^f\.yaml:11: .*no anchor/],
+  ['a merge of text', yaml('a', '{ <<: hunter2 }'), /^f\.yaml:5: << takes a map/],
+  ['a template', yaml('a', '{{ hunter2 }}'), /^f\.yaml:5: .*render it first/],
+  ['a stray bracket', `]\n${yaml('a')}`, /^f\.yaml:1: Unexpected/],
   ['Latin-1', Buffer.from(yaml('a'), 'latin1'), /^f\.yaml:5: this is not UTF-8/],
 ])('refuses %s, naming the line and quoting nothing', ([, bytes, message]) => {
   expect(() => read(bytes)).toThrow(message);
