@@ -48,17 +48,28 @@ export function mergePatch(from: Fields, to: Fields): Record<string, unknown> {
   for (const key in from) if (own(to, key) === undefined && from[key] !== undefined) patch[key] = null;
   for (const key in to) {
     const [before, after] = [own(from, key), to[key]];
-    if (after === undefined || sameJson(before, after)) continue;
-    patch[key] = isFields(before) && isFields(after) ? mergePatch(before, after) : after;
+    if (isFields(before) && isFields(after)) {
+      const inner = mergePatch(before, after);
+      if (Object.keys(inner).length > 0) patch[key] = inner;
+    } else if (after !== undefined && !sameJson(before, after)) {
+      patch[key] = after;
+    }
   }
   return patch;
 }
 
 /** The paths at which two values differ. */
-export function differingPaths(a: unknown, b: unknown, path = ''): string[] {
-  if (sameJson(a, b)) return [];
-  if (!isFields(a) || !isFields(b)) return [path];
-  return [...new Set([...Object.keys(a), ...Object.keys(b)])].flatMap((key) =>
-    differingPaths(own(a, key), own(b, key), path === '' ? key : `${path}.${key}`),
-  );
+export function differingPaths(a: unknown, b: unknown): string[] {
+  const paths: string[] = [];
+  const compare = (left: unknown, right: unknown, path: string): void => {
+    if (isFields(left) && isFields(right)) {
+      for (const key of new Set([...Object.keys(left), ...Object.keys(right)])) {
+        compare(own(left, key), own(right, key), path === '' ? key : `${path}.${key}`);
+      }
+    } else if (!sameJson(left, right)) {
+      paths.push(path);
+    }
+  };
+  compare(a, b, '');
+  return paths;
 }

@@ -2,7 +2,7 @@ import { InvalidArgumentError } from 'commander';
 import { messageOf } from '../kubernetes/errors.ts';
 
 const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-const PART = /(\d+(?:\.\d+)?)(ms|[smhd])/g;
+const PART = /(\d+(?:\.\d+)?)(ms|[smhd])/gy;
 /** Node's timers overflow at 24.8 days, and intervals get some jitter on top. */
 const MAX_DAYS = 14;
 

@@ -1,7 +1,9 @@
 export const HIDDEN = '[hidden]';
 
-/** A shorter credential is hidden only where it stands alone, or it would shred every message. */
+/** A shorter credential is hidden only as a whole word. Otherwise it would match inside the words of every message. */
 const SHORTEST_HIDDEN_ANYWHERE = 8;
+/** Only this much of a text is kept, so that the cost for each credential does not grow with the text. */
+const MAX_KEPT_LENGTH = 8192;
 
 /** The forms in which a provider or a library may echo a credential back. */
 function spellingsOf(credential: string): string[] {
@@ -15,16 +17,33 @@ function spellingsOf(credential: string): string[] {
   ].filter((spelling) => spelling !== '');
 }
 
-/** Replaces each credential in a text. */
+const isAlphanumeric = (character = ''): boolean => /[A-Za-z0-9]/.test(character);
+
+/** Where `spelling` starts in the part of the text that is kept. It may end beyond that part. */
+function* occurrences(text: string, spelling: string): Generator<number> {
+  const searched = text.slice(0, MAX_KEPT_LENGTH - 1 + spelling.length);
+  for (let start = searched.indexOf(spelling); start >= 0;) {
+    const end = start + spelling.length;
+    const isInsideWord = isAlphanumeric(text[start - 1]) || isAlphanumeric(text[end]);
+    const counts = spelling.length >= SHORTEST_HIDDEN_ANYWHERE || !isInsideWord;
+    if (counts) yield start;
+    start = searched.indexOf(spelling, counts ? end : start + 1);
+  }
+}
+
+/** Replaces each credential in a text. A very long text is cut, and no part of a credential is left at the cut. */
 export function redact(text: string, credentials: Iterable<string>): string {
   // No spelling is shorter than the credential, and most tokens are longer than most messages.
   const fitting = [...credentials].filter((credential) => credential.trim().length <= text.length);
-  if (fitting.length === 0) return text;
-  const spellings = [...new Set(fitting.flatMap(spellingsOf))].toSorted((a, b) => b.length - a.length);
-  return spellings.reduce((result, spelling) => {
-    if (!result.includes(spelling)) return result;
-    if (spelling.length >= SHORTEST_HIDDEN_ANYWHERE) return result.replaceAll(spelling, HIDDEN);
-    const literal = spelling.replaceAll(/[\\^$.*+?()[\]{}|]/g, String.raw`\$&`);
-    return result.replaceAll(new RegExp(`(?<![A-Za-z0-9])${literal}(?![A-Za-z0-9])`, 'g'), HIDDEN);
-  }, text);
+  const spans = [...new Set(fitting.flatMap(spellingsOf))].flatMap((spelling) =>
+    Array.from(occurrences(text, spelling), (start) => ({ start, end: start + spelling.length })),
+  );
+  let result = '';
+  let position = 0;
+  for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
+    if (start >= position) result += text.slice(position, start) + HIDDEN;
+    position = Math.max(position, end);
+  }
+  const isCut = text.length > Math.max(position, MAX_KEPT_LENGTH);
+  return result + text.slice(position, MAX_KEPT_LENGTH) + (isCut ? '...' : '');
 }

@@ -48,9 +48,13 @@ export function marksAt(root: Schema, field: string): FieldMarks {
   return marks;
 }
 
+/** It does not recurse, because a value that is not valid may be nested thousands of levels deep. */
 function textsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
+  const values = [value];
+  for (const item of values) {
+    if (typeof item === 'object' && item !== null) for (const inner of Object.values(item)) values.push(inner);
+  }
+  return values.filter((item) => typeof item === 'string');
 }
 
 export interface Survey {

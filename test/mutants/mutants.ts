@@ -180,7 +180,7 @@ const further: Mutant[] = [
   {
     defect: "a provider's error is shown with the token that it quotes",
     file: 'src/runtime/redact.ts',
-    edits: [{ find: 'if (!result.includes(spelling)) return result;', put: 'return result;' }],
+    edits: [{ find: 'if (counts) yield start;', put: '' }],
     hunts: [{ kind: 'engine', family: 'world', among: 'down > apply', reason: 'G10' }],
   },
   {

@@ -31,7 +31,11 @@ export function treeAsText(standings: readonly Standing[], others: Unserved, pai
   const depthOf = (key: string): number => {
     if (!depths.has(key)) {
       depths.set(key, 0);
-      depths.set(key, 1 + Math.max(-1, ...(byKey.get(key)?.references ?? []).map(depthOf)));
+      const references = byKey.get(key)?.references ?? [];
+      depths.set(
+        key,
+        references.reduce((depth, other) => Math.max(depth, 1 + depthOf(other)), 0),
+      );
     }
     return depths.get(key) ?? 0;
   };

@@ -103,17 +103,22 @@ export function survey(manager: Manager, chosen: (cached: CachedObject) => boole
   for (const key of keys) for (const parent of find(key).references) keys.add(parent);
 
   // A deletion that is held waits for its children. Anything else waits for what it refers to.
-  const rootOf = (standing: Standing, path: readonly string[]): string => {
-    const isHeld = standing.reason === 'InUse' || manager.cache.withKey(standing.key)?.deleting === true;
-    const isOwn = standing.state === 'Stalled' || standing.state === 'Suspended';
-    const others = isHeld ? (children.get(standing.key) ?? []) : isOwn ? [] : standing.references.map(find);
-    const next = others.find(
-      ({ ready, key, reason }) => !ready && reason !== 'UnsupportedFields' && !path.includes(key),
+  const blockers = new Map<string, Standing[]>();
+  for (const { key, reason, state, references } of all.values()) {
+    const isHeld = reason === 'InUse' || manager.cache.withKey(key)?.deleting === true;
+    const isOwnCause = state === 'Stalled' || state === 'Suspended';
+    const others = isHeld ? (children.get(key) ?? []) : isOwnCause ? [] : references.map(find);
+    blockers.set(
+      key,
+      others.filter((other) => !other.ready && other.reason !== 'UnsupportedFields'),
     );
-    return next ? rootOf(next, [...path, standing.key]) : standing.key;
+  }
+  const rootOf = (key: string, visited = new Set<string>()): string => {
+    const next = blockers.get(key)?.find((other) => !visited.has(other.key));
+    return next ? rootOf(next.key, visited.add(key)) : key;
   };
   return [...keys]
     .toSorted()
     .map(find)
-    .map((it) => ({ ...it, rootCause: it.ready ? undefined : rootOf(it, []) }));
+    .map((it) => ({ ...it, rootCause: it.ready ? undefined : rootOf(it.key) }));
 }

@@ -28,6 +28,8 @@ export class ProviderClient {
   readonly #transport: HttpTransport;
   readonly #onActivity: (activity: Activity) => void;
   readonly #gates = new Map<string, Gate>();
+  /** Idle gates are dropped when there are this many gates. It doubles with the busy ones, to keep the cost linear. */
+  #sweepAt = GATES_KEPT_WHEN_IDLE;
 
   constructor(provider: Provider, transport: HttpTransport, onActivity: (activity: Activity) => void) {
     this.#provider = provider;
@@ -81,8 +83,9 @@ export class ProviderClient {
   #gateFor(key: string): Gate {
     let gate = this.#gates.get(key);
     if (gate) return gate;
-    if (this.#gates.size >= GATES_KEPT_WHEN_IDLE) {
+    if (this.#gates.size >= this.#sweepAt) {
       for (const [name, other] of this.#gates) if (other.idle) this.#gates.delete(name);
+      this.#sweepAt = Math.max(GATES_KEPT_WHEN_IDLE, 2 * this.#gates.size);
     }
     const { concurrency = DEFAULT_CONCURRENCY, perSecond = Infinity } = this.#provider.limits ?? {};
     gate = new Gate({ concurrency, perSecond });
