@@ -2,7 +2,10 @@ import type { Cli } from './command.ts';
 
 const BATCH_MS = 25;
 
-/** Writes a line at once, and those that follow closely together, since each write to a pipe wakes its reader. */
+/**
+ * Batches writes to a stream, because each write to a pipe wakes the process that reads it. The first line is written
+ * at once, and lines that follow within `BATCH_MS` are written together.
+ */
 export function batched(stream: Cli['stderr'], exits: Pick<NodeJS.EventEmitter, 'once'> = process): Cli['stderr'] {
   let waiting: string | undefined;
   function flush(): void {

@@ -13,7 +13,7 @@ export interface Cli {
   readonly stderr: { write(text: string): unknown };
 }
 
-/** Makes one command. Its action imports whatever is heavy, so that the other commands do not pay for it. */
+/** Makes one command. Its action imports large modules lazily, so that they do not slow the start of other commands. */
 export type CommandFactory = (cli: Cli) => Command;
 
 /** Ends a command with this exit code, and prints the message if there is one. Any other error exits with 1. */

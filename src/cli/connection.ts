@@ -16,7 +16,10 @@ interface ConnectionFlags extends ClusterChoice {
   readonly adoption?: Adoption;
 }
 
-/** Which objects, in which cluster, and how to reach their providers. Its user closes `kube`. */
+/**
+ * The options that commands share: the cluster, the objects to work on and the providers' settings. The caller must
+ * close `kube`.
+ */
 export type ConnectionOptions = Pick<
   OperatorOptions,
   'kinds' | 'kube' | 'settings' | 'namespaces' | 'confined' | 'selector' | 'installation' | 'adoption'
@@ -31,7 +34,10 @@ function checkSelector(text: string): string {
   return text;
 }
 
-/** Adds the flags that say what to work on. Call the result in the command's action. */
+/**
+ * Adds the flags that choose the cluster, the objects and the providers. Call the returned function in the command's
+ * action to connect.
+ */
 export function addConnectionFlags(command: Command, cli: Cli): () => Promise<ConnectionOptions> {
   command.option('--kubeconfig <file>', "(default: KUBECONFIG, the pod's service account, ~/.kube/config)", parseText);
   command.option('--context <name>', "one of the kubeconfig's contexts (default: its current one)", parseText);

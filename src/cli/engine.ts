@@ -1,27 +1,30 @@
 import { PerformanceObserver } from 'node:perf_hooks';
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 
-/** Both halves. Node 24 would grow them to 128 MiB. */
+/** The size at which V8's young generation stops growing, counting both semi-spaces. Node 24 would allow 128 MiB. */
 const YOUNG_BYTES = 32 * 2 ** 20;
-/** What is loaded at the start lives on, which V8 would take for a reason to grow. */
+/** The young generation may not grow during startup. Loaded modules survive collection, which would make V8 grow it. */
 const LOADING_MS = 2000;
 
 const FLAGS = [
   // Left alone, V8 lets the heap grow to four times what is live before it collects.
   '--heap-growing-percent=30',
-  // Objects' actors live long, so V8 would put every step's actor straight into the old generation too.
+  // Lifecycle actors live long, so V8 would learn to allocate short-lived step actors in the old generation too.
   '--no-allocation-site-pretenuring',
-  // Threads that share this little work mostly wait for each other.
+  // The young generation is so small that parallel threads would mostly wait for each other.
   '--no-parallel-scavenge',
-  // Optimising undici's HTTP parser takes 11 MB, and saves no time that shows.
+  // Optimising undici's WebAssembly HTTP parser takes 11 MB, and saves no measurable time.
   '--no-wasm-dynamic-tiering',
   '--no-wasm-tier-up',
 ];
 
-/** Whoever starts Node with such a flag has chosen how its heap grows. */
+/** A user who starts Node with heap flags of their own keeps those settings. */
 let isTuned = /semi[-_]space|heap[-_]growing/.test([...process.execArgv, process.env['NODE_OPTIONS']].join(' '));
 
-/** For `run`: trades some CPU for half the memory. V8 reads these flags as it goes, so they may be set late. */
+/**
+ * Sets V8 flags for the `run` command, which halve its memory and cost some CPU. V8 reads these flags continually, so
+ * they can be set after the process has started.
+ */
 export function tuneEngine(): void {
   if (isTuned || process.argv[2] !== 'run') return;
   isTuned = true;

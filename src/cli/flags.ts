@@ -20,7 +20,10 @@ function variablesOf(option: Option): string[] {
   return [variableFor(option.name()), ...(furtherVariables.get(option) ?? [])];
 }
 
-/** The first of these variables that is set. Charts render an unset value as an empty one, so that counts as unset. */
+/**
+ * Returns the first of these variables that is set. An empty one counts as unset, since Helm renders an unset value as
+ * empty.
+ */
 export function firstSet(env: Environment, names: readonly string[]): { name: string; text: string } | undefined {
   return names.flatMap((name) => (env[name] ? [{ name, text: env[name] }] : []))[0];
 }
@@ -30,7 +33,9 @@ export function switchOption(flag: string, description: string): Option {
   return new Option(`--${flag} [true|false]`, description).argParser(parseSwitch);
 }
 
-/** Adds a flag that goes by other names too. Any flag, however it was added, has its `STATEWARD_` variable. */
+/**
+ * Adds a flag with aliases or further environment variables. Every flag has a `STATEWARD_` variable even without this.
+ */
 export function addFlag(command: Command, option: Option, { env = [], aliases = [] }: OtherNames = {}): void {
   command.addOption(option);
   furtherVariables.set(option, env);

@@ -1,12 +1,15 @@
 import { createHash } from 'node:crypto';
 import type { OperatorOptions } from '../runtime/options.ts';
 
-/** Replicas that manage the same share of the objects compete for one Lease, and other shares have their own. */
+/**
+ * Derives the Lease's name from the namespaces and the selector, so that only replicas that manage the same objects
+ * compete for a Lease.
+ */
 export function leaseNameOf(
   program: string,
   { namespaces, selector }: Pick<OperatorOptions, 'namespaces' | 'selector'>,
 ): string {
   if (namespaces === undefined && selector === undefined) return program;
-  const share = JSON.stringify([namespaces?.toSorted(), selector?.replaceAll(' ', '')]);
-  return `${program}-${createHash('sha256').update(share).digest('hex').slice(0, 10)}`;
+  const scope = JSON.stringify([namespaces?.toSorted(), selector?.replaceAll(' ', '')]);
+  return `${program}-${createHash('sha256').update(scope).digest('hex').slice(0, 10)}`;
 }

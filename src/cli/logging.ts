@@ -4,7 +4,7 @@ import type { Cli } from './command.ts';
 
 const LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'silent'];
 
-/** Adds `--log-level`. The result makes the logger: one JSON object a line, on standard error. */
+/** Adds `--log-level`. The returned function makes a logger that writes JSON lines to standard error. */
 export function addLogFlag(command: Command, cli: Cli, level = 'info'): () => Promise<Logger> {
   command.addOption(new Option('--log-level <level>', 'the least that is logged').choices(LEVELS).default(level));
   return async () => {

@@ -2,7 +2,7 @@
 import manifest from '../../package.json' with { type: 'json' };
 import { tuneEngine } from './engine.ts';
 
-// Ahead of the imports, which would grow the heap.
+// The V8 flags must be set before the imports below make the heap grow.
 tuneEngine();
 const { builtInKinds } = await import('../providers/index.ts');
 const { runCli } = await import('./program.ts');

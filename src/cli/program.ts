@@ -13,7 +13,7 @@ import { rbacCommand } from './rbac.ts';
 import { runCommand } from './run.ts';
 import { statusCommand } from './status/command.ts';
 
-/** What makes a command line: its name, its version and its kinds. */
+/** The name, the version and the kinds of an operator's command-line program. */
 export interface CliOptions {
   /** The name of the program, and of its leader election lease. */
   readonly name: string;
@@ -74,10 +74,12 @@ export async function execute(
   }
 }
 
-/** The whole command line of an operator for these kinds: parses this process's arguments and sets its exit code. */
+/**
+ * Runs an operator's command-line program for these kinds. It parses this process's arguments and sets its exit code.
+ */
 export async function runCli(options: CliOptions): Promise<void> {
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    // A reader such as `head` has seen enough.
+    // The reader of the pipe, such as `head`, has closed it.
     if (error.code === 'EPIPE') process.exit();
     throw error;
   });

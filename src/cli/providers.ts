@@ -7,7 +7,7 @@ import { parseList } from './values.ts';
 
 const providersOf = (kinds: readonly Kind[]): Provider[] => [...new Set(kinds.map(({ provider }) => provider))];
 
-/** Adds `--providers`. The result gives the chosen kinds, once the command line is parsed. */
+/** Adds `--providers`. After the command line is parsed, the returned function gives the chosen providers' kinds. */
 export function addProviderChoice(command: Command, { kinds }: Cli): () => readonly Kind[] {
   const names = providersOf(kinds).map(({ name }) => name);
   const option = new Option('--providers <names>', `some of ${names.join(', ')} (default: all)`);
@@ -25,7 +25,7 @@ export function addProviderChoice(command: Command, { kinds }: Cli): () => reado
   };
 }
 
-/** Gives a setting's value, and how the user named it. */
+/** Returns a setting's value, and the flag or the environment variable that it came from. */
 type Reader = () => { readonly value: unknown; readonly source: string };
 
 function optionFor(name: string, { description, takes }: Flag): Option {
@@ -69,7 +69,10 @@ function checkedSettings(provider: Provider, readers: ReadonlyMap<string, Reader
   throw Exit.usage(`${source}: ${issue.message}`);
 }
 
-/** Adds every provider's own flags. The result gives the checked settings of the providers of some kinds. */
+/**
+ * Adds every provider's own flags. The returned function validates and returns the settings of the providers that the
+ * given kinds belong to.
+ */
 export function addProviderSettings(command: Command, cli: Cli): (kinds: readonly Kind[]) => Record<string, unknown> {
   const readers = new Map<Provider, Map<string, Reader>>();
   for (const provider of providersOf(cli.kinds)) {

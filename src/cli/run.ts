@@ -24,10 +24,12 @@ interface RunFlags extends ClusterChoice {
   readonly metricsAddress?: Address | false;
 }
 
-/** Flags of the replaced operators that have nothing to set here. They are accepted, so that their args still work. */
+/**
+ * Flags of the replaced operators that have no effect here. They are accepted so that existing Deployments still start.
+ */
 const IGNORED_FLAGS = ['webhook-port', 'retry-count', 'max-concurrent-reconciles'];
 
-/** `0` is how the replaced operators are told not to listen. */
+/** The address `0` turns a listener off, as it does in the replaced operators. */
 function parseListener(text: string): Address | false {
   return text === '0' ? false : asArgument(parseAddress, text);
 }

@@ -25,7 +25,7 @@ export async function runUntilSignalled(
     };
     operator.done.then(resolve, reject);
     operator.start().catch((error: unknown) => {
-      // A start that a signal cut short has not failed.
+      // If a signal interrupted the start, that is a normal shutdown and not a failure.
       if (received > 0) return;
       operator.halt();
       reject(error);

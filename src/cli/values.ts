@@ -3,10 +3,10 @@ import { messageOf } from '../kubernetes/errors.ts';
 
 const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const PART = /(\d+(?:\.\d+)?)(ms|[smhd])/gy;
-/** Node's timers overflow at 24.8 days, and intervals get some jitter on top. */
+/** Node's timers overflow at 24.8 days. This limit leaves room for the jitter that is added to intervals. */
 const MAX_DAYS = 14;
 
-/** Milliseconds, from text such as `10m`, `1h30m` or `0.5s`. */
+/** Parses text such as `10m`, `1h30m` or `0.5s` into milliseconds. */
 export function parseDuration(text: string): number {
   const parts = [...text.matchAll(PART)];
   if (text === '' || parts.map(([part]) => part).join('') !== text) {
@@ -24,7 +24,7 @@ export function parseSwitch(text: string): boolean {
   throw new InvalidArgumentError('Give true or false.');
 }
 
-/** For a flag that is repeated, or split at commas. */
+/** Parses a flag that may be repeated, and whose value may be a comma-separated list. */
 export function parseList(text: string, earlier: readonly string[] = []): string[] {
   const items = text.split(',').flatMap((item) => item.trim() || []);
   // An unset shell variable must not widen `--namespace "$NS"` to the whole cluster.
@@ -42,7 +42,7 @@ export function parseNamespace(text: string): string {
   throw new InvalidArgumentError(`${JSON.stringify(text)} is not the name of a namespace.`);
 }
 
-/** Runs a parser that knows nothing of the command line, so that its error counts as wrong usage. */
+/** Runs a parser, and turns its error into a usage error of the command line. */
 export function asArgument<Value>(parse: (text: string) => Value, text: string): Value {
   try {
     return parse(text);

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Logger } from 'pino';
-import type { Site } from '../dashboard/listen.ts';
+import type { RunningServer } from '../dashboard/listen.ts';
 import type { Address } from '../monitoring/address.ts';
 import type { Operator } from '../runtime/activity.ts';
 import type { Kind } from '../api/kind.ts';
@@ -15,7 +15,7 @@ interface ViewFlags {
   readonly inspectPort?: number;
 }
 
-/** The dashboard and the inspector of one `run`. Neither is even loaded unless its flag is given. */
+/** The dashboard and the inspector of the `run` command. The code of each is loaded only if its flag is given. */
 export interface Views {
   readonly inspect: OperatorOptions['inspect'];
   readonly show: (operator: Operator) => Promise<void>;
@@ -48,7 +48,7 @@ export async function openViews(command: Command, cli: Cli, kinds: readonly Kind
     choices.length > 0
       ? await (await import('../dashboard/inspector-relay.ts')).startRelay(inspectPort, log)
       : undefined;
-  let dashboard: Site | undefined;
+  let dashboard: RunningServer | undefined;
   return {
     inspect: relay && ((object) => (choices.some((isChosen) => isChosen(object)) ? relay.inspect : undefined)),
     async show(operator) {

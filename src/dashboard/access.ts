@@ -7,14 +7,17 @@ export function isLoopback(host: string | undefined): boolean {
   return bare === 'localhost' || (ipaddr.isValid(bare) && ipaddr.process(bare).range() === 'loopback');
 }
 
-/** A web page can make its own name resolve to loopback. Its requests then still carry that name. */
+/**
+ * Guards against DNS rebinding. A web page can make its own host name resolve to loopback, but its requests still carry
+ * that name in the Host header.
+ */
 export function isAddressedToLoopback({ headers }: IncomingMessage): boolean {
   return isLoopback(URL.parse(`http://${headers.host ?? ''}`)?.hostname);
 }
 
 const hash = (text: string): Buffer => createHash('sha256').update(text).digest();
 
-/** As a bearer token, or as the password that a browser asks for. It is never part of a link. */
+/** Accepts the token as a bearer token or as the password of basic authentication, and never from the URL. */
 export function carriesToken({ headers }: IncomingMessage, token: string): boolean {
   const [, scheme = '', value = ''] = /^(\S+) +(.*)$/.exec(headers.authorization ?? '') ?? [];
   const given =

@@ -6,14 +6,17 @@ import type { Logger } from 'pino';
 import { WebSocket, WebSocketServer } from 'ws';
 import type { InspectionEvent } from 'xstate';
 import { isAddressedToLoopback } from './access.ts';
-import { listen, type Site } from './listen.ts';
+import { listen, type RunningServer } from './listen.ts';
 
 const STATELY = 'https://stately.ai';
 const REPLAYED_EVENTS = 500;
 const REPLAYED_ACTORS = 100;
 const MAX_UNSENT_BYTES = 16 * 1024 * 1024;
 
-/** Nothing is loaded from Stately until the button is pressed. The path holds the secret, and is never a referrer. */
+/**
+ * The page loads nothing from Stately until the button is pressed. Its path is secret, so it is served with a policy
+ * that sends no referrer.
+ */
 const PAGE = `<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Stateward inspector</title><link rel="icon" href="data:,">
 <style>html,body,iframe{margin:0;width:100%;height:100%;border:0}main{max-width:36em;padding:2em;font:16px/1.5 system-ui}</style>
@@ -36,8 +39,8 @@ document.querySelector('button').onclick = () => {
 </script></html>
 `;
 
-export interface Relay extends Site {
-  /** For `OperatorOptions.inspect`. */
+export interface Relay extends RunningServer {
+  /** The callback to return from `OperatorOptions.inspect`. */
   readonly inspect: (event: InspectionEvent) => void;
 }
 
@@ -54,22 +57,22 @@ export async function startRelay(port: number, log: Logger): Promise<Relay> {
       return void response.writeHead(404).end("Use the address in the operator's log.\n");
     response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'referrer-policy': 'no-referrer' }).end(PAGE);
   });
-  const site = await listen(server, { host: '127.0.0.1', port }, 'the inspector');
+  const running = await listen(server, { host: '127.0.0.1', port }, 'the inspector');
   const sockets = new WebSocketServer({
     server,
     verifyClient: ({ req }: { req: IncomingMessage }) => isAllowed(req, viewPath, feedPath),
   });
   const viewers = new Set<WebSocket>();
   const recent: string[] = [];
-  /** The events that introduce the charts. A viewer that joins late cannot draw without them. */
-  const introductions: string[] = [];
+  /** Older `@xstate.actor` events, which hold the charts' definitions. A viewer that joins late needs them to draw. */
+  const actorEvents: string[] = [];
 
   function relay(message: string): void {
     recent.push(message);
     const dropped = recent.length > REPLAYED_EVENTS ? recent.shift() : undefined;
     if (dropped?.includes('"type":"@xstate.actor"') && dropped.includes(String.raw`\"states\"`))
-      introductions.push(dropped);
-    if (introductions.length > REPLAYED_ACTORS) introductions.shift();
+      actorEvents.push(dropped);
+    if (actorEvents.length > REPLAYED_ACTORS) actorEvents.shift();
     for (const viewer of viewers) {
       if (viewer.bufferedAmount > MAX_UNSENT_BYTES) viewer.terminate();
       else viewer.send(message);
@@ -79,25 +82,25 @@ export async function startRelay(port: number, log: Logger): Promise<Relay> {
   sockets.on('connection', (socket, { url }) => {
     socket.on('error', () => socket.terminate());
     if (url === feedPath) return void socket.on('message', (data: Buffer) => relay(data.toString()));
-    for (const message of [...introductions, ...recent]) socket.send(message);
+    for (const message of [...actorEvents, ...recent]) socket.send(message);
     viewers.add(socket.on('close', () => viewers.delete(socket)));
   });
-  const fed = once(sockets, 'connection');
-  const inspector = createWebSocketInspector({ url: site.url.replace('http', 'ws') + feedPath });
-  const [feed] = await fed;
-  // Its answer to a ping shows that the client has seen the handshake, and so will close without trying again.
+  const feedConnected = once(sockets, 'connection');
+  const inspector = createWebSocketInspector({ url: running.url.replace('http', 'ws') + feedPath });
+  const [feed] = await feedConnected;
+  // The inspector's client reconnects if it is stopped during the handshake. A pong shows that the handshake is over.
   if (feed instanceof WebSocket) {
     feed.ping();
     await once(feed, 'pong');
   }
-  log.info({ url: site.url + viewPath }, 'Serving the inspector');
+  log.info({ url: running.url + viewPath }, 'Serving the inspector');
   return {
-    url: site.url + viewPath,
+    url: running.url + viewPath,
     inspect: (event) => inspector.inspect.next?.(event),
     async stop() {
       inspector.stop();
       for (const socket of sockets.clients) socket.terminate();
-      await site.stop();
+      await running.stop();
     },
   };
 }

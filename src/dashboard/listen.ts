@@ -3,13 +3,13 @@ import type { Server } from 'node:http';
 import { messageOf } from '../kubernetes/errors.ts';
 import { type Address, formatAddress } from '../monitoring/address.ts';
 
-export interface Site {
-  /** With the port that was chosen for port 0, and no slash at the end. */
+export interface RunningServer {
+  /** The URL holds the port that is actually bound, and does not end in a slash. */
   readonly url: string;
   readonly stop: () => Promise<void>;
 }
 
-export async function listen(server: Server, address: Address, what: string): Promise<Site> {
+export async function listen(server: Server, address: Address, what: string): Promise<RunningServer> {
   try {
     await once(server.listen(address), 'listening');
   } catch (error) {

@@ -10,14 +10,14 @@ import { packageFile } from '../package-files.ts';
 import type { Operator } from '../runtime/activity.ts';
 import type { Kind } from '../api/kind.ts';
 import { carriesToken, isAddressedToLoopback, isLoopback } from './access.ts';
-import { Board } from './board.ts';
-import { listen, type Site } from './listen.ts';
+import { DashboardState } from './state.ts';
+import { listen, type RunningServer } from './listen.ts';
 
 export interface DashboardOptions {
   readonly operator: Pick<Operator, 'subscribe' | 'object' | 'health'>;
   readonly kinds: readonly Kind[];
   readonly address: Address;
-  /** Required on any address but loopback. When given, it is asked for on loopback too. */
+  /** A token is required on any address but loopback. If one is given, requests on loopback need it too. */
   readonly token?: string | undefined;
   readonly log: Logger;
 }
@@ -48,11 +48,17 @@ const FILES = new Map([
 const json = (value: object): Reply => ({ type: 'application/json', body: JSON.stringify(value) });
 
 /** Serves the read-only live view. Start it before the operator, so that it sees every actor start. */
-export async function startDashboard({ operator, kinds, address, token, log }: DashboardOptions): Promise<Site> {
+export async function startDashboard({
+  operator,
+  kinds,
+  address,
+  token,
+  log,
+}: DashboardOptions): Promise<RunningServer> {
   if (!token && !isLoopback(address.host)) {
     throw new Error('The dashboard needs a token on any address but loopback. Set STATEWARD_DASHBOARD_TOKEN.');
   }
-  const board = new Board(operator);
+  const dashboardState = new DashboardState(operator);
   const charts = chartsOf(kinds);
   const pictures = new Map<string, Promise<string>>();
 
@@ -64,16 +70,21 @@ export async function startDashboard({ operator, kinds, address, token, log }: D
     if (request.method !== 'GET' && request.method !== 'HEAD')
       return { status: 405, body: 'The dashboard is read-only.\n' };
     const url = URL.parse(`http://dashboard${request.url ?? ''}`);
-    const asked = (name: string): string => url?.searchParams.get(name) ?? '';
+    const parameter = (name: string): string => url?.searchParams.get(name) ?? '';
     const [file, type] = FILES.get(url?.pathname ?? '') ?? [];
     if (file) return { type, body: await readFile(packageFile(`src/dashboard/page/${file}`), 'utf8') };
     if (url?.pathname === '/chart.css') return { type: 'text/css', body: darkTheme };
     if (url?.pathname === '/api/view') {
-      const filter = { kind: asked('kind'), namespace: asked('namespace'), state: asked('state'), name: asked('name') };
-      const overview = board.overview({ ...filter, page: Number.parseInt(asked('page')) || 1 });
-      return json({ ...overview, now: Date.now(), detail: board.detail(asked('object')) });
+      const filter = {
+        kind: parameter('kind'),
+        namespace: parameter('namespace'),
+        state: parameter('state'),
+        name: parameter('name'),
+      };
+      const overview = dashboardState.overview({ ...filter, page: Number.parseInt(parameter('page')) || 1 });
+      return json({ ...overview, now: Date.now(), detail: dashboardState.detail(parameter('object')) });
     }
-    const chart = url?.pathname === '/chart.svg' ? charts.get(asked('name')) : undefined;
+    const chart = url?.pathname === '/chart.svg' ? charts.get(parameter('name')) : undefined;
     if (!chart) return { status: 404, body: 'There is no such page.\n' };
     const picture = pictures.get(chart.id) ?? asSvg(outlineOf(chart), { themed: false });
     pictures.set(chart.id, picture);
@@ -91,8 +102,8 @@ export async function startDashboard({ operator, kinds, address, token, log }: D
         response.writeHead(status, { ...HEADERS, ...challenge, 'content-type': `${type}; charset=utf-8` }).end(body);
       });
   });
-  const site = await listen(server, address, 'the dashboard');
-  const unsubscribe = operator.subscribe((activity) => board.note(activity));
-  log.info({ url: site.url }, 'Serving the dashboard');
-  return { url: site.url, stop: () => site.stop().finally(unsubscribe) };
+  const running = await listen(server, address, 'the dashboard');
+  const unsubscribe = operator.subscribe((activity) => dashboardState.record(activity));
+  log.info({ url: running.url }, 'Serving the dashboard');
+  return { url: running.url, stop: () => running.stop().finally(unsubscribe) };
 }

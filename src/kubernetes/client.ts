@@ -4,7 +4,7 @@ import type { ClusterChoice } from './kubeconfig.ts';
 import { describeCall, isKubeError, KubeError, refusalOf } from './errors.ts';
 import { PageSizes } from './page-sizes.ts';
 import { apiVersionOf, leases, secrets } from './resources.ts';
-import type { Exchange } from './transport.ts';
+import type { ApiRequest } from './transport.ts';
 import { openTransport } from './transport.ts';
 import type { KubeClient, KubeObject, ListOptions, Page, ResourceType, Scope } from './types.ts';
 
@@ -13,11 +13,11 @@ export interface ConnectOptions extends ClusterChoice {
   readonly deadlineMs?: number | undefined;
 }
 
-/** How long after `timeoutSeconds` a watch that is still open counts as cut. */
+/** A watch that is still open this long after its `timeoutSeconds` is treated as a broken connection. */
 const WATCH_GRACE_SECONDS = 5;
-/** Far above the largest object. A page that passes it is asked for again with fewer objects. */
+/** This is far above the size of the largest object. A larger page is requested again with fewer objects. */
 const MAX_REPLY_BYTES = 64 * 2 ** 20;
-/** For a list that is not paged. Node cannot hold a string of twice this length. */
+/** The limit for a list that is not paged. Node cannot hold a string of twice this length. */
 const MAX_WHOLE_LIST_BYTES = 256 * 2 ** 20;
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
@@ -59,14 +59,14 @@ function badResponse(call: Call): KubeError {
 
 const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 
-/** The API server vouches for the rest of `metadata`; this only tells its replies from a stranger's. */
+/** Checks only enough to tell a Kubernetes object from another server's reply. The API server validates the rest. */
 function isKubeObject(value: unknown): value is KubeObject {
   return isRecord(value) && isRecord(value['metadata']) && typeof value['metadata']['resourceVersion'] === 'string';
 }
 
 function objectOf(call: Call, value: unknown): KubeObject {
   if (isRecord(value) && isRecord(value['metadata'])) {
-    // Listed items have neither, and metadata-only replies have another.
+    // The items of a list have no apiVersion or kind, and a metadata-only reply has those of PartialObjectMetadata.
     value['apiVersion'] = apiVersionOf(call.type);
     value['kind'] = call.type.kind;
     const { managedFields: _, ...metadata } = value['metadata'];
@@ -90,17 +90,17 @@ export function connect({ deadlineMs = 30_000, ...choice }: ConnectOptions = {})
 
   function send(
     call: Call,
-    exchange: Pick<Exchange, 'method'> & Partial<Exchange>,
+    request: Pick<ApiRequest, 'method'> & Partial<ApiRequest>,
     query: Parameters<typeof pathOf>[1] = {},
   ): Promise<unknown> {
-    const lane = call.verb === 'watch' || call.type.group === leases.group ? 'direct' : 'queued';
+    const pool = call.verb === 'watch' || call.type.group === leases.group ? 'direct' : 'queued';
     return transport.send({
       call,
       path: pathOf(call, query),
-      lane,
+      pool,
       deadlineMs,
       maxReplyBytes: MAX_REPLY_BYTES,
-      ...exchange,
+      ...request,
     });
   }
 

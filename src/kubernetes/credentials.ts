@@ -1,15 +1,15 @@
 import { parseProxy, proxyFor } from '../network/proxy.ts';
 import { createAuthenticator, type RequestHeaders } from './authenticator.ts';
-import { type Lanes, openLanes } from './connections.ts';
+import { type Pools, openPools } from './connections.ts';
 import { KubeError, messageOf } from './errors.ts';
 import { type ClusterChoice, loadKubeconfig } from './kubeconfig.ts';
 
-/** As often as client-go rereads a projected token. */
+/** Credentials are read again as often as client-go rereads a projected service account token. */
 const REFRESH_MS = 60_000;
 
 export interface Credentials {
   readonly headers: RequestHeaders;
-  readonly lanes: Lanes;
+  readonly pools: Pools;
 }
 
 export interface CredentialSource {
@@ -30,7 +30,7 @@ export function openCredentials(choice: ClusterChoice): CredentialSource {
   const proxyUrl = cluster['proxy-url'];
   const proxy = proxyUrl ? parseProxy(proxyUrl, "The kubeconfig's proxy-url") : proxyFor(server);
   let authenticate = createAuthenticator(context, closed.signal);
-  const lanesByIdentity = new Map<string, Lanes>();
+  const poolsByIdentity = new Map<string, Pools>();
   let latest: Credentials | undefined;
   let pending: Promise<Credentials> | undefined;
   let readAt = 0;
@@ -40,9 +40,9 @@ export function openCredentials(choice: ClusterChoice): CredentialSource {
       const { headers, tls } = await authenticate();
       const identity = JSON.stringify([tls.ca, tls.cert]);
       const route = { tls: server.protocol === 'https:' ? tls : undefined, proxy };
-      const lanes = lanesByIdentity.get(identity) ?? openLanes(route);
-      lanesByIdentity.set(identity, lanes);
-      latest = { headers, lanes };
+      const pools = poolsByIdentity.get(identity) ?? openPools(route);
+      poolsByIdentity.set(identity, pools);
+      latest = { headers, pools };
       return latest;
     } catch (error) {
       throw new KubeError(
@@ -80,8 +80,8 @@ export function openCredentials(choice: ClusterChoice): CredentialSource {
     },
     close() {
       closed.abort();
-      for (const lane of [...lanesByIdentity.values()].flatMap((lanes) => Object.values(lanes)))
-        lane.destroy().catch(() => {});
+      for (const pool of [...poolsByIdentity.values()].flatMap((pools) => Object.values(pools)))
+        pool.destroy().catch(() => {});
     },
   };
 }

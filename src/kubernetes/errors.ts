@@ -40,7 +40,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** What a call asks for, in RBAC's terms. */
+/** The verb and the resource of a call, as RBAC names them. */
 export interface Call {
   readonly verb: 'get' | 'list' | 'watch' | 'create' | 'patch' | 'delete';
   readonly type: ResourceType;
@@ -67,14 +67,14 @@ const statusSchema = z.object({
   details: z.object({ name: z.string().optional(), causes: z.array(z.unknown()).optional() }).optional(),
 });
 
-/** A rejected patch is quoted back with the whole object, credentials included. */
+/** The API server quotes the whole object when it rejects a patch. This removes it, since it may hold credentials. */
 function withoutQuotedObjects(message: string, type: ResourceType): string {
   return message.replaceAll(/Invalid value: "[^"\\]*(?:\\.[^"\\]*)*"?/gs, (quoted) =>
     type.kind === 'Secret' || quoted.includes('{') ? 'Invalid value' : quoted,
   );
 }
 
-/** Cuts between words, because half a credential would no longer be recognised and concealed. */
+/** Cuts between words, because `redact` would not recognise half a credential. */
 const shorten = (text: string): string =>
   text.length > MAX_MESSAGE_LENGTH ? text.slice(0, MAX_MESSAGE_LENGTH).replace(/\S*$/, '...') : text;
 
@@ -83,7 +83,7 @@ export function refusalOf(call: Call, httpStatus: number, body: unknown, retryAf
   const answer = statusSchema.safeParse(body).data;
   const status = answer?.code ?? httpStatus;
   const text = answer?.message ?? (typeof body === 'string' ? body.trim() : '');
-  const said = shorten(withoutQuotedObjects(text.slice(0, MAX_SEARCHED_LENGTH), call.type));
+  const detail = shorten(withoutQuotedObjects(text.slice(0, MAX_SEARCHED_LENGTH), call.type));
   const fail = (reason: string, cause: string, webhook?: string): KubeError =>
     new KubeError(status, reason, `Cannot ${describeCall(call)}: ${cause}`, webhook, retryAfterMs);
   const hasCause = (reason: string): boolean =>
@@ -91,15 +91,15 @@ export function refusalOf(call: Call, httpStatus: number, body: unknown, retryAf
       (cause) => typeof cause === 'object' && cause && 'reason' in cause && cause.reason === reason,
     ) ?? false;
 
-  const failed = /failed calling webhook "([^"]+)"/.exec(said)?.[1];
+  const failed = /failed calling webhook "([^"]+)"/.exec(detail)?.[1];
   if (failed !== undefined) {
     const remedy =
       'If its operator was scaled down, set failurePolicy: Ignore on this webhook alone, since others may protect other kinds ' +
       '(kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations)';
-    return fail('WebhookFailed', `the admission webhook "${failed}" does not answer. ${remedy}. ${said}`, failed);
+    return fail('WebhookFailed', `the admission webhook "${failed}" does not answer. ${remedy}. ${detail}`, failed);
   }
-  const denied = /admission webhook "([^"]+)" denied/.exec(said)?.[1];
-  if (denied !== undefined) return fail('WebhookDenied', said, denied);
+  const denied = /admission webhook "([^"]+)" denied/.exec(detail)?.[1];
+  if (denied !== undefined) return fail('WebhookDenied', detail, denied);
 
   if (status === 404 && !answer?.details?.name) {
     const served = `${call.type.kind} in ${apiVersionOf(call.type)}`;
@@ -111,8 +111,8 @@ export function refusalOf(call: Call, httpStatus: number, body: unknown, retryAf
   if (hasCause('NamespaceTerminating')) {
     return fail('NamespaceTerminating', 'the namespace is being deleted');
   }
-  if (hasCause('ResourceVersionTooLarge')) return fail('ResourceVersionTooLarge', said);
-  const user = /User "(.+?)" cannot \w+ resource/.exec(said)?.[1];
+  if (hasCause('ResourceVersionTooLarge')) return fail('ResourceVersionTooLarge', detail);
+  const user = /User "(.+?)" cannot \w+ resource/.exec(detail)?.[1];
   if (status === 403 && user !== undefined) {
     const resource = call.type.plural + (call.subresource === undefined ? '' : `/${call.subresource}`);
     const role = call.namespace === undefined ? 'ClusterRole' : 'Role or ClusterRole';
@@ -122,5 +122,5 @@ export function refusalOf(call: Call, httpStatus: number, body: unknown, retryAf
     );
   }
   if (status === 401) return fail('Unauthorized', 'the API server does not accept our credentials');
-  return fail(answer?.reason || 'Unknown', `${said || 'no explanation given'} (HTTP ${status})`);
+  return fail(answer?.reason || 'Unknown', `${detail || 'no explanation given'} (HTTP ${status})`);
 }

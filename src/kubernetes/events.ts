@@ -7,8 +7,8 @@ import type { KubeClient, KubeObject } from './types.ts';
 const MAX_MESSAGE_LENGTH = 1024;
 const MAX_QUEUED = 20_000;
 const MAX_REMEMBERED = 4096;
-/** Events trail behind the writes to objects, until half of the queue is taken. */
-const CONCURRENCY = { usual: 4, hurried: 32 };
+/** Few Events are written at once, to leave connections for writes to objects. More are once the queue is half full. */
+const CONCURRENCY = { normal: 4, backlogged: 32 };
 /** An object may write this many Events with one reason at once, and then one a minute. */
 const BURST = 25;
 const REFILL_MS = 60_000;
@@ -23,7 +23,7 @@ export interface RecordedEvent {
 }
 
 export interface EventRecorder {
-  /** Never throws or blocks. A repeat raises the count of the first Event; what exceeds a limit is dropped. */
+  /** Never throws or blocks. A repeated Event raises the count of the first one. An Event over a limit is dropped. */
   readonly record: (object: KubeObject, event: RecordedEvent) => void;
   /** Resolves when nothing is queued or being written. */
   readonly flush: () => Promise<void>;
@@ -42,7 +42,7 @@ interface Series extends RecordedEvent {
 }
 
 /** Gets or makes an entry, and evicts the one least recently used. */
-function touch<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
+function getOrCreate<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
   const value = map.get(key) ?? create();
   map.delete(key);
   map.set(key, value);
@@ -70,7 +70,7 @@ export function createEventRecorder({ client, log }: { client: KubeClient; log: 
 
   function spendToken(key: string): boolean {
     const now = performance.now();
-    const budget = touch(budgets, key, () => ({ tokens: BURST, at: now }));
+    const budget = getOrCreate(budgets, key, () => ({ tokens: BURST, at: now }));
     budget.tokens = Math.min(BURST, budget.tokens + (now - budget.at) / REFILL_MS);
     budget.at = now;
     if (budget.tokens < 1) return false;
@@ -100,7 +100,7 @@ export function createEventRecorder({ client, log }: { client: KubeClient; log: 
 
   function drain(): void {
     for (const series of queue) {
-      if (writing.size >= CONCURRENCY[queue.size > MAX_QUEUED / 2 ? 'hurried' : 'usual']) return;
+      if (writing.size >= CONCURRENCY[queue.size > MAX_QUEUED / 2 ? 'backlogged' : 'normal']) return;
       if (writing.has(series)) continue;
       queue.delete(series);
       const written = write(series).catch((error: unknown) => {
@@ -121,7 +121,7 @@ export function createEventRecorder({ client, log }: { client: KubeClient; log: 
       if (signal.aborted) return;
       const message = shorten(text);
       const now = new Date().toISOString();
-      const series = touch(allSeries, `${uid} ${type} ${reason} ${message}`, () => ({
+      const series = getOrCreate(allSeries, `${uid} ${type} ${reason} ${message}`, () => ({
         type,
         reason,
         source,
@@ -135,7 +135,7 @@ export function createEventRecorder({ client, log }: { client: KubeClient; log: 
       series.lastTimestamp = now;
       if (queue.has(series)) return;
       if (queue.size >= MAX_QUEUED) return warn(`${MAX_QUEUED} are already waiting for the API server`);
-      // A budget for each reason, so that a repeated failure cannot hide the Event that says it is over.
+      // Each reason has its own rate limit, so that a repeated failure cannot suppress the Event that reports recovery.
       if (!spendToken(`${uid} ${reason}`)) return;
       queue.add(series);
       drain();

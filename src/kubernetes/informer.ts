@@ -7,8 +7,9 @@ import { qualifiedName } from './resources.ts';
 import type { KubeClient, KubeObject, ResourceType, Scope } from './types.ts';
 
 const PAGE_SIZE = 500;
-/** Also bounds how long a connection that silently forwards nothing goes unnoticed. */
+/** Watches are short, so that a connection that has silently stopped delivering events is noticed within this time. */
 const DEFAULT_WATCH_SECONDS = 60;
+/** A watch that ends sooner than this counts as a failure, so that watches are not restarted in a tight loop. */
 const SHORTEST_USEFUL_WATCH_MS = 500;
 /** The server times a watch by its own clock, which may run a little faster than ours. */
 const CLOCK_TOLERANCE_MS = 100;
@@ -24,13 +25,15 @@ export interface InformerOptions {
   readonly type: ResourceType;
   readonly scope?: Scope | undefined;
   readonly log: Logger;
-  /** The longest life of one watch. Each is given between three quarters and all of it. */
+  /**
+   * The longest timeout of one watch. Each watch gets a random timeout between three quarters of this and all of it.
+   */
   readonly watchTimeoutSeconds?: number | undefined;
   /** An object is new or has changed. */
   readonly onObject: (object: KubeObject) => void;
   /** An object was deleted, or no longer matches the scope's selectors. */
   readonly onGone: (lastKnown: LastKnown) => void;
-  /** A complete list has been delivered: the first, and each later one. */
+  /** Called after the first complete list has been delivered, and after each later one. */
   readonly onSynced?: () => void;
   /** The CRD is not installed. Called once until the next `onSynced`. Known objects are not reported gone. */
   readonly onMissing?: () => void;
@@ -45,21 +48,24 @@ export interface Informer {
   readonly stop: () => void;
 }
 
-interface Version {
+interface KnownObject {
   readonly uid: string;
   resourceVersion: string;
-  /** The number of the latest list or watch that showed it. */
-  round: number;
+  /** The value of `listNumber` when the object was last seen. An object that a new list did not show is gone. */
+  listNumber: number;
 }
 
 const keyOf = ({ metadata }: KubeObject): string => `${metadata.namespace ?? ''}/${metadata.name}`;
 
-/** Follows one type. It remembers each object's uid and version, never the object. A handler may throw. */
+/**
+ * Lists and watches one resource type. It keeps only the uid and the resourceVersion of each object. An error that a
+ * handler throws is logged, and does not stop the informer.
+ */
 export function startInformer(options: InformerOptions): Informer {
   const { client, type, scope, watchTimeoutSeconds = DEFAULT_WATCH_SECONDS } = options;
   const log = options.log.child({ resource: qualifiedName(type) });
-  const known = new Map<string, Version>();
-  let round = 0;
+  const known = new Map<string, KnownObject>();
+  let listNumber = 0;
   let isStopped = false;
   let isMissing = false;
   let loggedFailure: string | undefined;
@@ -72,7 +78,7 @@ export function startInformer(options: InformerOptions): Informer {
     }
   }
 
-  function forget(key: string, { uid }: Version): void {
+  function forget(key: string, { uid }: KnownObject): void {
     known.delete(key);
     const slash = key.indexOf('/');
     notify(() => options.onGone({ namespace: key.slice(0, slash) || undefined, name: key.slice(slash + 1), uid }));
@@ -83,17 +89,17 @@ export function startInformer(options: InformerOptions): Informer {
     const { uid, resourceVersion } = object.metadata;
     const before = known.get(key);
     if (before?.uid === uid) {
-      before.round = round;
+      before.listNumber = listNumber;
       if (before.resourceVersion === resourceVersion) return;
       before.resourceVersion = resourceVersion;
     } else {
       if (before) forget(key, before);
-      known.set(key, { uid, resourceVersion, round });
+      known.set(key, { uid, resourceVersion, listNumber });
     }
     notify(() => options.onObject(object));
   }
 
-  function setbackOf(thrown: unknown): Setback {
+  function classifyFailure(thrown: unknown): Setback {
     const error = isKubeError(thrown) ? thrown : new KubeError(0, 'Unknown', messageOf(thrown));
     if (isStopped) return 'failed';
     if (error.status === 410 || error.reason === 'ResourceVersionTooLarge') return 'expired';
@@ -110,7 +116,7 @@ export function startInformer(options: InformerOptions): Informer {
       for (const object of page.items) deliver(object);
       return { outcome: 'listed', resourceVersion: page.resourceVersion, continueToken: page.continue };
     } catch (error) {
-      return { outcome: setbackOf(error) };
+      return { outcome: classifyFailure(error) };
     }
   }
 
@@ -129,14 +135,17 @@ export function startInformer(options: InformerOptions): Informer {
       });
       loggedFailure = undefined;
     } catch (error) {
-      outcome = setbackOf(error);
+      outcome = classifyFailure(error);
     }
     const lastedMs = performance.now() - startedAt;
     const interrupted = outcome !== 'closed' || lastedMs < timeoutSeconds * 1000 - CLOCK_TOLERANCE_MS;
     return { outcome, resourceVersion, lasted: lastedMs >= SHORTEST_USEFUL_WATCH_MS, interrupted };
   }
 
-  /** A list that names no version is a consistent read, so its version is lower than one we saw only after a restore. */
+  /**
+   * Detects an etcd restore. A list without a resourceVersion is a consistent read, so its version can be lower than
+   * one we have seen only after a restore.
+   */
   async function isServerBehind(ours: string, signal: AbortSignal): Promise<boolean> {
     const { namespace, fieldSelector } = scope ?? {};
     const page = await client.list(type, { namespace, fieldSelector, metadataOnly: true, limit: 1, signal });
@@ -152,10 +161,10 @@ export function startInformer(options: InformerOptions): Informer {
       },
       actions: {
         beginList: () => {
-          round += 1;
+          listNumber += 1;
         },
         reportVanished: () => {
-          for (const [key, version] of known) if (version.round !== round) forget(key, version);
+          for (const [key, version] of known) if (version.listNumber !== listNumber) forget(key, version);
         },
         reportSynced: () => {
           isMissing = false;

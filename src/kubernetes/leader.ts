@@ -11,15 +11,17 @@ import type { JsonPatchOperation, KubeClient, KubeObject } from './types.ts';
 export interface LeaderElectionOptions {
   readonly client: KubeClient;
   readonly namespace: string;
-  /** Of the Lease. */
+  /** The name of the Lease. */
   readonly name: string;
-  /** No other live process may use it. */
+  /** The holder's name in the Lease. It must differ from that of every other running process. */
   readonly identity: string;
   readonly log: Logger;
-  /** 15 by default. A leader that cannot renew stops after two thirds of it. */
+  /** The duration of the Lease, 15 s by default. A leader that cannot renew stops leading after two thirds of it. */
   readonly leaseSeconds?: number | undefined;
   readonly onLeading: () => void;
-  /** The lead was lost or released. Not called at the start, when every replica follows. It may be won again. */
+  /**
+   * Called when leadership is lost or released, and not at the start. The replica may become the leader again later.
+   */
   readonly onFollowing: () => void;
 }
 

@@ -1,8 +1,8 @@
 const NEWLINE = 0x0a;
 
-/** Gathers bytes into text. A character may be split between two chunks. */
-export class Lines {
-  /** The bytes that are kept. */
+/** Collects chunks of bytes and decodes them late, because a UTF-8 character may be split between two chunks. */
+export class LineBuffer {
+  /** The number of bytes in the buffer. */
   size = 0;
   #kept: Buffer[] = [];
 
@@ -12,7 +12,7 @@ export class Lines {
     this.size += chunk.length;
   }
 
-  /** All that is kept. */
+  /** Returns the buffer's text, and empties the buffer. */
   take(): string {
     const [first, second] = this.#kept;
     const text = (second ? Buffer.concat(this.#kept) : first)?.toString() ?? '';
@@ -21,7 +21,7 @@ export class Lines {
     return text;
   }
 
-  /** The lines that end in this chunk, but for empty ones. What follows the last is kept. */
+  /** Returns the non-empty lines that end in this chunk. The bytes after the last line break stay in the buffer. */
   split(chunk: Buffer): string[] {
     const lines: string[] = [];
     let start = 0;

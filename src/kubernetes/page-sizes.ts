@@ -10,7 +10,7 @@ const SHRINK_FACTOR = 8;
 export class PageSizes {
   readonly #sizes = new Map<string, number>();
 
-  /** At most `wanted`. */
+  /** Returns the page size to ask for, which is never more than `wanted`. */
   limitFor(type: ResourceType, wanted: number): number {
     return Math.min(wanted, this.#sizes.get(qualifiedName(type)) ?? wanted);
   }

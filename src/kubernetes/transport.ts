@@ -1,13 +1,13 @@
 import type { Dispatcher } from 'undici';
 import { throughProxy } from '../network/proxy.ts';
 import { parseRetryAfter } from '../network/retry-after.ts';
-import { type Lane, MAX_CONCURRENT_CALLS } from './connections.ts';
+import { type PoolName, MAX_CONCURRENT_CALLS } from './connections.ts';
 import { type Credentials, openCredentials } from './credentials.ts';
 import type { Call } from './errors.ts';
 import { PLUGIN_DEADLINE_MS } from './exec-plugin.ts';
 import type { ClusterChoice } from './kubeconfig.ts';
 import { describeCall, isKubeError, KubeError, messageOf, refusalOf } from './errors.ts';
-import { Lines } from './lines.ts';
+import { LineBuffer } from './lines.ts';
 import { Semaphore } from './semaphore.ts';
 
 /** A read that is told to come back later is sent again this many times, as in client-go. */
@@ -15,25 +15,25 @@ const MAX_RETRIES = 10;
 const RETRY_WAIT_MS = { default: 1000, max: 60_000 };
 const abandoned = new Error('The call was given up');
 
-export interface Exchange {
+export interface ApiRequest {
   readonly call: Call;
   readonly method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   readonly path: string;
   readonly accept?: string | undefined;
   readonly body?: { readonly type: string; readonly value: unknown };
-  readonly lane: Lane;
-  /** Counted from the moment the call leaves the queue, so that a long queue does not fail by itself. */
+  readonly pool: PoolName;
+  /** The deadline starts when the call leaves the queue, so that waiting in a long queue does not make it fail. */
   readonly deadlineMs: number;
   /** For a stream, the limit applies to each line. */
   readonly maxReplyBytes: number;
   readonly signal?: AbortSignal | undefined;
-  /** Makes the reply a stream of JSON lines. What it throws ends the exchange. */
+  /** If given, the reply is read as a stream of JSON lines. An error that it throws ends the request. */
   readonly onLine?: (value: unknown) => void;
 }
 
 export interface Transport {
   /** Resolves with the parsed reply. */
-  readonly send: (exchange: Exchange) => Promise<unknown>;
+  readonly send: (request: ApiRequest) => Promise<unknown>;
   readonly close: () => void;
 }
 
@@ -53,7 +53,7 @@ function retryWaitMs(error: unknown): number | undefined {
   return isAsked ? Math.min(retryAfterMs ?? RETRY_WAIT_MS.default, RETRY_WAIT_MS.max) : undefined;
 }
 
-/** JSON over kept-alive connections, which costs a fraction of the generated client's CPU. */
+/** Sends JSON requests over kept-alive connections. This takes far less CPU than client-node's generated client. */
 export function openTransport(choice: ClusterChoice): Transport {
   const source = openCredentials(choice);
   const { origin } = source.server;
@@ -63,18 +63,18 @@ export function openTransport(choice: ClusterChoice): Transport {
   const semaphores = { queued: new Semaphore(MAX_CONCURRENT_CALLS), direct: new Semaphore(Infinity) };
   let isClosed = false;
 
-  function attempt(exchange: Exchange, getCredentials: () => Promise<Credentials>): Promise<unknown> {
-    const { call, method, signal, onLine, deadlineMs, maxReplyBytes } = exchange;
+  function attempt(request: ApiRequest, getCredentials: () => Promise<Credentials>): Promise<unknown> {
+    const { call, method, signal, onLine, deadlineMs, maxReplyBytes } = request;
     return new Promise((resolve, reject) => {
       let inFlight: Dispatcher.DispatchController | undefined;
       let isSettled = false;
       let timer: NodeJS.Timeout | undefined;
-      let leave: (() => void) | undefined;
+      let releaseSlot: (() => void) | undefined;
 
       function settle(): void {
         isSettled = true;
         clearTimeout(timer);
-        leave?.();
+        releaseSlot?.();
         cancellations.delete(cancel);
         signal?.removeEventListener('abort', cancel);
       }
@@ -90,19 +90,19 @@ export function openTransport(choice: ClusterChoice): Transport {
       function cancel(): void {
         fail('Aborted', 'the call was cancelled');
       }
-      function cut(error: unknown): void {
+      function failUnreachable(error: unknown): void {
         fail('Unreachable', `the connection to the API server at ${server} failed (${messageOf(error)})`);
       }
 
       function receiver(): Dispatcher.DispatchHandler {
-        const reply = new Lines();
+        const reply = new LineBuffer();
         let status = 0;
         let retryAfterMs: number | undefined;
         const isSuccess = (): boolean => status >= 200 && status < 300;
         return {
           onRequestStart(controller) {
             inFlight = controller;
-            // It was given up while it waited for a connection, and must not be sent late.
+            // A request that was cancelled while it waited for a connection must not be sent now.
             if (isSettled) controller.abort(abandoned);
           },
           onResponseStart(_controller, received, headers) {
@@ -127,27 +127,27 @@ export function openTransport(choice: ClusterChoice): Transport {
             if (isSuccess()) resolve(value);
             else reject(refusalOf(call, status, value, retryAfterMs));
           },
-          onResponseError: (_controller, error) => cut(error),
+          onResponseError: (_controller, error) => failUnreachable(error),
         };
       }
 
-      function start({ headers, lanes }: Credentials): void {
+      function start({ headers, pools }: Credentials): void {
         if (isSettled) return;
         clearTimeout(timer);
-        const late = (): void =>
+        const onDeadline = (): void =>
           fail('DeadlineExceeded', `the API server at ${server} did not answer within ${deadlineMs / 1000} s`);
-        timer = setTimeout(late, deadlineMs);
-        const { accept = 'application/json', body, lane, path } = exchange;
+        timer = setTimeout(onDeadline, deadlineMs);
+        const { accept = 'application/json', body, pool, path } = request;
         const all = { Accept: accept, 'User-Agent': 'stateward', 'Content-Type': body?.type, ...headers };
-        const request = { origin, method, path: prefix + path, headers: all, body: body && JSON.stringify(body.value) };
+        const options = { origin, method, path: prefix + path, headers: all, body: body && JSON.stringify(body.value) };
         // undici would close the connection after a DELETE that has a body.
-        lanes[lane].dispatch({ ...request, reset: false }, receiver());
+        pools[pool].dispatch({ ...options, reset: false }, receiver());
       }
 
       if (isClosed || signal?.aborted) return cancel();
       cancellations.add(cancel);
       signal?.addEventListener('abort', cancel);
-      leave = semaphores[exchange.lane].acquire(() => {
+      releaseSlot = semaphores[request.pool].acquire(() => {
         if (isClosed) return;
         timer = setTimeout(() => fail('BadCredentials', 'the credential plugin hangs'), PLUGIN_DEADLINE_MS);
         getCredentials()
@@ -157,18 +157,19 @@ export function openTransport(choice: ClusterChoice): Transport {
     });
   }
 
-  async function sendAuthenticated(exchange: Exchange): Promise<unknown> {
+  async function sendAuthenticated(request: ApiRequest): Promise<unknown> {
     let used: Credentials | undefined;
     try {
-      return await attempt(exchange, async () => (used = await source.current()));
+      return await attempt(request, async () => (used = await source.current()));
     } catch (error) {
       const rejected = used;
       if (!isKubeError(error, 'Unauthorized') || rejected === undefined) throw error;
-      // The server did nothing with a call it could not authenticate, so it may go again with rotated credentials.
-      return attempt(exchange, async () => {
+      // The server did not act on a call that it could not authenticate, so the call can be repeated with new
+      // credentials.
+      return attempt(request, async () => {
         const renewed = await source.renew(rejected);
         const isSame = renewed.headers['Authorization'] === rejected.headers['Authorization'];
-        if (isSame && renewed.lanes === rejected.lanes) throw error;
+        if (isSame && renewed.pools === rejected.pools) throw error;
         return renewed;
       });
     }
@@ -191,15 +192,15 @@ export function openTransport(choice: ClusterChoice): Transport {
   }
 
   return {
-    async send(exchange) {
+    async send(request) {
       for (let retries = 0; ; retries += 1) {
         try {
-          return await sendAuthenticated(exchange);
+          return await sendAuthenticated(request);
         } catch (error) {
           // Only the caller may repeat a write, because the replica may lose its Lease during the wait.
-          const waitMs = exchange.method === 'GET' && retries < MAX_RETRIES ? retryWaitMs(error) : undefined;
+          const waitMs = request.method === 'GET' && retries < MAX_RETRIES ? retryWaitMs(error) : undefined;
           if (waitMs === undefined) throw error;
-          await pause(waitMs, exchange.signal);
+          await pause(waitMs, request.signal);
         }
       }
     },

@@ -53,7 +53,7 @@ export interface CallOptions {
 }
 
 export interface Scope {
-  /** All namespaces when absent. */
+  /** When this is absent, the call covers all namespaces. */
   readonly namespace?: string | undefined;
   readonly labelSelector?: string | undefined;
   readonly fieldSelector?: string | undefined;
@@ -95,7 +95,10 @@ export interface KubeClient {
   /** `undefined` only when the server says that this object does not exist. */
   readonly get: (type: ResourceType, key: ObjectKey, options?: CallOptions) => Promise<KubeObject | undefined>;
   readonly list: (type: ResourceType, options?: ListOptions) => Promise<Page>;
-  /** Resolves when the server ends the watch. Rejects on an error event (410 included), a cut or the client deadline. */
+  /**
+   * Resolves when the server ends the watch. Rejects on an error event such as 410, on a broken connection, and when
+   * the client's deadline passes.
+   */
   readonly watch: (
     type: ResourceType,
     options: Scope & CallOptions & { readonly resourceVersion: string; readonly timeoutSeconds: number },

@@ -1,5 +1,5 @@
 export interface Address {
-  /** Every interface when absent. */
+  /** When the host is absent, the server listens on every interface. */
   readonly host: string | undefined;
   readonly port: number;
 }

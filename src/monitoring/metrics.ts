@@ -1,15 +1,15 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Activity, Operator } from '../runtime/activity.ts';
 
-/** From a Vault key to an Atlas cluster. */
+/** In seconds. A Vault key is Ready in a fraction of a second, and an Atlas cluster can take an hour. */
 const READY_BUCKETS = [0.1, 0.5, 1, 5, 15, 60, 300, 900, 1800, 3600];
 const CALL_BUCKETS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 10, 30];
-const COUNTED_PER_TURN = 1000;
+const OBJECTS_PER_BATCH = 1000;
 
-export type Observed = Pick<Operator, 'subscribe' | 'objects' | 'health' | 'gateDepths'>;
+export type MonitoredOperator = Pick<Operator, 'subscribe' | 'objects' | 'health' | 'gateDepths'>;
 
-/** A 404 is an answer that every create starts with, so it must not count among the refusals. */
+/** A 404 has an outcome of its own, because every create starts with a read that finds nothing. */
 function outcomeOf(status: number | undefined): string {
   if (status === undefined) return 'no_reply';
   if (status >= 500) return 'server_error';
@@ -21,26 +21,26 @@ function outcomeOf(status: number | undefined): string {
 
 const phaseOf = (state: string | undefined): string | undefined => state?.split('.')[0];
 
-interface Tally {
+interface ObjectCount {
   readonly labels: Readonly<Record<'kind' | 'state' | 'ready', string>>;
   count: number;
 }
 
-/** In several turns of the event loop, so that a scrape holds up no edit. */
-async function countObjects(operator: Observed): Promise<Iterable<Tally>> {
-  const tallies = new Map<string, Tally>();
+/** Counts in batches and yields between them, so that a scrape of many objects does not delay reconciles. */
+async function countObjects(operator: MonitoredOperator): Promise<Iterable<ObjectCount>> {
+  const counts = new Map<string, ObjectCount>();
   let counted = 0;
   for (const { kind, phase, ready } of operator.objects()) {
     const key = `${kind} ${phase} ${ready}`;
-    const tally = tallies.get(key) ?? { labels: { kind, state: phase, ready: String(ready) }, count: 0 };
-    tally.count += 1;
-    tallies.set(key, tally);
-    if (++counted % COUNTED_PER_TURN === 0) await nextTurn();
+    const entry = counts.get(key) ?? { labels: { kind, state: phase, ready: String(ready) }, count: 0 };
+    entry.count += 1;
+    counts.set(key, entry);
+    if (++counted % OBJECTS_PER_BATCH === 0) await yieldToEventLoop();
   }
-  return tallies.values();
+  return counts.values();
 }
 
-function registerGauges(registry: Registry, operator: Observed): void {
+function registerGauges(registry: Registry, operator: MonitoredOperator): void {
   const gauge = (name: string, help: string, labelNames: string[], read: (gauge: Gauge) => void): void =>
     registry.registerMetric(
       new Gauge({
@@ -62,9 +62,9 @@ function registerGauges(registry: Registry, operator: Observed): void {
       labelNames: ['kind', 'state', 'ready'],
       registers: [],
       async collect() {
-        const tallies = await countObjects(operator);
+        const counts = await countObjects(operator);
         this.reset();
-        for (const { labels, count } of tallies) this.set(labels, count);
+        for (const { labels, count } of counts) this.set(labels, count);
       },
     }),
   );
@@ -79,8 +79,8 @@ function registerGauges(registry: Registry, operator: Observed): void {
   });
 }
 
-/** Follows an operator from now on. No label names an object, so the number of series does not grow with them. */
-export function collectMetrics(operator: Observed, kinds: readonly string[]): Registry {
+/** Starts to record an operator's metrics. No label names an object, so more objects do not make more series. */
+export function collectMetrics(operator: MonitoredOperator, kinds: readonly string[]): Registry {
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 100 });

@@ -5,11 +5,11 @@ import type { Logger } from 'pino';
 import { messageOf } from '../kubernetes/errors.ts';
 import type { Address } from './address.ts';
 import { formatAddress } from './address.ts';
-import type { Observed } from './metrics.ts';
+import type { MonitoredOperator } from './metrics.ts';
 
 export interface MonitoringOptions {
-  readonly operator: Observed;
-  /** The names of the kinds it runs. */
+  readonly operator: MonitoredOperator;
+  /** The names of the kinds that the operator runs. */
   readonly kinds: readonly string[];
   /** Serves `/healthz` and `/readyz`. */
   readonly healthAddress?: Address | undefined;
@@ -19,7 +19,7 @@ export interface MonitoringOptions {
 }
 
 export interface Monitoring {
-  /** Where each path is served, with the port that was chosen for port 0. */
+  /** The address of each path, with the port that is actually bound. */
   readonly addresses: Readonly<Record<string, Address>>;
   readonly stop: () => Promise<void>;
 }
@@ -36,8 +36,11 @@ interface Route {
   readonly answer: () => Reply | Promise<Reply>;
 }
 
-/** A standby is ready too, or no rollout could finish. Providers are not asked: a restart does not cure their outage. */
-function readiness({ synced, leading, stopping }: ReturnType<Observed['health']>): Reply {
+/**
+ * A standby counts as ready, because a rollout could not finish otherwise. Providers are not checked, because replacing
+ * the pod does not end a provider's outage.
+ */
+function readiness({ synced, leading, stopping }: ReturnType<MonitoredOperator['health']>): Reply {
   if (stopping) return { status: 503, body: 'stopping\n' };
   if (!synced) return { status: 503, body: 'the caches are not filled yet; the log says what is in the way\n' };
   return { status: 200, body: leading ? 'ok: leading\n' : 'ok: standing by\n' };

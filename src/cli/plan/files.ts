@@ -34,7 +34,7 @@ export interface ReadOptions {
   readonly stdin: () => AsyncIterable<Buffer | string>;
 }
 
-/** Reads files, folders and `-`. */
+/** Reads the manifests in files and folders. The path `-` stands for standard input. */
 export async function readManifests(paths: readonly string[], options: ReadOptions): Promise<Manifest[]> {
   const found: Manifest[][] = [];
   for (const path of paths) {

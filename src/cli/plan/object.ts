@@ -8,7 +8,7 @@ const MAX_FIELDS_NAMED = 10;
 const OBJECT_FIELDS = ['apiVersion', 'kind', 'metadata', 'spec', 'status'];
 const SECRET_FIELDS = ['apiVersion', 'kind', 'metadata', 'data', 'stringData', 'type', 'immutable'];
 
-/** Metadata that `kubectl get -o yaml` prints, and that a plan takes from the cluster or does without. */
+/** Metadata that `kubectl get -o yaml` prints. It is accepted in a manifest, and ignored. */
 const UNREAD_METADATA = [
   'creationTimestamp',
   'deletionGracePeriodSeconds',
@@ -54,7 +54,9 @@ export type ManifestObject = z.infer<typeof manifestObject>;
 const keysBeyond = (known: readonly string[], value: unknown): string[] =>
   Object.keys(fieldsOf(value)).filter((key) => !known.includes(key));
 
-/** Refuses what the API server would refuse outside the spec, so that no plan rests on a misread manifest. */
+/**
+ * Checks the fields outside the spec as the API server would, so that a mistyped manifest is refused and not misread.
+ */
 export function parseObject(value: z.infer<typeof typed>): Parsed<ManifestObject> {
   const parsed = parse(manifestObject, value, value.kind);
   const unknown = [

@@ -44,17 +44,19 @@ export async function makePlan(options: OperatorOptions, manifests?: readonly Pl
     await synced;
     assertAllListed(manager);
     manager.installation ??= await defaultInstallation(manager);
-    // Its writes go to the dryRunClient alone.
+    // The manager may act as the leader, because the dry-run client keeps every write in memory.
     manager.isLeader = () => true;
     const sources = new Map(
       manifests?.map((it) => [indexKey.object(it.object.kind, it.namespace, it.object.metadata.name), it.source]),
     );
-    const asked = [...manager.cache.all()].filter((cached) => (manifests ? sources.has(cached.key) : cached.managed));
+    const requested = [...manager.cache.all()].filter((cached) =>
+      manifests ? sources.has(cached.key) : cached.managed,
+    );
     const outcomes = await dryRunAll(
       manager,
-      asked.filter(({ managed }) => managed),
+      requested.filter(({ managed }) => managed),
     );
-    return asked
+    return requested
       .toSorted((a, b) => types.indexOf(a.kind.type) - types.indexOf(b.kind.type) || (a.key < b.key ? -1 : 1))
       .map((cached) => ({ ...describe(cached, outcomes, dryRunClient), source: sources.get(cached.key) }));
   };
@@ -65,16 +67,19 @@ export async function makePlan(options: OperatorOptions, manifests?: readonly Pl
   }
 }
 
-/** Objects that wait are tried again, after what they wait for, until nothing more comes of it. */
-async function dryRunAll(manager: Manager, asked: readonly CachedObject[]): Promise<Map<string, Outcome>> {
+/**
+ * Dry-runs the objects in rounds. An object that waits is tried again after the objects that it waits for, until a
+ * round changes nothing.
+ */
+async function dryRunAll(manager: Manager, requested: readonly CachedObject[]): Promise<Map<string, Outcome>> {
   const outcomes = new Map<string, Outcome>();
-  const known = new Set(asked);
-  for (let round = asked, progressed = true; progressed && round.length > 0;) {
+  const known = new Set(requested);
+  for (let round = requested, progressed = true; progressed && round.length > 0;) {
     progressed = false;
     const queue = round.values();
     const awaited: CachedObject[] = [];
     const waiting: CachedObject[] = [];
-    const drain = async (): Promise<void> => {
+    const worker = async (): Promise<void> => {
       for (const cached of queue) {
         const [earlier, outcome] = [outcomes.get(cached.key), await dryRun(manager, cached)];
         outcomes.set(cached.key, { ...outcome, adopts: outcome.adopts || earlier?.adopts === true });
@@ -93,18 +98,18 @@ async function dryRunAll(manager: Manager, asked: readonly CachedObject[]): Prom
         waiting.push(cached);
       }
     };
-    await Promise.all(Array.from({ length: OBJECTS_AT_ONCE }, drain));
+    await Promise.all(Array.from({ length: OBJECTS_AT_ONCE }, worker));
     round = [...awaited.toReversed(), ...waiting];
   }
   return outcomes;
 }
 
-/** It waits only for objects that would be created, so it would be created after them. */
-function followsCreate(key: string, outcomes: ReadonlyMap<string, Outcome>, path: readonly string[] = []): boolean {
+/** Whether an object would be created, either at once or after the objects that it waits for have been created. */
+function wouldBeCreated(key: string, outcomes: ReadonlyMap<string, Outcome>, path: readonly string[] = []): boolean {
   const outcome = outcomes.get(key);
   if (outcome?.action !== 'wait' || path.includes(key)) return outcome?.action === 'create';
   const unusable = outcome.references.filter((other) => !outcomes.get(other)?.usable);
-  return unusable.length > 0 && unusable.every((other) => followsCreate(other, outcomes, [...path, key]));
+  return unusable.length > 0 && unusable.every((other) => wouldBeCreated(other, outcomes, [...path, key]));
 }
 
 function describe(
@@ -130,7 +135,7 @@ function describe(
   }
   const { adopts, cause } = outcome;
   const action =
-    !cached.deleting && !cached.record && !cached.kind.referenceOnly && followsCreate(cached.key, outcomes)
+    !cached.deleting && !cached.record && !cached.kind.referenceOnly && wouldBeCreated(cached.key, outcomes)
       ? 'create'
       : outcome.action;
   return {

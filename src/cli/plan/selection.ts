@@ -6,19 +6,22 @@ import type { Placed } from './dry-run-client.ts';
 
 export interface SelectOptions extends Omit<ReadOptions, 'wanted'> {
   readonly types: readonly ResourceType[];
-  /** For manifests that name none. */
+  /** The namespace for manifests that name none. */
   readonly namespace: string;
 }
 
-/** Why a type that is not ours may have been meant as one. */
-function doubtAbout(apiVersion: string, kind: string, types: readonly ResourceType[]): string | undefined {
+/** Returns a warning for a type that is not planned but has the kind or the API group of one that is. */
+function warningAbout(apiVersion: string, kind: string, types: readonly ResourceType[]): string | undefined {
   const meant = types.find((type) => type.kind.toLowerCase() === kind.toLowerCase());
   if (meant) return `is not planned. Did you mean ${apiVersionOf(meant)} ${meant.kind}?`;
   const isOurGroup = types.some(({ group }) => apiVersion.startsWith(`${group}/`));
   return isOurGroup ? 'is mistyped or not implemented, so it is not planned' : undefined;
 }
 
-/** The manifests of these types and of Secrets, with a warning for whatever is left out and might be missed. */
+/**
+ * Reads the manifests of these types and of Secrets. It warns of anything left out that the user may have meant to
+ * plan.
+ */
 export async function selectManifests(
   paths: readonly string[],
   { types, namespace, ...reading }: SelectOptions,
@@ -30,13 +33,13 @@ export async function selectManifests(
     ...reading,
     wanted(apiVersion, kind, source) {
       const name = `${apiVersion} ${kind}`;
-      const doubt = known.has(name) || seen.has(name) ? undefined : doubtAbout(apiVersion, kind, types);
-      if (doubt) warnings.push(`${source}: ${name} ${doubt}`);
+      const warning = known.has(name) || seen.has(name) ? undefined : warningAbout(apiVersion, kind, types);
+      if (warning) warnings.push(`${source}: ${name} ${warning}`);
       seen.add(name);
       return known.has(name);
     },
   });
-  // A failed `helm template |` must not pass for a plan without changes.
+  // A failed `helm template` pipes in nothing, and that must not look like a plan without changes.
   if (seen.size === 0) {
     throw new Error(
       `There is no object in ${paths.map((path) => (path === '-' ? 'standard input' : path)).join(', ')}.`,

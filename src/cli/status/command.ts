@@ -17,7 +17,7 @@ const REDRAW_MS = 250;
 const UNSERVED_POLL_MS = 10_000;
 const CLEAR_SCREEN = '\u001b[H\u001b[2J';
 
-/** Informers would wait for ever for an API server that is down. */
+/** Fails at once if the API server is down. The informers would keep retrying instead. */
 async function assertReachable({ kube, kinds, namespaces }: ConnectionOptions): Promise<void> {
   const { isKubeError } = await import('../../kubernetes/errors.ts');
   for (const { type } of kinds.slice(0, 1)) {
@@ -43,12 +43,13 @@ export function statusCommand(cli: Cli): Command {
       throw Exit.usage('Give one object, as KIND/NAME or KIND NAME');
     const which = name === undefined ? first : `${first}/${name}`;
     if (allNamespaces) command.setOptionValue('namespace', undefined);
-    const [{ assertAllListed, openReadOnlyManager }, { survey }, { treeAsText }, { findUnserved }] = await Promise.all([
-      import('../../runtime/read-only-manager.ts'),
-      import('./tree.ts'),
-      import('./text.ts'),
-      import('./unserved.ts'),
-    ]);
+    const [{ assertAllListed, openReadOnlyManager }, { collectStatuses }, { treeAsText }, { findUnserved }] =
+      await Promise.all([
+        import('../../runtime/read-only-manager.ts'),
+        import('./tree.ts'),
+        import('./text.ts'),
+        import('./unserved.ts'),
+      ]);
     const connection = await open();
     let close = (): void => {};
     try {
@@ -75,7 +76,11 @@ export function statusCommand(cli: Cli): Command {
       let shown: string | undefined;
       const print = (): void => {
         hasChanged = false;
-        const objects = survey(manager, ({ managed, object }) => managed && isNamed(object), which !== undefined);
+        const objects = collectStatuses(
+          manager,
+          ({ managed, object }) => managed && isNamed(object),
+          which !== undefined,
+        );
         if (!watch && which?.includes('/') && objects.length === 0) throw new Error(`There is no ${which}`);
         const text =
           output === 'json'

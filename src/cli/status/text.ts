@@ -1,5 +1,5 @@
 import { type Paint, printable } from '../../terminal-text.ts';
-import { childrenIn, type Standing } from './tree.ts';
+import { childrenIn, type ObjectStatus } from './tree.ts';
 import type { Unserved } from './unserved.ts';
 
 const DELETIONS_NAMED = 5;
@@ -22,11 +22,11 @@ function summary(count: string, { unserved, unservedError }: Unserved, paint: Pa
   return `${lines.join('\n')}\n`;
 }
 
-/** Each object stands once, under the deepest of the objects that it refers to. */
-export function treeAsText(standings: readonly Standing[], others: Unserved, paint: Paint): string {
-  if (standings.length === 0)
+/** Draws the tree. Each object appears once, under the deepest of the objects that it refers to. */
+export function treeAsText(statuses: readonly ObjectStatus[], others: Unserved, paint: Paint): string {
+  if (statuses.length === 0)
     return summary(others.unserved.length > 0 ? '0 of 0 Ready' : 'There are no objects', others, paint);
-  const byKey = new Map(standings.map((standing) => [standing.key, standing]));
+  const byKey = new Map(statuses.map((item) => [item.key, item]));
   const depths = new Map<string, number>();
   const depthOf = (key: string): number => {
     if (!depths.has(key)) {
@@ -39,14 +39,14 @@ export function treeAsText(standings: readonly Standing[], others: Unserved, pai
     }
     return depths.get(key) ?? 0;
   };
-  const placed = standings.map((standing) => {
-    const depth = depthOf(standing.key);
-    return { ...standing, references: standing.references.filter((key) => depthOf(key) === depth - 1).slice(0, 1) };
+  const placed = statuses.map((item) => {
+    const depth = depthOf(item.key);
+    return { ...item, references: item.references.filter((key) => depthOf(key) === depth - 1).slice(0, 1) };
   });
   const children = childrenIn(placed);
   const lines: string[] = [];
-  const draw = (standing: Standing, lead: string, indent: string): void => {
-    const { key, state, ready, reason, message, rootCause } = standing;
+  const draw = (item: ObjectStatus, lead: string, indent: string): void => {
+    const { key, state, ready, reason, message, rootCause } = item;
     const below = children.get(key) ?? [];
     const colour = ready ? 'green' : ['Stalled', 'Retrying', 'Missing'].includes(state) ? 'red' : 'yellow';
     lines.push(`${lead}${printable(label(key))}  ${paint(colour, printable(ready ? 'Ready' : state))}`);
@@ -63,6 +63,6 @@ export function treeAsText(standings: readonly Standing[], others: Unserved, pai
     });
   };
   for (const root of placed) if (root.references.length === 0) draw(root, '', '');
-  const ready = standings.filter((standing) => standing.ready).length;
-  return `${lines.join('\n')}\n\n${summary(`${ready} of ${standings.length} Ready`, others, paint)}`;
+  const ready = statuses.filter((item) => item.ready).length;
+  return `${lines.join('\n')}\n\n${summary(`${ready} of ${statuses.length} Ready`, others, paint)}`;
 }

@@ -6,7 +6,7 @@ import { followReferences } from '../../runtime/lifecycle/references.ts';
 import type { Manager } from '../../runtime/manager.ts';
 
 /** One object, as its status describes it. */
-export interface Standing {
+export interface ObjectStatus {
   /** `Kind/namespace/name`. */
   readonly key: string;
   readonly kind: string;
@@ -19,19 +19,22 @@ export interface Standing {
   readonly message?: string | undefined;
   /** The keys of the objects that it refers to. */
   readonly references: readonly string[];
-  /** The key of the object at the end of the chain that keeps it from being Ready. It may be its own. */
+  /**
+   * The key of the last object in the chain of dependencies that keeps this one from being Ready. It may be this
+   * object's own key.
+   */
   readonly rootCause?: string | undefined;
 }
 
 const text = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
 
-function standingOf(manager: Manager, cached: CachedObject): Standing {
+function statusOf(manager: Manager, cached: CachedObject): ObjectStatus {
   const { object, key, metadata, deleting } = cached;
   const subject = new Subject(manager, cached);
   try {
     followReferences(subject);
   } catch {
-    // The record still names its parents, and its status says what is wrong.
+    // The references of an invalid object are taken from its record, and its status already reports the error.
   }
   const status = fieldsOf(object.status);
   const observed = status['observedGeneration'];
@@ -64,7 +67,7 @@ function standingOf(manager: Manager, cached: CachedObject): Standing {
   };
 }
 
-function missing(key: string): Standing {
+function missing(key: string): ObjectStatus {
   const [kind = '', namespace = '', ...name] = key.split('/');
   const message = 'It is referred to, and does not exist.';
   return {
@@ -80,30 +83,37 @@ function missing(key: string): Standing {
   };
 }
 
-export function childrenIn(standings: Iterable<Standing>): Map<string, Standing[]> {
-  const children = new Map<string, Standing[]>();
-  for (const standing of standings) {
-    for (const parent of standing.references) {
+export function childrenIn(statuses: Iterable<ObjectStatus>): Map<string, ObjectStatus[]> {
+  const children = new Map<string, ObjectStatus[]>();
+  for (const item of statuses) {
+    for (const parent of item.references) {
       const siblings = children.get(parent) ?? [];
       children.set(parent, siblings);
-      siblings.push(standing);
+      siblings.push(item);
     }
   }
   return children;
 }
 
-/** The chosen objects, all that they refer to, and with `below` all that refer to them. Sorted by key. */
-export function survey(manager: Manager, chosen: (cached: CachedObject) => boolean, below: boolean): Standing[] {
+/**
+ * Returns the status of the chosen objects and of all that they refer to, sorted by key. With `withDependents`, it
+ * includes the objects that refer to them.
+ */
+export function collectStatuses(
+  manager: Manager,
+  chosen: (cached: CachedObject) => boolean,
+  withDependents: boolean,
+): ObjectStatus[] {
   const entries = [...manager.cache.all()];
-  const all = new Map(entries.map((cached) => [cached.key, standingOf(manager, cached)]));
-  const find = (key: string): Standing => all.get(key) ?? missing(key);
+  const all = new Map(entries.map((cached) => [cached.key, statusOf(manager, cached)]));
+  const find = (key: string): ObjectStatus => all.get(key) ?? missing(key);
   const children = childrenIn(all.values());
   const keys = new Set(entries.filter(chosen).map(({ key }) => key));
-  if (below) for (const key of keys) for (const child of children.get(key) ?? []) keys.add(child.key);
+  if (withDependents) for (const key of keys) for (const child of children.get(key) ?? []) keys.add(child.key);
   for (const key of keys) for (const parent of find(key).references) keys.add(parent);
 
   // A deletion that is held waits for its children. Anything else waits for what it refers to.
-  const blockers = new Map<string, Standing[]>();
+  const blockers = new Map<string, ObjectStatus[]>();
   for (const { key, reason, state, references } of all.values()) {
     const isHeld = reason === 'InUse' || manager.cache.withKey(key)?.deleting === true;
     const isOwnCause = state === 'Stalled' || state === 'Suspended';

@@ -1,6 +1,6 @@
 import { chart, mark } from './charts.js';
 import { detailOf } from './detail.js';
-import { byId, element, hashWith, link, pill, place, update } from './elements.js';
+import { byId, element, hashWith, link, pill, viewParameters, update } from './elements.js';
 
 const REFRESH_MS = 500;
 const PHASES = ['Pending', 'Observing', 'Creating', 'Idle', 'Updating', 'Retrying', 'Stalled', 'Suspended', 'Deleting'];
@@ -24,7 +24,7 @@ function showFilters({ kinds, namespaces, counts }) {
   /** @type {Record<string, string[]>} */
   const choices = { kind: kinds, namespace: namespaces, state: PHASES };
   for (const select of byId('filters').querySelectorAll('select')) {
-    const chosen = place().get(select.name) ?? '';
+    const chosen = viewParameters().get(select.name) ?? '';
     update(
       select,
       [...new Set(['', ...choices[select.name], chosen])].map((value) => element('option', { value }, value || 'All')),
@@ -32,10 +32,10 @@ function showFilters({ kinds, namespaces, counts }) {
     if (select.value !== chosen) select.value = chosen;
   }
   const input = byId('filters').querySelector('input');
-  if (input && input !== document.activeElement) input.value = place().get('name') ?? '';
+  if (input && input !== document.activeElement) input.value = viewParameters().get('name') ?? '';
   const phases = PHASES.map((phase) => {
     const count = Object.entries(counts).reduce((sum, [state, n]) => sum + (state.split('.')[0] === phase ? n : 0), 0);
-    const isChosen = place().get('state') === phase;
+    const isChosen = viewParameters().get('state') === phase;
     const label = pill(phase, `${phase} ${count.toLocaleString('en')}`);
     return (count > 0 || isChosen) && link(phase, { state: isChosen ? '' : phase, page: '' }, label, isChosen);
   });
@@ -45,7 +45,7 @@ function showFilters({ kinds, namespaces, counts }) {
 /** @param {View} view */
 function showList({ rows, total, page, pages }) {
   const lines = rows.map(({ key, kind, namespace, name, state, message }) => {
-    const title = link(key, { object: key }, name, place().get('object') === key);
+    const title = link(key, { object: key }, name, viewParameters().get('object') === key);
     const about = [element('small', {}, `${kind} in ${namespace}`), message && element('small', {}, message)];
     return element('tr', {}, element('td', {}, title, ...about), element('td', {}, pill(state)));
   });
@@ -61,21 +61,21 @@ function showList({ rows, total, page, pages }) {
   ]);
 }
 
-let latest = 0;
+let latestRequest = 0;
 let revealed = '';
 
 async function refresh() {
-  const turn = ++latest;
-  const key = place().get('object') ?? '';
+  const requestNumber = ++latestRequest;
+  const key = viewParameters().get('object') ?? '';
   try {
-    const reply = await fetch(`api/view?${place().toString()}`, { signal: AbortSignal.timeout(30_000) });
+    const reply = await fetch(`api/view?${viewParameters().toString()}`, { signal: AbortSignal.timeout(30_000) });
     /** @type {View} */
     const view = await reply.json();
     const [lifecycle, detail] = await Promise.all([
       chart('lifecycle'),
       key ? detailOf(key, view.detail, view.now) : [],
     ]);
-    if (turn !== latest) return;
+    if (requestNumber !== latestRequest) return;
     showFilters(view);
     showList(view);
     update(byId('detail'), detail);
@@ -89,12 +89,13 @@ async function refresh() {
     revealed = key;
     byId('notice').textContent = view.leading ? '' : 'This replica does not lead, so it runs no actors.';
   } catch {
-    if (turn === latest) byId('notice').textContent = 'The operator does not answer. This is what it last said.';
+    if (requestNumber === latestRequest)
+      byId('notice').textContent = 'The operator does not answer. This is what it last said.';
   }
 }
 
 function closeDetail() {
-  const key = place().get('object');
+  const key = viewParameters().get('object');
   location.hash = hashWith({ object: '' });
   [...byId('rows').querySelectorAll('a')].find((row) => row.dataset.key === key)?.focus();
 }
@@ -106,9 +107,9 @@ byId('filters').addEventListener('input', ({ target }) => {
 });
 byId('lifecycle').addEventListener('click', ({ target }) => {
   const state = target instanceof Element ? target.closest('[data-state]')?.getAttribute('data-state') : undefined;
-  if (state) location.hash = hashWith({ state: place().get('state') === state ? '' : state, page: '' });
+  if (state) location.hash = hashWith({ state: viewParameters().get('state') === state ? '' : state, page: '' });
 });
-addEventListener('keydown', ({ key }) => key === 'Escape' && place().has('object') && closeDetail());
+addEventListener('keydown', ({ key }) => key === 'Escape' && viewParameters().has('object') && closeDetail());
 addEventListener('hashchange', () => void refresh());
 
 for (;;) {

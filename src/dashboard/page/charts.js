@@ -10,7 +10,7 @@ async function fetchChart(name) {
   const reply = await fetch(`chart.svg?${new URLSearchParams({ name }).toString()}`);
   const picture = new DOMParser().parseFromString(await reply.text(), 'image/svg+xml').documentElement;
   if (!(picture instanceof SVGSVGElement)) throw new Error(`There is no chart ${name}`);
-  // Two charts on one page may have states of one name.
+  // Two charts on one page may have states with the same name, so the ids are replaced by data attributes.
   for (const part of picture.querySelectorAll('[id]')) {
     if (part.id.startsWith('state-')) part.setAttribute('data-state', part.id.slice('state-'.length));
     part.removeAttribute('id');

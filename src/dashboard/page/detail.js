@@ -19,7 +19,7 @@ import { element, link, pill } from './elements.js';
  */
 
 /** @param {number} ms */
-function span(ms) {
+function formatDuration(ms) {
   const seconds = Math.max(0, Math.round(ms / 1000));
   return seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
 }
@@ -68,8 +68,8 @@ export async function detailOf(key, detail, now) {
     ];
   const { kind, namespace, name, state, cause, nextLookAt, lastLookAt } = detail;
   const looks = [
-    lastLookAt !== undefined && `Last equal to its spec ${span(now - lastLookAt)} ago.`,
-    nextLookAt !== undefined && `Looks next in ${span(nextLookAt - now)}.`,
+    lastLookAt !== undefined && `Last equal to its spec ${formatDuration(now - lastLookAt)} ago.`,
+    nextLookAt !== undefined && `Looks next in ${formatDuration(nextLookAt - now)}.`,
   ];
   return [
     close,
@@ -97,9 +97,9 @@ export async function detailOf(key, detail, now) {
     ),
     table(
       'Recent transitions',
-      detail.history.map((moment) => [
-        element('time', { datetime: new Date(moment.at).toISOString() }, new Date(moment.at).toLocaleTimeString()),
-        element('span', {}, moment.state, element('small', {}, explained(moment.cause))),
+      detail.history.map((entry) => [
+        element('time', { datetime: new Date(entry.at).toISOString() }, new Date(entry.at).toLocaleTimeString()),
+        element('span', {}, entry.state, element('small', {}, explained(entry.cause))),
       ]),
     ),
   ];

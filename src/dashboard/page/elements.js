@@ -38,12 +38,14 @@ export function update(parent, children) {
   [...parent.querySelectorAll('a')].find((link) => link.dataset.key === focused.dataset.key)?.focus();
 }
 
-/** What is on show is all in the address, so that a link shows the same to someone else. */
-export const place = () => new URLSearchParams(location.hash.slice(1));
+/** The filters and the selected object are kept in the URL's fragment, so that a link opens the same view. */
+export const viewParameters = () => new URLSearchParams(location.hash.slice(1));
 
 /** @param {Record<string, string>} changes An empty value removes the name. */
 export function hashWith(changes) {
-  const next = Object.entries({ ...Object.fromEntries(place()), ...changes }).filter(([, value]) => value !== '');
+  const next = Object.entries({ ...Object.fromEntries(viewParameters()), ...changes }).filter(
+    ([, value]) => value !== '',
+  );
   return `#${new URLSearchParams(next).toString()}`;
 }
 

@@ -8,7 +8,7 @@ import { Gate, type Ticket } from './gate.ts';
 const DEFAULT_CONCURRENCY = 32;
 const GATES_KEPT_WHEN_IDLE = 256;
 
-/** The source of a call: either an object's reconcile or a provider's session. */
+/** What makes a call: either the reconcile of an object or a provider's session. */
 export interface Caller {
   readonly signal: AbortSignal;
   readonly urgent: boolean;

@@ -30,7 +30,7 @@ export class NoReply extends Error {
   }
 }
 
-/** The messages leave the address out, since one that cannot be parsed may hold a password. */
+/** Checks a request's URL. The error messages do not quote it, since an invalid URL may hold a password. */
 export function urlOf(request: HttpRequest): URL {
   const url = request.url instanceof URL ? request.url : URL.parse(request.url);
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
@@ -100,7 +100,8 @@ export class HttpTransport {
       const { method, maxReplyBytes = MAX_REPLY_BYTES } = request;
       const { signal } = control;
       const body = request.json === undefined ? request.body : JSON.stringify(request.json);
-      // The chart owns retries, ky's timeout does not cover the body, and a redirect would forward credentials.
+      // The lifecycle chart does the retrying, ky's timeout does not cover the body, and a redirect would forward
+      // credentials.
       const options: Options = {
         method,
         headers,

@@ -92,7 +92,7 @@ test('the API server sees the whole impersonated user', async () => {
     method: 'POST',
     path: '/apis/authentication.k8s.io/v1/selfsubjectreviews',
     body: { type: 'application/json', value: {} },
-    lane: 'queued',
+    pool: 'queued',
     deadlineMs: 30_000,
     maxReplyBytes: 2 ** 20,
   });

@@ -3,7 +3,7 @@ import { get } from 'node:http';
 import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
 import { isLoopback } from '../../../src/dashboard/access.ts';
-import { HISTORY_LENGTH } from '../../../src/dashboard/board.ts';
+import { HISTORY_LENGTH } from '../../../src/dashboard/state.ts';
 import { startDashboard } from '../../../src/dashboard/server.ts';
 import { stagedOperator } from '../../support/staged-operator.ts';
 

@@ -4,10 +4,10 @@ import { indexKey } from '../runtime/cache/dependency-index.ts';
 
 export const HISTORY_LENGTH = 30;
 const PAGE_LENGTH = 100;
-/** The states of a pass that finds nothing to do. */
-const ROUTINE = ['Idle', 'Pending.Resolving', 'Observing.Reading', 'Observing.Publishing'];
+/** The states that an object goes through in a resync that finds nothing to do. */
+const UNEVENTFUL_RESYNC = ['Idle', 'Pending.Resolving', 'Observing.Reading', 'Observing.Publishing'];
 
-interface Moment {
+interface HistoryEntry {
   readonly at: number;
   readonly state: string;
   readonly cause: Cause | undefined;
@@ -16,23 +16,23 @@ interface Moment {
 interface Row {
   readonly key: string;
   readonly object: ObjectName;
-  latest: Moment;
-  history: Moment[];
+  latest: HistoryEntry;
+  history: HistoryEntry[];
   lastLookAt?: number;
 }
 
 export interface Filter {
   readonly kind: string;
   readonly namespace: string;
-  /** A state, or the group that it is in. */
+  /** A state, or a parent state such as `Deleting`. */
   readonly state: string;
   /** Part of a name. */
   readonly name: string;
   readonly page: number;
 }
 
-/** What the dashboard knows: where each object is, and a bounded history of how it got there. */
-export class Board {
+/** Keeps the current state of each object and its latest transitions, for the dashboard to show. */
+export class DashboardState {
   readonly #operator: Pick<Operator, 'object' | 'health'>;
   readonly #rows = new Map<string, Row>();
   #sorted: Row[] | undefined;
@@ -41,13 +41,14 @@ export class Board {
     this.#operator = operator;
   }
 
-  note(activity: Activity): void {
+  record(activity: Activity): void {
     if (activity.type !== 'transition' && activity.type !== 'procedure') return;
     const { object } = activity;
     const key = indexKey.object(object.kind, object.namespace, object.name);
     const known = this.#rows.get(key);
     if (activity.type === 'procedure') {
-      if (known) remember(known, { at: Date.now(), state: `${activity.chart}: ${activity.state}`, cause: undefined });
+      if (known)
+        addToHistory(known, { at: Date.now(), state: `${activity.chart}: ${activity.state}`, cause: undefined });
     } else if (activity.to === undefined) {
       this.#rows.delete(key);
       this.#sorted = undefined;
@@ -56,11 +57,14 @@ export class Board {
       const row: Row = known ?? { key, object, latest, history: [] };
       if (!known) this.#sorted = undefined;
       this.#rows.set(key, row);
-      remember(row, (row.latest = latest));
+      addToHistory(row, (row.latest = latest));
     }
   }
 
-  /** One page of the list. The counts follow every filter but the state's, so that they show what a click would find. */
+  /**
+   * Returns one page of the object list. The counts by state ignore the state filter, so each count says how many
+   * objects a click on that state would show.
+   */
   overview({ kind, namespace, state, name, page }: Filter): object {
     const rows = (this.#sorted ??= [...this.#rows.values()].toSorted((a, b) => (a.key < b.key ? -1 : 1)));
     const counts: Record<string, number> = {};
@@ -102,14 +106,17 @@ export class Board {
   }
 }
 
-/** A resync that found nothing to do is dropped, or it would push out what is worth seeing. */
-function remember(row: Row, moment: Moment): void {
+/** Leaves out a resync that found nothing to do, since those would soon fill the whole history. */
+function addToHistory(row: Row, entry: HistoryEntry): void {
   const { history } = row;
-  if (moment.state === 'Idle') row.lastLookAt = moment.at;
-  if (moment.state === 'Idle' && ROUTINE.every((state, index) => history.at(index - ROUTINE.length)?.state === state)) {
-    history.length -= ROUTINE.length - 1;
+  if (entry.state === 'Idle') row.lastLookAt = entry.at;
+  if (
+    entry.state === 'Idle' &&
+    UNEVENTFUL_RESYNC.every((state, index) => history.at(index - UNEVENTFUL_RESYNC.length)?.state === state)
+  ) {
+    history.length -= UNEVENTFUL_RESYNC.length - 1;
     return;
   }
-  history.push(moment);
+  history.push(entry);
   if (history.length > HISTORY_LENGTH) history.shift();
 }
