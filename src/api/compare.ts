@@ -3,8 +3,9 @@ import { canonicalJson } from './json.ts';
 import type { Change } from './observation.ts';
 
 /**
- * For `diff`: a change for each field of `wanted` whose `canonicalJson` differs in `found`, named `prefix` + field.
- * A field that is `undefined` in `wanted` is no opinion, and one that is `null` must be unset.
+ * Compares two objects for a kind's `diff`. It returns a change, named `prefix` + field, for each field of `wanted`
+ * whose `canonicalJson` differs in `found`. A field that is `undefined` in `wanted` is not compared, and one that is
+ * `null` must be unset in `found`.
  */
 export function changedFields<Fields extends object>(found: Fields, wanted: Fields, prefix = ''): Change[] {
   const current = new Map<string, unknown>(Object.entries(found));

@@ -4,25 +4,25 @@ import type { z } from 'zod';
 import type { KubeObject, ObjectKey, ObjectMeta, ResourceType } from '../kubernetes/types.ts';
 import type { Http } from './http.ts';
 
-/** As much of a kind as is needed to look its objects up. Any kind is one. */
+/** The part of a kind that is needed to look up its objects. Every `Kind` is a `Readable`. */
 export interface Readable<Spec = unknown> {
   readonly type: ResourceType;
   readonly spec: z.ZodType<Spec>;
 }
 
-/** Another object, as the cache has it. */
+/** An object that a lookup found in the operator's cache. */
 export interface Referent<Spec = unknown> {
   readonly object: KubeObject;
   readonly metadata: ObjectMeta;
-  /** `undefined` while it is invalid. */
+  /** The parsed spec, or `undefined` while the spec is invalid. */
   readonly spec: Spec | undefined;
   readonly ready: boolean;
   readonly deleting: boolean;
-  /** What it holds, if anything. */
+  /** The external resource that the object has claimed, if any. */
   readonly held: Held | undefined;
 }
 
-/** What the record says about a resource. */
+/** The external resource that an object has claimed, as saved in its `stateward.dev/record` annotation. */
 export interface Held {
   readonly endpoint: string;
   readonly scope?: string | undefined;
@@ -33,41 +33,44 @@ export interface Held {
   readonly notes: Readonly<Record<string, string>>;
 }
 
-/** Reads of other objects. A key without a namespace means the object's own. A later change wakes the reader. */
+/**
+ * Reads other objects from the cache. A key without a namespace means the namespace of the object being reconciled.
+ * That object is reconciled again when anything that it looked up changes.
+ */
 export interface Lookups {
   readonly find: <Spec>(kind: Readable<Spec>, key: ObjectKey) => Referent<Spec> | undefined;
-  /** Like `find`, but waits while the object is missing or invalid. */
+  /** Like `find`, but throws `Failure.wait` while the object is missing or invalid. */
   readonly get: <Spec>(kind: Readable<Spec>, key: ObjectKey) => Referent<Spec> & { readonly spec: Spec };
-  /** Every object of a kind, in all namespaces. It is the same array until one of them changes. */
+  /** Returns every object of a kind, in all namespaces. It returns the same array until one of them changes. */
   readonly list: <Spec>(kind: Readable<Spec>) => readonly Referent<Spec>[];
 }
 
-/** A Secret's values are kept out of every message. */
+/** A Kubernetes Secret with its values decoded. The values are redacted from every message. */
 export interface Secret {
   readonly metadata: Pick<ObjectMeta, 'name' | 'namespace' | 'uid' | 'resourceVersion' | 'labels'>;
   readonly data: Readonly<Record<string, string>>;
-  /** Waits, naming the Secret and the key, when there is no such key. */
+  /** Returns the value of a key. If there is none, it throws a `Failure.wait` that names the Secret and the key. */
   readonly value: (key: string) => string;
 }
 
 /** What every function of a kind is given. */
 export interface BaseContext<Target, Session> extends Lookups {
-  /** Unparsed, for annotations and the status that another operator left. */
+  /** The unparsed object, for reading annotations and the status that another operator left. */
   readonly object: KubeObject;
   readonly metadata: ObjectMeta & { readonly namespace: string };
   readonly target: Target;
   /** What the provider's `open` returned. */
   readonly session: Session;
-  /** The same for the object's whole life, so a client may keep it. */
+  /** Sends requests to the provider. It stays the same for the object's whole life, so a client may keep it. */
   readonly http: Http;
-  /** Waits while the Secret is missing. A later change wakes the reader. */
+  /** Reads a Secret, and throws `Failure.wait` while it is missing. A later change to it starts a new reconcile. */
   readonly secret: (key: ObjectKey) => Promise<Secret>;
-  /** Absent before the first claim. */
+  /** The external resource that this object has claimed. It is absent until the object first claims one. */
   readonly held: Held | undefined;
   /** The resource in `held` is about to be deleted, so `connect` should lead to it. */
   readonly deleting: boolean;
   readonly log: Logger;
-  /** Aborts when the object's actor stops during this pass. */
+  /** Aborts when the object's actor stops during this reconcile. */
   readonly signal: AbortSignal;
 }
 
@@ -77,24 +80,28 @@ export interface Connection {
   readonly endpoint: string;
   /** What the resource's name is unique in, such as a project id. */
   readonly scope?: string | undefined;
-  /** `held.scope` differs from `scope` and is known to be gone, so the resource has vanished with it. */
+  /** Set this when the scope in `held` differs from `scope` and no longer exists, so the resource is gone too. */
   readonly formerScopeGone?: boolean | undefined;
 }
 
-/** For the calls that must work without a valid spec. */
+/** The context of the functions that must work without a valid spec, such as `observe` and `delete`. */
 export interface Context<Spec, Target, Session, Client> extends BaseContext<Target, Session> {
-  /** Absent during deletion. */
+  /** The parsed spec. It is absent during deletion. */
   readonly spec: Spec | undefined;
   readonly client: Client;
   /** What `identity` returned. */
   readonly name: string;
   /** The entries that this object has applied, or was about to. See `Kind.entries`. */
   readonly applied: readonly string[];
-  /** Whether a create of unknown outcome may have made this. Picks ours among namesakes; see `Kind.signature`. */
+  /**
+   * Whether a create whose outcome is unknown was sent with this signature. Use it to find our resource among several
+   * with the same name. See `Kind.signature`.
+   */
   readonly wasSent: (signature: unknown) => boolean;
   /**
-   * The other objects of a kind, named so that two kinds may ask about each other, that hold a resource with the same
-   * endpoint and scope (or the given one). With `wake`, a change to what they hold or publish wakes the reader.
+   * Returns the other objects of a kind that have claimed a resource with the same endpoint and scope, or with the
+   * given scope. The kind is given by name, so that two kinds can ask about each other. With `wake`, this object is
+   * reconciled again when their claims or their own status fields change.
    */
   readonly neighbours: (
     kind: string,
@@ -104,13 +111,13 @@ export interface Context<Spec, Target, Session, Client> extends BaseContext<Targ
   readonly readOutput: (name: string) => Promise<KubeObject | undefined>;
   /** Runs `work` when no other object of this operator is running work under the same key. */
   readonly exclusively: <Result>(key: string, work: () => Promise<Result>) => Promise<Result>;
-  /** Runs a procedure chart to its final state, in view of the dashboard. Keep credentials out of its input. */
+  /** Runs a statechart to its final state. The dashboard shows it, so keep credentials out of its input. */
   readonly run: <Chart extends AnyStateMachine>(chart: Chart, input: InputFrom<Chart>) => Promise<OutputFrom<Chart>>;
-  /** Records an Event. Call it only beside a change, so that an object at rest stays quiet. */
+  /** Records an Event. Call it only when something changes, so that a converged object causes no writes. */
   readonly event: (type: 'Normal' | 'Warning', reason: string, message: string) => void;
 }
 
-/** For the calls that apply a spec. */
+/** The context of the functions that apply a spec, such as `diff`, `create` and `update`. */
 export interface SpecContext<Spec, Target, Session, Client> extends Context<Spec, Target, Session, Client> {
   readonly spec: Spec;
 }

@@ -5,30 +5,33 @@ import type { HandBack } from './hand-back.ts';
 
 /** What an object's own annotations and fields ask for. `stateward.dev/` annotations override it. */
 export interface Policy {
-  /** `delete` when left out. A value that is neither goes in `unknown`, as a sentence: it never deletes. */
+  /**
+   * What happens to the resource when the object is deleted. The default is `delete`. For a value that is not
+   * recognised, explain it in `unknown`, and the resource is not deleted.
+   */
   readonly deletion?: 'keep' | 'delete' | { readonly unknown: string } | undefined;
   /** Why deletion is held, as a sentence. */
   readonly protectedBy?: string | undefined;
   /** Why nothing is done, deletion included, as a sentence. */
   readonly pausedBy?: string | undefined;
-  /** No provider call and no status write; deleting the object keeps the resource. */
+  /** The operator makes no provider call and writes no status. Deleting the object keeps the resource. */
   readonly skip?: boolean | undefined;
   /** Take over a resource that exists already, unless another installation marked it. */
   readonly adopt?: boolean | undefined;
 }
 
-/** Where an object stands, as its chart says. */
+/** The state of an object's lifecycle, from which its status is written. */
 export interface Report {
   readonly phase: Phase;
   readonly ready: boolean;
-  /** The lifecycle's word for it, such as `Ready`, `Creating`, `ProviderError`, `InvalidSpec` or `Conflict`. */
+  /** The lifecycle's reason, such as `Ready`, `Creating`, `ProviderError`, `InvalidSpec` or `Conflict`. */
   readonly reason: string;
   readonly message: string;
-  /** The kind's own word, if its `Failure` or `busy` gave one. */
+  /** The kind's own reason, if its `Failure` or `busy` gave one. */
   readonly ownReason?: string | undefined;
   /** The kind's own condition, if its `Failure` named one. */
   readonly condition?: string | undefined;
-  /** What failed. Absent when nothing did. */
+  /** The step that failed. It is absent when none did. */
   readonly failed?: Step | undefined;
   /** The `Conflict` is with a resource that exists already, and that may not be adopted. */
   readonly adoptionRefused?: boolean | undefined;
@@ -42,10 +45,10 @@ export interface ConditionState {
   readonly message?: string | undefined;
 }
 
-/** A part of `status`. What it does not name stays as it is; what it gives as `undefined` is removed. */
+/** A part of `status`. A field or condition that it leaves out is unchanged, and one that is `undefined` is removed. */
 export interface StatusPart<Fields = Readonly<Record<string, unknown>>> {
   readonly fields?: Fields | undefined;
-  /** By type. Times and generations are filled in. */
+  /** The conditions, keyed by type. The runtime fills in their times and generations. */
   readonly conditions?: Readonly<Record<string, ConditionState | undefined>> | undefined;
 }
 
@@ -66,11 +69,11 @@ export type Moment =
 
 /** How a kind's objects look to users and to the operator it replaces. Usually shared by a provider's kinds. */
 export interface Conventions<Settings = unknown> {
-  /** `stateward.dev/finalizer` when left out. */
+  /** The name of the finalizer. The default is `stateward.dev/finalizer`. */
   readonly finalizer?: string;
   /** The `source` of Events. */
   readonly eventSource?: string;
-  /** False leaves the object to another operator altogether. */
+  /** Return false to ignore the object completely, because it belongs to another operator. */
   handles?(object: KubeObject, settings: Settings): boolean;
   /** Reads the unparsed object, because deletion must work while the spec is invalid. */
   policy?(object: KubeObject, context: Lookups & { readonly settings: Settings }): Policy;
@@ -79,7 +82,10 @@ export interface Conventions<Settings = unknown> {
    * says. Asked only of objects that carry the finalizer and no record. Yes when left out.
    */
   managedBefore?(object: KubeObject): boolean;
-  /** The kind's own form of a report. It is laid over `Ready`, `Reconciling`, `Stalled` and the kind's `status`. */
+  /**
+   * Translates a report into the kind's own status fields and conditions. The result overrides `Ready`, `Reconciling`,
+   * `Stalled` and whatever `Kind.status` returned.
+   */
   status?(report: Report, object: KubeObject): StatusPart;
   /** Whether dependents may proceed. By default: `Ready` is True, or False only for `UnsupportedFields`. */
   isReady?(object: KubeObject): boolean;

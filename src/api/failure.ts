@@ -10,9 +10,9 @@ export interface FailureOptions {
   /** The provider asked not to be called again sooner. */
   readonly retryAfterMs?: number | undefined;
   /**
-   * The reply to the last mutating call said that it had no effect, although its HTTP status does not show that.
-   * Never set it for a login or a read that fails, or an earlier call's effect is forgotten.
-   * A 3xx or 4xx reply, and a connection that never opened, count as refusals without it.
+   * Set this when the reply to the last mutating call said that the call had no effect, although its HTTP status does
+   * not show that. Never set it for a failed login or read, or the lifecycle would forget that an earlier call may have
+   * had an effect. A 3xx or 4xx reply, and a connection that never opened, need no such flag.
    */
   readonly refused?: boolean | undefined;
 }
@@ -29,17 +29,20 @@ export class Failure extends Error {
     this.options = options;
   }
 
-  /** It may pass by itself: try again, with backoff. */
+  /** For a failure that may go away by itself. The lifecycle tries again, with backoff. */
   static retry(message: string, options?: FailureOptions): Failure {
     return new Failure('retry', message, options);
   }
 
-  /** Something it needs is missing. It is woken when an object or Secret that it looked up changes, and also polls. */
+  /**
+   * For a missing dependency. The lifecycle tries again when an object or Secret that was looked up changes, and also
+   * at intervals.
+   */
   static wait(message: string, options?: FailureOptions): Failure {
     return new Failure('wait', message, options);
   }
 
-  /** It needs an edit. It looks again on a change and on resync. */
+  /** For a failure that needs an edit. The lifecycle tries again when the object changes, and at each resync. */
   static stall(message: string, options?: FailureOptions): Failure {
     return new Failure('stall', message, options);
   }

@@ -9,7 +9,10 @@ export interface FieldMarks {
   readonly storedDefault?: true;
 }
 
-/** Kept apart from zod's own registry, whose entries leak into JSON Schema. A copy made by `describe` inherits them. */
+/**
+ * The marks have a registry of their own, because entries in zod's global one appear in JSON Schema. A schema that
+ * `describe` copies inherits its marks.
+ */
 const registry = z.registry<FieldMarks>();
 
 function mark<Schema extends z.ZodType>(schema: Schema, marks: FieldMarks): Schema {
@@ -44,8 +47,8 @@ export function asksForSomething(value: unknown): boolean {
 }
 
 /**
- * A field that is stored but not implemented. Setting it makes Ready False with reason `UnsupportedFields`.
- * `isSet` tells a request from a harmless value; by default, anything but null, false and empty is a request.
+ * A field that is stored but not implemented. Setting it makes Ready False with reason `UnsupportedFields`. `isSet`
+ * says whether a value counts as set. By default every value does, except null, false and empty ones.
  */
 export function unsupported(isSet: (value: unknown) => boolean = asksForSomething): z.ZodOptional<z.ZodUnknown> {
   return mark(z.unknown().optional(), { unsupported: isSet });

@@ -15,14 +15,14 @@ export interface HttpRequest {
   /** Sent as JSON. The content type is `application/json` unless `headers` names another. */
   readonly json?: unknown;
   readonly body?: string | undefined;
-  /** Names the credential, without being it. Calls with the same origin and account share one gate. */
+  /** Identifies the account, and must not be a secret. Calls with the same origin and account share one rate limit. */
   readonly account?: string | undefined;
   /** The call changes no resource although it is not a GET: a login, say. */
   readonly readOnly?: boolean | undefined;
   readonly tls?: Tls | undefined;
-  /** Covers the reply's body too. 30 s by default. */
+  /** The deadline for the whole call, including the reply's body. The default is 30 s. */
   readonly timeoutMs?: number | undefined;
-  /** 16 MiB by default. */
+  /** The largest reply that is read. The default is 16 MiB. */
   readonly maxReplyBytes?: number | undefined;
 }
 
@@ -39,8 +39,9 @@ export interface HttpReply {
 }
 
 /**
- * Sends one request through the provider's gate: once, with a deadline, following no redirect.
- * Every status is a reply, but for 429, which fails as a retry and pauses the gate. So does a network error.
- * A mutating request is refused outside `create`, `update` and `delete`, and after the lease has run out.
+ * Sends one request, within the provider's rate limits. It has a deadline, is not retried and follows no redirect. It
+ * resolves for every HTTP status but 429. A 429 or a network error throws `Failure.retry`, and the `Retry-After` of a
+ * 429 pauses all calls of that account. A mutating request is refused outside `create`, `update` and `delete`, and
+ * after the replica's Lease has expired.
  */
 export type Http = (request: HttpRequest) => Promise<HttpReply>;

@@ -12,7 +12,7 @@ export function isList(value: unknown): value is readonly unknown[] {
 
 export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
 
-/** A key may be users' text, such as `constructor`. */
+/** Reads only own properties, because a key may be a user's text, such as `constructor`. */
 const own = (fields: Fields, key: string): unknown => (Object.hasOwn(fields, key) ? fields[key] : undefined);
 
 /** Equal as JSON: the order of keys does not count, and neither does a key whose value is `undefined`. */

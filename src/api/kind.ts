@@ -21,18 +21,18 @@ export interface Definition<Spec = unknown> extends Readable<Spec> {
   readonly description: string;
   readonly shortNames?: readonly string[];
   readonly categories?: readonly string[];
-  /** Beside Ready, Phase and Age. */
+  /** Columns for `kubectl get`, in addition to Ready, Phase and Age. */
   readonly columns?: readonly PrinterColumn[];
   /** The kind's own status fields. `phase`, `observedGeneration` and `conditions` are added. */
   readonly statusFields?: z.ZodObject;
 }
 
-/** Another object that this one depends on. A change to it always wakes this one. */
+/** Another object that this one depends on. This one is reconciled again whenever that object changes. */
 export interface Reference extends ObjectKey {
   readonly kind: Readable;
-  /** The resource is not created until that object is Ready. True when left out. */
+  /** This object's resource is not created until that object is Ready. The default is true. */
   readonly gates?: boolean;
-  /** That object's deletion waits while this one holds a resource. True when left out. */
+  /** The deletion of that object waits while this one has an external resource. The default is true. */
   readonly blocksDeletion?: boolean;
 }
 
@@ -42,14 +42,14 @@ export interface Output {
   readonly labels?: Readonly<Record<string, string>>;
   /** The top-level fields besides `metadata`, such as `spec`, or `type` and `data`. Each is replaced whole. */
   readonly body: Readonly<Record<string, unknown>>;
-  /** Whether an object of that name that has no owner is this one, as another operator left it. */
+  /** Whether to take over an existing object of this name that has no owner, such as one another operator left. */
   readonly replaces?: (existing: KubeObject) => boolean;
 }
 
 /** The Kubernetes objects, all of one type, that each object of a kind owns: connection Secrets, say. */
 export interface Outputs<Ctx, State> {
   readonly type: ResourceType;
-  /** Given when the type's CRD ships with the kind. */
+  /** Give this if the CRD of the outputs' type is installed together with the kind's. */
   readonly definition?: Definition;
   readonly ownerReference?: boolean;
   /**
@@ -64,14 +64,14 @@ export interface Outputs<Ctx, State> {
   /** The names of outputs that another operator made for this object. They count as ours, also for removal. */
   inherited?(object: KubeObject): readonly string[];
   /**
-   * For outputs of that operator whose names cannot be worked out. They are listed once, when the object is taken
-   * over, and those without an owner that `isOurs` accepts count as inherited.
+   * Finds another operator's outputs when their names cannot be derived. They are listed once, when the object is taken
+   * over. Those that have no owner and that `isOurs` accepts are treated as inherited.
    */
   readonly leftovers?: {
     readonly labelSelector: string;
     isOurs(object: KubeObject, existing: KubeObject, lookups: Lookups): boolean;
   };
-  /** All that should exist, once the resource equals the spec. Earlier ones that are left out are removed. */
+  /** Returns every output that should exist once the resource equals the spec. Any other earlier output is deleted. */
   wanted(context: Ctx, state: State): readonly Output[] | Promise<readonly Output[]>;
 }
 
@@ -83,9 +83,9 @@ interface Described<Spec, Settings, Session> extends Definition<Spec> {
   readonly conventions?: Conventions<Settings>;
   /** Whether it calls `secret`, which decides the rights that the operator asks for. */
   readonly readsSecrets?: boolean;
-  /** Checks that need more than the spec. It throws a `Failure`, and is not asked during deletion. */
+  /** Makes the checks that the schema cannot, and throws a `Failure` if one fails. It is not called during deletion. */
   validate?(context: { readonly object: KubeObject; readonly spec: Spec; readonly session: Session }): void;
-  /** It may follow references through `find` to name further ones. */
+  /** Returns the objects that this one depends on. It may use `find` to follow their references in turn. */
   references?(
     context: Lookups & { readonly spec: Spec; readonly metadata: ObjectMeta; readonly session: Session },
   ): readonly Reference[];
@@ -113,15 +113,18 @@ export interface Kind<
   readonly target: z.ZodType<Target>;
   /** How long reads may lag behind a write. 10 s by default. */
   readonly settleMs?: number;
-  /** What happens when a held resource has vanished. `recreate` by default. */
+  /** What happens when the object's resource has been deleted by someone else. The default is `recreate`. */
   readonly onMissing?: 'recreate' | 'stall';
   /** The resource holds no data, so an edit of its identity makes the new one and then deletes the old. */
   readonly replaceable?: boolean;
-  /** When an object vanishes unfinalized, its resource is still deleted, if `observe` says that it is marked `us`. */
+  /**
+   * Delete the resource even if someone removed the object's finalizer, provided that `observe` gives its owner as
+   * `us`.
+   */
   readonly deletesAbandoned?: boolean;
-  /** It creates nothing. Set by `defineReferenceKind`. */
+  /** The kind has no external resource. `defineReferenceKind` sets this. */
   readonly referenceOnly?: boolean;
-  /** The procedure charts that it runs. */
+  /** The statecharts that the kind passes to `context.run`, so that they can be drawn. */
   readonly charts?: readonly AnyStateMachine[];
   /**
    * The resource's name, unique within the connection's endpoint and scope. Two objects with one identity conflict,
@@ -131,13 +134,16 @@ export interface Kind<
     readonly target: Target;
     readonly metadata: ObjectMeta & { readonly namespace: string };
   }): string;
-  /** Gathers address and credentials, at the start of each pass. The last result is kept, for deletion only. */
+  /**
+   * Returns the provider's address and a client for it, at the start of each reconcile. The last result is kept, and is
+   * used again only for deletion.
+   */
   connect(context: BaseContext<Target, Session>): Client | Promise<Client>;
-  /** Reads the resource, and whatever else `diff` needs. During deletion, any remaining part of it is "present". */
+  /** Reads the resource, and whatever else `diff` needs. During deletion, it exists while any part of it remains. */
   observe(context: Context<Spec, Target, Session, Client>): Promise<Observation<State>>;
-  /** Pure, apart from lookups. Empty when the resource equals the spec. */
+  /** Returns the changes that would make the resource equal the spec. It may use lookups, and does no other I/O. */
   diff(context: SpecContext<Spec, Target, Session, Client>, state: Found<State>): readonly Change[];
-  /** Whatever it leaves undone shows in the next diff. */
+  /** Creates the resource. It need not apply the whole spec, because `diff` and `update` run afterwards. */
   create(context: SpecContext<Spec, Target, Session, Client>): Promise<Receipt | void>;
   update(
     context: SpecContext<Spec, Target, Session, Client>,
@@ -146,15 +152,18 @@ export interface Kind<
   ): Promise<Receipt | void>;
   /** The finalizer stays until `observe` finds the resource absent. */
   delete(context: Context<Spec, Target, Session, Client>, state: Found<State>): Promise<void>;
-  /** Asked just before `delete`. `forced` is an explicit `stateward.dev/deletion-policy: delete`. */
+  /**
+   * Called just before `delete`, and can prevent it. `forced` means that the object has the annotation
+   * `stateward.dev/deletion-policy: delete`.
+   */
   objection?(
     context: Context<Spec, Target, Session, Client>,
     state: Found<State>,
     deletion: { readonly forced: boolean; readonly abandoned: boolean },
   ): Objection | undefined | Promise<Objection | undefined>;
   /**
-   * Recognises what a create of unknown outcome made: it is ours if both give the same JSON. A kind that can
-   * refuse a change needs one: without it, deletion takes whatever turned up under the name for ours.
+   * Recognises the resource after a create whose outcome is unknown: it is ours if `sent` and `found` give the same
+   * JSON. A kind that can refuse a change needs this. Without it, deletion treats any resource of that name as ours.
    */
   readonly signature?: {
     sent(context: SpecContext<Spec, Target, Session, Client>): unknown;
@@ -167,7 +176,10 @@ export interface Kind<
   entries?(context: SpecContext<Spec, Target, Session, Client>, state: Found<State> | undefined): readonly string[];
   /** The entries that the operator that ran before had applied. Used until there is a record. */
   inheritedEntries?(object: KubeObject): readonly string[];
-  /** Own status fields and conditions, after each observation of our resource. A changed field wakes dependents. */
+  /**
+   * Returns the kind's own status fields and conditions, each time our resource is observed. When a field changes, the
+   * objects that depend on this one are reconciled again.
+   */
   status?(
     context: SpecContext<Spec, Target, Session, Client>,
     state: Found<State>,
@@ -180,7 +192,10 @@ export interface Kind<
     readonly session: Session;
     readonly http: Http;
   }): Promise<OwnershipMark | undefined>;
-  /** Asked once at start: marked resources that no object stands for, each as a sentence. They are only reported. */
+  /**
+   * Called once at the start. Returns a sentence for each resource that carries our mark and has no object. Those
+   * resources are reported, and never changed.
+   */
   orphans?(context: {
     readonly session: Session;
     /** Whether this operator can see objects in the namespace, and there is none of that name. */

@@ -14,25 +14,29 @@ export interface Present<State> {
   /** Saved in the record, as `Receipt.notes` are. */
   readonly notes?: Readonly<Record<string, string>> | undefined;
   /**
-   * What a mark on the resource says. `us` needs no adoption. `other` is a sentence that names the holder: such a
-   * resource is never deleted, and is changed only under `stateward.dev/adopt`, or never if `final`.
+   * The owner that a mark on the resource names. With `us`, the resource needs no adoption. `other` is a sentence that
+   * names another owner. Such a resource is never deleted, and is changed only if the object has the annotation
+   * `stateward.dev/adopt` and `final` is not set.
    */
   readonly owner?: 'us' | { readonly other: string; readonly final?: boolean } | undefined;
   readonly busy?: Busy | undefined;
-  /** Look again within this time, for something that is due before the next resync. */
+  /** Observe the resource again within this time, because something is due before the next resync. */
   readonly recheckMs?: number | undefined;
 }
 
-/** Only for the provider's own not-found answer. A failed read throws. */
+/** The resource does not exist. Return this only for the provider's own not-found answer, and throw if a read fails. */
 export interface Absent {
   readonly exists: false;
   /** Why it cannot be made yet, as a sentence: its parent is not at the provider, say. The object waits. */
   readonly blocked?: string | undefined;
-  /** It ended as the spec asked, by expiry say: it is not made again, and outputs and the finalizer are removed. */
+  /**
+   * The resource ended as the spec asked, for example because it expired. It is not created again, and the object's
+   * outputs and finalizer are removed.
+   */
   readonly lapsed?: { readonly reason: string; readonly message: string } | undefined;
 }
 
-/** What `observe` found. A failed read is neither: it throws. */
+/** What `observe` found. When a read fails, `observe` throws instead. */
 export type Observation<State> = Present<State> | Absent;
 
 /** One field that differs. */
@@ -47,7 +51,7 @@ export interface Change {
   readonly sensitive?: boolean | undefined;
 }
 
-/** What a create or an update leaves for the record. */
+/** What `create` or `update` returns, to be saved in the object's record. */
 export interface Receipt {
   readonly id?: string | undefined;
   /** Small facts that cannot be read back, such as which version of a password was sent. Never a credential. */
@@ -59,7 +63,10 @@ export interface Receipt {
   readonly partial?: boolean | undefined;
 }
 
-/** Why a resource that is due for deletion is not deleted. `hold` keeps the finalizer; `keep` releases it. */
+/**
+ * Why a resource must not be deleted. With `hold`, the object keeps its finalizer and waits. With `keep`, the finalizer
+ * is removed and the resource stays.
+ */
 export interface Objection {
   readonly verdict: 'hold' | 'keep';
   readonly reason: string;

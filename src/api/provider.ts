@@ -7,7 +7,7 @@ export type Adoption = 'existing' | 'matching' | 'explicit';
 
 /** How one setting is given on the command line. Its `STATEWARD_` environment name follows from the flag. */
 export interface Flag {
-  /** Without the dashes. A credential has none, since other users of the machine can read a command line. */
+  /** The flag's name, without dashes. Leave it out for a credential, since other users can read a command line. */
   readonly flag?: string;
   /** Further environment names, the first of which wins. */
   readonly env?: readonly string[];
@@ -16,12 +16,12 @@ export interface Flag {
   readonly takes?: 'switch' | 'list';
 }
 
-/** What the operator lends to a provider for as long as it runs. */
+/** What the operator gives a provider's `open`. It stays valid for as long as the operator runs. */
 export interface Host<Settings> {
   readonly settings: Settings;
-  /** Tells this installation from others that use the same provider. */
+  /** Distinguishes this installation from others that use the same provider. */
   readonly installation: string;
-  /** For calls that objects share, such as a login or a cached list. It cannot mutate. */
+  /** Sends the requests that objects share, such as a login or a cached list. It refuses mutating requests. */
   readonly http: Http;
   /** Keeps a credential that was obtained at run time, such as a session token, out of every message. */
   readonly conceal: (credential: string) => void;
@@ -32,17 +32,17 @@ export interface Host<Settings> {
 
 /** An external system, and what its kinds share. */
 export interface Provider<Settings = unknown, Session = unknown> {
-  /** As given to `--providers`. */
+  /** The name by which `--providers` selects it. */
   readonly name: string;
   /** Fields marked `sensitive` are kept out of every message. */
   readonly settings: z.ZodType<Settings>;
-  /** By setting name. */
+  /** The flags and environment variables of the settings, keyed by the setting's name. */
   readonly flags?: Readonly<Record<string, Flag>>;
   /** The default of `--adoption`; `existing` when left out. */
   readonly adoption?: Adoption;
-  /** For each gate. By default 32 calls at once, at any rate. */
+  /** The limits on calls to one address with one account. By default 32 run at once, at any rate. */
   readonly limits?: { readonly concurrency?: number; readonly perSecond?: number };
-  /** Makes what the kinds share: logins, caches. Called once per operator, and calls nothing yet. */
+  /** Creates the state that the kinds share, such as logins and caches. It is called once, and must send no request. */
   open(host: Host<Settings>): Session;
 }
 
