@@ -6,6 +6,7 @@ import {
   type Kind,
   type Objection,
   type Observation,
+  parseBounded,
   path,
   type SpecContext,
 } from '../../index.ts';
@@ -137,7 +138,7 @@ function searchOf<Spec, Item extends Row>(resource: Resource<Spec, Item>, contex
     heldId: isHeldHere ? created.safeParse(held).data?.id : undefined,
     async readOne(id) {
       const outcome = single && (await login.send(http, { method: 'GET', path: single.path + path`/${id}` }));
-      const row = outcome?.ok ? single?.row.safeParse(outcome.data).data : undefined;
+      const row = single && outcome?.ok ? parseBounded(single.row, outcome.data).value : undefined;
       return row?.id === id && is(row) ? row : undefined;
     },
     async readAll() {

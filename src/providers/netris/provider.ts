@@ -51,7 +51,7 @@ function open(host: Host<Settings>): Session {
     };
   }
   const { origin, pathname } = new URL(settings.host);
-  const url = origin + pathname.replace(/\/+$/, '');
+  const url = origin + pathname.replace(/(?<!\/)\/+$/, '');
   const login = new Login({ ...settings, url }, host);
   const recheckMs = requeueSeconds && requeueSeconds * 1000;
   const netris = { url, vpcId, recheckMs, login, catalog: new Catalog(login, vpcId, host), conceal };

@@ -33,6 +33,16 @@ async function remove(ns) {
 }
 
 describe.concurrent('creating', () => {
+  test.for([408, 499])('a device that Netris made while a proxy answered %i is ours', (status, { expect }) =>
+    scene(async ({ ns, sim, op }) => {
+      const lost = op.faults.loseReply(CREATE, { status, body: { message: 'upstream timed out' } });
+      await ready(ns);
+      expect([lost.hits.length, lines(writesTo(sim))]).toEqual([1, ['POST /api/v2/hw/controller']]);
+      await remove(ns);
+      expect(sim.state.devices.all()).toEqual([]);
+    }),
+  );
+
   test('an assigned address goes to status, and the defaults are written', ({ expect }) =>
     scene(async ({ ns, sim }) => {
       const object = await ready(ns, device, { finalizers: ['example.com/other'] });

@@ -30,6 +30,16 @@ test('our eight CRDs are supersets', ({ expect }) => {
   expect(ourCrds.map((crd, index) => supersetProblems(crd, theirCrds[index]))).toEqual(Array(8).fill([]));
 });
 
+test('a Site is created with the body that netris-operator sends', ({ expect }) =>
+  scenesOn(ours)(async ({ ns, sim }) => {
+    const file = new URL('../../../../shared/upstream/netris/recorded/covered.create.json', import.meta.url);
+    const recorded = JSON.parse(readFileSync(file, 'utf8')).find(({ body }) => body?.name === 'santa-clara');
+    const sample = samples.find(({ name }) => name === 'santa-clara');
+    await ns.create(sample);
+    await untilOk(ns, sample.kind, sample.name);
+    expect(writesTo(sim).map(({ method, path, body }) => ({ method, path, body }))).toEqual([recorded]);
+  }));
+
 const shuffles = fc.sample(fc.shuffledSubarray(samples, { minLength: samples.length }), {
   seed: 6,
   numRuns: isFullDepth ? 10 : 1,

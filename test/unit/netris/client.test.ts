@@ -57,6 +57,16 @@ describe('the session', () => {
     expect(await login.send(http, addBlock)).toMatchObject({ ok: true });
   });
 
+  test.for([303, 408, 499])(
+    'is kept after a proxy’s %i, and the create is not repeated',
+    async (status, { sim, netris }) => {
+      await netris.login.send(http, tenants);
+      sim.intercept(() => ({ status, text: 'upstream timed out' }));
+      expect(await netris.login.send(http, addBlock)).toMatchObject({ ok: false, refused: false });
+      expect([count(sim, 'POST /api/auth'), count(sim, 'POST /api/v2/ipam/allocation')]).toEqual([1, 1]);
+    },
+  );
+
   test('is kept when a call is refused for another reason', async ({ sim, netris: { login } }) => {
     answer(sim, '/api/tenants', { status: 403, body: { isSuccess: false, message: 'No permission' } });
     expect(await login.send(http, tenants)).toMatchObject({ refused: true, problem: 'code 403: No permission' });

@@ -1,5 +1,5 @@
 import { Failure, type Host, type Http, type HttpReply, type HttpRequest } from '../../../index.ts';
-import { type Outcome, outcomeOf, type Rejected } from './reply.ts';
+import { isInconclusive, type Outcome, outcomeOf, type Rejected } from './reply.ts';
 
 /** A refused login answers for everyone this long, so that many objects do not get the account locked. */
 const refusalLastsMs = 1000;
@@ -53,11 +53,11 @@ export class Login {
 
   /** How Netris answers an expired session is unknown, so any other refusal is followed by asking it. */
   async #hasExpired(ticket: Ticket, { code }: Rejected): Promise<boolean> {
-    if (code === 404 || code >= 500) return false;
+    if (code === 404 || isInconclusive(code)) return false;
     if (code === 401 || ticket !== this.#ticket) return true;
     ticket.check ??= this.#sendWith(ticket, this.#host.http, { method: 'GET', path: '/api/auth' })
       .then(
-        (outcome) => !outcome.ok && outcome.code !== 404 && outcome.code < 500,
+        (outcome) => !outcome.ok && outcome.code !== 404 && !isInconclusive(outcome.code),
         () => false,
       )
       .finally(() => {
@@ -98,10 +98,10 @@ export class Login {
 
     ticket.refusedAt = performance.now();
     const problem = outcome.ok ? 'no session cookie' : outcome.problem;
-    throw Failure.retry(
-      `Netris answered the login of "${this.#account.login}" with ${problem}. ` +
-        'Check CONTROLLER_LOGIN and CONTROLLER_PASSWORD.',
-      { reason: 'LoginFailed' },
-    );
+    const isProxyFailure = !outcome.ok && !outcome.saysNo && isInconclusive(outcome.code);
+    const advice = isProxyFailure ? '' : ' Check CONTROLLER_LOGIN and CONTROLLER_PASSWORD.';
+    throw Failure.retry(`Netris answered the login of "${this.#account.login}" with ${problem}.${advice}`, {
+      reason: 'LoginFailed',
+    });
   }
 }

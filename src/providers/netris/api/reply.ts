@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Failure, type HttpReply, type HttpRequest } from '../../../index.ts';
+import { Failure, type HttpReply, type HttpRequest, parseBounded } from '../../../index.ts';
 
 const optionalText = z.string().optional().catch(undefined);
 
@@ -23,8 +23,10 @@ export interface Rejected {
   readonly ok: false;
   /** The HTTP status, or the envelope's when the two disagree about success. */
   readonly code: number;
-  /** Netris said that it did nothing. After a server error or an unreadable reply, it may have. */
+  /** The call had no effect. After a server error, a proxy's timeout or an unreadable reply, it may have had one. */
   readonly refused: boolean;
+  /** The envelope says no, so this is Netris's own answer and not a proxy's. */
+  readonly saysNo: boolean;
   /** Completes "Netris answered ... with". */
   readonly problem: string;
   readonly retryAfterMs: number | undefined;
@@ -32,10 +34,16 @@ export interface Rejected {
 
 export type Outcome = Accepted | Rejected;
 
+/** 303 points to the result of a call that succeeded. 408 and 499 come from proxies that stopped waiting for Netris. */
+const OUTCOME_UNKNOWN = new Set([303, 408, 499]);
+
+/** Whether this code leaves open what Netris did, and what it would have answered. */
+export const isInconclusive = (code: number): boolean => code >= 500 || OUTCOME_UNKNOWN.has(code);
+
 /** Opens the envelope. HTTP 200 alone is no success: it also comes with refusals and with the dashboard's HTML. */
 export function outcomeOf(method: HttpRequest['method'], reply: HttpReply): Outcome {
   const { status, retryAfterMs } = reply;
-  const envelope = envelopeSchema.safeParse(reply.json).data;
+  const envelope = parseBounded(envelopeSchema, reply.json).value;
   if (reply.ok && envelope && (envelope.isSuccess ?? (method === 'GET' && envelope.data !== undefined))) {
     return { ok: true, data: envelope.data };
   }
@@ -44,7 +52,7 @@ export function outcomeOf(method: HttpRequest['method'], reply: HttpReply): Outc
   // Quoted whole: the runtime shortens a message after concealing it, and would miss a credential that was cut.
   const said = envelope?.message || envelope?.errors?.error;
   const problem = said ? `code ${code}: ${said}` : `code ${code} and ${saysNo ? 'no reason' : strangeReply(reply)}`;
-  return { ok: false, code, refused: code < 500 && (saysNo || !reply.ok), problem, retryAfterMs };
+  return { ok: false, code, refused: !isInconclusive(code) && (saysNo || !reply.ok), saysNo, problem, retryAfterMs };
 }
 
 function strangeReply({ status, headers, text }: HttpReply): string {
@@ -53,7 +61,7 @@ function strangeReply({ status, headers, text }: HttpReply): string {
     return `a redirect to ${location.replace(/[?#].*/s, '')}. Set CONTROLLER_HOST to the controller's final address`;
   }
   if (text.trim() === '') return 'an empty reply';
-  if (status >= 500) return "a reply that is not the API's";
+  if (isInconclusive(status)) return "a reply that is not the API's";
   const what = text.trimStart().startsWith('<') ? 'an HTML page' : "a reply that is not the API's";
   return `${what}. Check that CONTROLLER_HOST is the controller's base URL`;
 }
@@ -64,9 +72,7 @@ export function failureOf(call: string, { problem, refused, retryAfterMs }: Reje
 
 /** Parses an envelope's `data`. What does not fit is a failed read, never an empty one. */
 export function parseData<Data>(call: string, schema: z.ZodType<Data>, data: unknown): Data {
-  const result = schema.safeParse(data);
-  if (result.success) return result.data;
-  const [issue] = result.error.issues;
-  const place = ['data', ...(issue?.path ?? [])].join('.');
-  throw Failure.retry(`Netris answered ${call} in an unknown form (${place}: ${issue?.message})`);
+  const parsed = parseBounded(schema, data, 'data');
+  if (parsed.valid) return parsed.value;
+  throw Failure.retry(`Netris answered ${call} in an unknown form (${parsed.problem})`);
 }

@@ -77,8 +77,12 @@ const ipamNode: z.ZodType<IpamNode> = ipamFields.extend({ children: z.lazy(() =>
 /** An allocation or a subnet. */
 export type IpamRow = IpamNode & { readonly range: Range | undefined };
 
-function flatten(nodes: readonly IpamNode[]): IpamRow[] {
-  return nodes.flatMap((node) => [{ ...node, range: rangeOf(node.prefix) }, ...flatten(node.children ?? [])]);
+function flatten(nodes: readonly IpamNode[], rows: IpamRow[] = []): IpamRow[] {
+  for (const node of nodes) {
+    rows.push({ ...node, range: rangeOf(node.prefix) });
+    flatten(node.children ?? [], rows);
+  }
+  return rows;
 }
 
-export const ipamRows = z.array(ipamNode).transform(flatten);
+export const ipamRows = z.array(ipamNode).transform((nodes) => flatten(nodes));

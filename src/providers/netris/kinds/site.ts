@@ -6,6 +6,8 @@ import { defineNetrisKind } from '../kind.ts';
 import type { Fields, Subject } from '../resource.ts';
 
 const profileIds = { default: 1, default_agg: 2, full: 3 };
+/** The switches that Netris itself manages. No spec field chooses another fabric. */
+const DEFAULT_FABRIC = 'netris';
 const asn = z.int().min(0).max(65_534).meta({ minimum: 0, maximum: 65_534 });
 
 const siteSpec = z.object({
@@ -69,9 +71,10 @@ export const site = defineNetrisKind({
   found: fieldsOf,
   // Netris 4 has been seen to give null for the profile. The two ASNs belong to the same feature.
   unreported: ['rohRoutingProfile', 'rohAsn', 'vmAsn'],
-  createBody: (subject) => ({ ...bodyOf(subject), switchFabric: '', vlanRange: '' }),
+  createBody: (subject) => ({ ...bodyOf(subject), switchFabric: DEFAULT_FABRIC, vlanRange: '' }),
   updateBody(subject, row) {
-    const { id, switchFabric, vlanRange, vlanRangeAutoAssign, switchFabricProviders } = row;
+    const { id, vlanRange, vlanRangeAutoAssign, switchFabricProviders } = row;
+    const switchFabric = row.switchFabric || DEFAULT_FABRIC;
     for (const credential of fabricCredentials(row)) subject.netris.conceal(credential);
     return { ...bodyOf(subject), id, switchFabric, vlanRange, vlanRangeAutoAssign, switchFabricProviders };
   },

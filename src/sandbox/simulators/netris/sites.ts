@@ -11,7 +11,7 @@ const siteBody = z.strictObject({
   rohProfile: z.strictObject({ id: z.literal([1, 2, 3]) }),
   siteMesh: z.strictObject({ value: z.enum(['disabled', 'hub', 'spoke', 'dspoke']) }),
   aclPolicy: z.enum(['permit', 'deny']),
-  switchFabric: z.string(),
+  switchFabric: z.enum(['netris', 'dot1q_trunk', 'equinix_metal', 'phoenixnap_bmc']),
   vlanRange: z.string(),
 });
 const updateBody = siteBody.extend({ id: z.int() });
@@ -22,7 +22,6 @@ function stored(body: z.infer<typeof siteBody>): Omit<Site, 'id'> {
     ...body,
     rohProfile: body.rohProfile.id,
     siteMesh: body.siteMesh.value,
-    switchFabric: body.switchFabric || 'netris',
     vlanRange: body.vlanRange || '2-4094',
   };
 }
