@@ -1,5 +1,12 @@
 import { z } from 'zod';
-import type { Conventions, HandBack, KubeObject, Moment, Report } from '../../index.ts';
+import {
+  type Conventions,
+  type HandBack,
+  type KubeObject,
+  type Moment,
+  parseBounded,
+  type Report,
+} from '../../index.ts';
 import type { Settings } from './settings.ts';
 
 export const FINALIZER = 'youniqx.com/finalizer';
@@ -11,7 +18,8 @@ export const handleOf = ({ metadata }: KubeObject): string => metadata.annotatio
 const statusSchema = z.object({ conditions: z.array(z.object({ type: z.string(), reason: z.string().optional() })) });
 
 function provisionedReason(object: KubeObject): string | undefined {
-  return statusSchema.safeParse(object.status).data?.conditions.find(({ type }) => type === 'Provisioned')?.reason;
+  const conditions = parseBounded(statusSchema, object.status).value?.conditions;
+  return conditions?.find(({ type }) => type === 'Provisioned')?.reason;
 }
 
 const heistReasons: Readonly<Record<string, string>> = {

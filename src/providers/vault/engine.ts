@@ -11,7 +11,7 @@ import {
   unmount,
   UNMOUNTABLE_NAME,
 } from './api/mounts.ts';
-import { listKeys, readCacheSize, writeCacheSize } from './api/transit.ts';
+import { type CacheSize, listKeys, readCacheSize, writeCacheSize } from './api/transit.ts';
 import { FINALIZER, heistConventions } from './conventions.ts';
 import { isMarkedFor, marked, markOf, otherHolder, unmarked } from './mark.ts';
 import { vault } from './provider.ts';
@@ -19,12 +19,14 @@ import { engineDefinition, enginesProtectedBy, keyDefinition } from './schemas.t
 
 interface Engine extends Mount {
   /** Absent when the mount is no transit engine. */
-  readonly cacheSize: number | undefined;
+  readonly cacheSize: CacheSize | undefined;
 }
 
 /** Vault's value for a cache without a limit. */
 const UNLIMITED = 0;
 const MAX_KEYS_NAMED = 10;
+
+const isLimited = (size: CacheSize | undefined): boolean => size !== UNLIMITED && size !== 'disabled';
 
 const pluginOf = (spec: { readonly plugin?: string | undefined }): string => spec.plugin || 'transit';
 
@@ -97,7 +99,7 @@ export const vaultTransitEngine = defineKind({
         to: marked(description, session.installation, metadata),
       });
     }
-    if (cacheSize !== UNLIMITED) changes.push({ field: 'cacheSize', from: cacheSize, to: UNLIMITED });
+    if (isLimited(cacheSize)) changes.push({ field: 'cacheSize', from: cacheSize, to: UNLIMITED });
     return changes;
   },
 
@@ -109,7 +111,7 @@ export const vaultTransitEngine = defineKind({
   async update({ client, metadata, session }, { description, cacheSize }) {
     const wanted = marked(description, session.installation, metadata);
     if (!isMarkedFor(description, session.installation, metadata.uid)) await describeMount(client, metadata, wanted);
-    if (cacheSize !== UNLIMITED) await writeCacheSize(client, metadata, UNLIMITED);
+    if (isLimited(cacheSize)) await writeCacheSize(client, metadata, UNLIMITED);
   },
 
   async objection({ client, metadata, session, name, find }, _state, { forced, abandoned }) {

@@ -55,7 +55,7 @@ scenario('a plugin that Vault lacks is named, and correcting it recovers', async
   for (const plugin of ['tranzit', '../"a"\n']) {
     await ns.apply(Engine, 'e', { plugin });
     await ns.untilObject(Engine, 'e', ({ status }) =>
-      status?.conditions.some(({ message }) => message.includes(`no plugin ${JSON.stringify(plugin)}`)),
+      status?.conditions?.some(({ message }) => message.includes(`no plugin ${JSON.stringify(plugin)}`)),
     );
   }
   await ready(Engine, 'e', { plugin: '' });

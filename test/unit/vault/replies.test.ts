@@ -24,6 +24,20 @@ const calls = {
 const failures = [
   ["a proxy's 404 page", 404, undefined, /HTTP 404. Check that --vault-address/],
   ["a gateway's JSON 404", 404, { message: 'no route' }, /HTTP 404/],
+  [
+    "the service proxy's 404",
+    404,
+    { kind: 'Status', reason: 'NotFound', code: 404 },
+    /HTTP 404. Check that --vault-address/,
+  ],
+  [
+    "a gateway's empty list of errors",
+    404,
+    { errors: [], message: 'no route' },
+    /HTTP 404. Check that --vault-address/,
+  ],
+  ["a gateway's 403", 403, { reason: 'Forbidden' }, /HTTP 403. Check that --vault-address/],
+  ["a proxy's timeout", 408, undefined, /HTTP 408/],
   ['a storage failure', 400, { errors: ['storage: connection reset'] }, /HTTP 400: storage: connection reset/],
   [
     'a missing right',
@@ -50,6 +64,15 @@ test.for(Object.keys(calls).flatMap((call) => failures.map((failure) => [call, .
 
 test('a successful reply of the wrong shape names what it lacks, and quotes nothing', async () => {
   await expect(readKey(answering(200, { data: { password: 'hunter2' } }), key)).rejects.toThrow(
-    /^The reply to GET managed\/transit_engine\/shop\/pay\/keys\/cards has no valid data\.type\. Check[^:]*$/,
+    /^(?!.*hunter2)The reply to GET managed\/transit_engine\/shop\/pay\/keys\/cards is not in Vault's form \(reply\.data\.type: is required; /,
   );
+});
+
+test('a Vault that cannot read a single mount is told which version is needed', async () => {
+  const vault = answering(405, { errors: ['1 error occurred:\n\t* unsupported operation\n\n'] });
+  await expect(readMount(vault, engine)).rejects.toMatchObject({
+    remedy: 'stall',
+    message: expect.stringContaining('Vault 1.10 or later'),
+  });
+  await expect(readMount(answering(405, undefined), engine)).rejects.toMatchObject({ remedy: 'retry' });
 });

@@ -15,6 +15,9 @@ export const UNMOUNTABLE_NAME = 'tune';
 const mountSchema = z.object({ type: z.string(), description: z.string() });
 export type Mount = z.infer<typeof mountSchema>;
 
+const mountReply = z.object({ data: mountSchema });
+const tableReply = z.object({ data: z.record(z.string(), mountSchema) });
+
 export function mountPath({ namespace, name }: EngineName): string {
   return path`managed/transit_engine/${namespace}/${name}`;
 }
@@ -30,12 +33,15 @@ export async function readMount(vault: Vault, engine: EngineName): Promise<Mount
   if (engine.name === UNMOUNTABLE_NAME) return undefined;
   const answer = await vault.send('GET', `sys/mounts/${mountPath(engine)}`);
   if (says(answer, 400, /^No secret engine mount at/)) return undefined;
-  return bodyOf(answer, z.object({ data: mountSchema })).data;
+  if (says(answer, 405, /unsupported operation/)) {
+    throw Failure.stall('This Vault cannot read a single mount, which needs Vault 1.10 or later. Upgrade Vault.');
+  }
+  return bodyOf(answer, mountReply).data;
 }
 
 /** The whole table, by path. Its cost grows with the number of mounts. */
 export async function listMounts(vault: Vault): Promise<Record<string, Mount>> {
-  return bodyOf(await vault.send('GET', 'sys/mounts'), z.object({ data: z.record(z.string(), mountSchema) })).data;
+  return bodyOf(await vault.send('GET', 'sys/mounts'), tableReply).data;
 }
 
 export async function mount(vault: Vault, engine: EngineName, wanted: Mount): Promise<void> {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Failure, type HttpReply, type HttpRequest } from '../../../index.ts';
+import { Failure, type HttpReply, type HttpRequest, parseBounded } from '../../../index.ts';
 
 export interface Call {
   readonly method: HttpRequest['method'];
@@ -16,16 +16,20 @@ export interface Answer extends Pick<HttpReply, 'status' | 'ok' | 'json' | 'retr
 }
 
 const MAX_COMPLAINT_LENGTH = 400;
-const errorsSchema = z.object({ errors: z.array(z.string()) });
+
+/** Some gateways have a list of `errors` too, beside members that Vault never sends. */
+const errorsSchema = z.strictObject({ errors: z.array(z.string()), data: z.unknown().optional() });
 
 export function answerOf(call: Call, { status, ok, json, retryAfterMs }: HttpReply): Answer {
-  const complaint = errorsSchema
-    .safeParse(json)
-    .data?.errors.join('; ')
+  const complaint = parseBounded(errorsSchema, json)
+    .value?.errors.slice(0, MAX_COMPLAINT_LENGTH)
+    .join('; ')
     .replace(/^\d+ errors? occurred:\s*\* /, '')
-    .replaceAll('\n\t* ', '; ')
-    .replaceAll(/\s+/g, ' ')
-    .trim();
+    .split('\n\t* ', MAX_COMPLAINT_LENGTH)
+    .join('; ')
+    .trim()
+    .split(/\s+/, MAX_COMPLAINT_LENGTH)
+    .join(' ');
   return { call, status, ok, json, retryAfterMs, complaint };
 }
 
@@ -36,7 +40,7 @@ export function says({ status, complaint }: Answer, expectedStatus: number, expl
 
 function adviceFor(answer: Answer): string {
   if (says(answer, 403, /invalid token/)) return 'The token is unknown to Vault or has expired: replace it.';
-  if (answer.status === 403) return "Check that the operator's token is valid and that its policy covers this path.";
+  if (says(answer, 403, /^/)) return "Check that the operator's token is valid and that its policy covers this path.";
   if (answer.status >= 300 && answer.status < 400) {
     return 'Redirects are not followed: set --vault-address to the active node.';
   }
@@ -69,11 +73,11 @@ export function expectSuccess(answer: Answer): void {
 /** The body of a successful reply. */
 export function bodyOf<Body>(answer: Answer, schema: z.ZodType<Body>): Body {
   expectSuccess(answer);
-  const parsed = schema.safeParse(answer.json);
-  if (parsed.success) return parsed.data;
-  const field = parsed.error.issues[0]?.path.join('.');
+  const parsed = parseBounded(schema, answer.json);
+  if (parsed.valid) return parsed.value;
+  const problem = answer.json === undefined ? 'is not a JSON object' : `is not in Vault's form (${parsed.problem})`;
   throw Failure.retry(
-    `The reply to ${answer.call.method} ${answer.call.path} ${field ? `has no valid ${field}` : 'is not a JSON object'}. ` +
+    `The reply to ${answer.call.method} ${answer.call.path} ${problem}. ` +
       'Check that --vault-address is the address of Vault.',
   );
 }

@@ -20,7 +20,7 @@ async function readAuthority(file: string): Promise<string> {
 }
 
 export function serverAt(address: string, { namespace, caCerts }: Settings): Server {
-  const endpoint = new URL(address).href.replace(/\/+$/, '');
+  const endpoint = new URL(address).href.replace(/(?<!\/)\/+$/, '');
   let trusted: { readonly tls: Tls; readonly at: number } | undefined;
 
   async function trust(): Promise<Tls | undefined> {
@@ -34,7 +34,7 @@ export function serverAt(address: string, { namespace, caCerts }: Settings): Ser
 
   return {
     endpoint,
-    namespace: namespace?.replaceAll(/^\/+|\/+$/g, '') || undefined,
+    namespace: namespace?.replaceAll(/^\/+|(?<!\/)\/+$/g, '') || undefined,
     async send(http, call, { token, readOnly }) {
       const headers = {
         // Vault Agent and Vault Proxy can be set to refuse requests without it.

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { path } from '../../../index.ts';
+import { parseBounded, path } from '../../../index.ts';
 import type { Vault } from './client.ts';
 import { type EngineName, mountPath } from './mounts.ts';
 import { type Answer, bodyOf, expectSuccess, says } from './reply.ts';
@@ -28,12 +28,15 @@ export type KeyConfig = Partial<Omit<TransitKey, 'type' | 'latest_version' | 'mi
 /** How a version 2 KV engine answers on a path that it does not have. */
 const kvRefusal = z.object({ data: z.null(), warnings: z.array(z.string()) });
 
+const cacheReply = z.object({ data: z.object({ size: z.number() }) });
+const listReply = z.object({ data: z.object({ keys: z.array(z.string()) }) });
+
 const keyPath = ({ engine, name }: KeyName): string => mountPath(engine) + path`/keys/${name}`;
 
 /** The mount has nothing stored at this path, or no such path. */
 function isNotInMount(answer: Answer): boolean {
   return (
-    says(answer, 404, /^$|^unsupported path/) || (answer.status === 404 && kvRefusal.safeParse(answer.json).success)
+    says(answer, 404, /^$|^unsupported path/) || (answer.status === 404 && parseBounded(kvRefusal, answer.json).valid)
   );
 }
 
@@ -42,12 +45,14 @@ function isNotFound(answer: Answer): boolean {
   return isNotInMount(answer) || says(answer, 404, /^no handler for route .* route entry not found/);
 }
 
+/** The size of an engine's cache. It is `disabled` in a Vault that runs with `disable_cache`. */
+export type CacheSize = number | 'disabled';
+
 /** For a path that has a mount. `undefined` when that is not a transit engine at exactly this path. */
-export async function readCacheSize(vault: Vault, engine: EngineName): Promise<number | undefined> {
+export async function readCacheSize(vault: Vault, engine: EngineName): Promise<CacheSize | undefined> {
   const answer = await vault.send('GET', `${mountPath(engine)}/cache-config`);
-  return isNotInMount(answer)
-    ? undefined
-    : bodyOf(answer, z.object({ data: z.object({ size: z.number() }) })).data.size;
+  if (says(answer, 500, /^caching is disabled for this transit mount/)) return 'disabled';
+  return isNotInMount(answer) ? undefined : bodyOf(answer, cacheReply).data.size;
 }
 
 export async function writeCacheSize(vault: Vault, engine: EngineName, size: number): Promise<void> {
@@ -57,7 +62,7 @@ export async function writeCacheSize(vault: Vault, engine: EngineName, size: num
 export async function listKeys(vault: Vault, engine: EngineName): Promise<string[]> {
   const answer = await vault.send('GET', `${mountPath(engine)}/keys?list=true`);
   if (isNotFound(answer)) return [];
-  return bodyOf(answer, z.object({ data: z.object({ keys: z.array(z.string()) }) })).data.keys;
+  return bodyOf(answer, listReply).data.keys;
 }
 
 export async function readKey(vault: Vault, key: KeyName): Promise<TransitKey | undefined> {

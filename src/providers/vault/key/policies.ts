@@ -6,7 +6,7 @@ export const USES = ['read', 'encrypt', 'decrypt', 'rewrap', 'datakey', 'hmac', 
 export type Use = (typeof USES)[number];
 
 const HASHES = ['sha2-224', 'sha2-256', 'sha2-384', 'sha2-512'];
-const RULE = /\s*path\s+"([^"\\]*)"\s*\{\s*capabilities\s*=\s*\[\s*"(\w+)"\s*,?\s*\]\s*\}\s*/gy;
+const RULE = /\s*path\s+"([^"\\]*)"\s*\{\s*capabilities\s*=\s*\[\s*"(\w+)"\s*(?:,\s*)?\]\s*\}\s*/gy;
 
 interface Rule {
   readonly path: string;
