@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { storedDefault, type ResourceType } from '../../index.ts';
+import { limitedEntries } from './limits.ts';
 
 export function typeOf(kind: string): ResourceType {
   return {
@@ -24,8 +25,7 @@ export const objectRef = z.object({
 
 export const connectionRef = objectRef.describe('The PulsarConnection to the cluster.');
 
-export const geoReplicationRefs = z
-  .array(objectRef)
+export const geoReplicationRefs = limitedEntries(z.array(objectRef))
   .optional()
   .describe('PulsarGeoReplications. Each adds its destination cluster and the local one.');
 

@@ -31,18 +31,29 @@ function isOwnRecord({ connection, endpoint }: Admin, name: string, record: Clus
 
 const names = z.array(z.string());
 
+const BATCH_SIZE = 32;
+
+/** The broker decides how many items there are, so only a few calls may wait at a time. */
+async function flatMapInBatches(
+  items: readonly string[],
+  read: (item: string) => Promise<string[]>,
+): Promise<string[]> {
+  const batches: string[][][] = [];
+  for (let start = 0; start < items.length; start += BATCH_SIZE) {
+    batches.push(await Promise.all(items.slice(start, start + BATCH_SIZE).map(read)));
+  }
+  return batches.flat(2);
+}
+
 /** The broker removes a record that is in use, and replication to that cluster then stops without a word. */
 async function assertUnused(admin: Admin, cluster: string): Promise<void> {
   const list = async (at: string): Promise<string[]> =>
     (await admin.read(`find what replicates to ${cluster}`, at, names)) ?? [];
-  const usersIn = async (tenant: string): Promise<string[]> => {
-    const namespaces = (await list(path`/namespaces/${tenant}`)).filter(
-      (name) => namespaceName.safeParse(name).success,
-    );
-    const lists = await Promise.all(namespaces.map((name) => list(`${namespacePath(name)}/replication`)));
-    return namespaces.filter((_name, index) => lists[index]?.includes(cluster));
-  };
-  const users = (await Promise.all((await list('/tenants')).map(usersIn))).flat();
+  const listed = await flatMapInBatches(await list('/tenants'), (tenant) => list(path`/namespaces/${tenant}`));
+  const users = await flatMapInBatches(listed, async (name) => {
+    const clusters = namespaceName.safeParse(name).success ? await list(`${namespacePath(name)}/replication`) : [];
+    return clusters.includes(cluster) ? [name] : [];
+  });
   if (users.length === 0) return;
   throw Failure.retry(
     `The cluster ${cluster} stays registered while namespaces replicate to it: ${users.slice(0, 5).join(', ')}. ` +

@@ -1,10 +1,10 @@
 import type { z } from 'zod';
-import { canonicalJson } from '../../index.ts';
+import { canonicalJson, parseBounded } from '../../index.ts';
 
 /** Undefined unless the text is JSON of this shape. The parser's message, which quotes the text, is dropped. */
 export function parseJson<Value>(text: string | undefined, shape: z.ZodType<Value>): Value | undefined {
   try {
-    return shape.parse(JSON.parse(text ?? ''));
+    return parseBounded(shape, JSON.parse(text ?? '')).value;
   } catch {
     return undefined;
   }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { path } from '../../index.ts';
+import { limitedText } from './limits.ts';
 
 /** `.` and `..` cannot be a segment of a URL. */
 const NO_DOTS = String.raw`(?!\.\.?(?:/|$))`;
@@ -7,20 +8,24 @@ const NO_DOTS = String.raw`(?!\.\.?(?:/|$))`;
 const WORD = String.raw`${NO_DOTS}[-=:.\w]+`;
 const CHARACTERS = 'letters, digits and - = : . _';
 
-export const simpleName = z.string().regex(new RegExp(`^${WORD}$`), `must be made of ${CHARACTERS}`);
+const anyName = limitedText(z.string());
+
+export const simpleName = anyName.regex(new RegExp(`^${WORD}$`), `must be made of ${CHARACTERS}`);
 
 /** A role, or the key of a property: any text that can be a segment of a URL. */
-export const freeName = z.string().refine((name) => !['', '.', '..'].includes(name), 'cannot be empty, . or ..');
+export const freeName = anyName.refine((text) => !['', '.', '..'].includes(text), 'cannot be empty, . or ..');
 
-export const namespaceName = z
-  .string()
-  .regex(new RegExp(`^${WORD}/${WORD}$`), `must be tenant/namespace, each made of ${CHARACTERS}`);
+export const namespaceName = anyName.regex(
+  new RegExp(`^${WORD}/${WORD}$`),
+  `must be tenant/namespace, each made of ${CHARACTERS}`,
+);
 
 const TOPIC = new RegExp(`^(?:(?:(persistent|non-persistent)://)?(${WORD}/${WORD})/)?(${NO_DOTS}[^/]+)$`);
 
-export const topicName = z
-  .string()
-  .regex(TOPIC, 'must be tenant/namespace/topic, with or without persistent:// or non-persistent:// in front');
+export const topicName = anyName.regex(
+  TOPIC,
+  'must be tenant/namespace/topic, with or without persistent:// or non-persistent:// in front',
+);
 
 export interface TopicName {
   /** `persistent://tenant/namespace/topic` */

@@ -14,6 +14,8 @@ export interface Session {
   readonly tokens: TokenSource;
   /** The clusters that each endpoint last listed. A connection's probe keeps it fresh for all of its tenants. */
   readonly clusters: Map<string, readonly string[]>;
+  /** For each endpoint and domain, whether the broker tells an absent topic from one without partitions. */
+  readonly absenceProbes: Map<string, Promise<boolean>>;
   readonly conceal: (credential: string) => void;
 }
 
@@ -39,6 +41,7 @@ export const pulsar = defineProvider({
     fileRoots: host.settings.fileRoots,
     tokens: createTokenSource(host),
     clusters: new Map(),
+    absenceProbes: new Map(),
     conceal: host.conceal,
   }),
 });

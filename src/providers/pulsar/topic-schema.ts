@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { Failure, type Change } from '../../index.ts';
+import { Failure, type Change, parseBounded } from '../../index.ts';
 import type { Admin } from './connection/admin.ts';
+import { isFromBroker } from './connection/replies.ts';
 import { respelled } from './json-text.ts';
 import type { TopicName } from './names.ts';
 
@@ -71,10 +72,10 @@ const receipt = z.object({ version: z.object({ version: z.number() }) });
 export async function uploadSchema(admin: Admin, topic: TopicName, wanted: SchemaInfo): Promise<string> {
   const action = `upload spec.schemaInfo to ${topic.full}`;
   const reply = await admin.send({ method: 'POST', path: `${topic.schemaPath}/schema`, json: wanted });
-  if (reply.status === 409) {
+  if (reply.status === 409 && isFromBroker(reply)) {
     throw Failure.stall(admin.failure(action, reply, 'Change the schema, or schemaCompatibilityStrategy.').message);
   }
-  if (reply.status === 422) throw Failure.stall(admin.failure(action, reply).message);
+  if (reply.status === 422 && isFromBroker(reply)) throw Failure.stall(admin.failure(action, reply).message);
   if (!reply.ok) throw admin.failure(action, reply);
-  return `${digestOf(wanted.type, wanted.schema)}@${receipt.safeParse(reply.json).data?.version.version}`;
+  return `${digestOf(wanted.type, wanted.schema)}@${parseBounded(receipt, reply.json).value?.version.version}`;
 }

@@ -13,6 +13,7 @@ import { changesOf, entriesOf, stepsTowards } from './policies/plan.ts';
 import { POLICIES, PROPERTY } from './policies/table.ts';
 import { pulsar } from './provider.ts';
 import { references } from './replication.ts';
+import { readPartitions } from './topic-partitions.ts';
 import { readSchemas, schemaChanges, schemaInfo, uploadSchema } from './topic-schema.ts';
 
 const target = z.object({
@@ -80,8 +81,6 @@ function inheritedEntries(object: KubeObject): string[] {
   ];
 }
 
-const metadata = z.object({ partitions: z.int() });
-
 export const pulsarTopic = defineKind({
   type: typeOf('PulsarTopic'),
   description: 'A Pulsar topic, with its partitions, policies and schema. Deleting it deletes its messages.',
@@ -112,16 +111,16 @@ export const pulsarTopic = defineKind({
   connect: async (context) => ({ ...(await connect(context)), scope: fullName(context.target) }),
 
   async observe(context) {
-    const { client, name, spec } = context;
+    const { client, name, session, spec } = context;
     const topic = parseTopic(name);
-    const stored = await client.read(`read topic ${name}`, `${topic.path}/partitions`, metadata);
-    if (stored === undefined) return absentFrom(context, 'namespace', topic.namespace);
+    const partitions = await readPartitions(client, session, topic);
+    if (partitions === undefined) return absentFrom(context, 'namespace', topic.namespace);
     const goals = goalsFor('topic', context);
     const [found, schemas] = await Promise.all([
       readPolicies(holderOf(context), goals),
       spec?.schemaInfo ? readSchemas(client, topic) : [],
     ]);
-    return { exists: true, state: { partitions: stored.partitions, goals, found, schemas } };
+    return { exists: true, state: { partitions, goals, found, schemas } };
   },
 
   diff: ({ spec, held }, { partitions, goals, found, schemas }) => [

@@ -3,6 +3,9 @@ import { z } from 'zod';
 /** What the broker, and a spec, write for "no limit". */
 export const UNLIMITED = -1;
 
+/** Arithmetic on a number of a million digits takes seconds. */
+const MAX_LENGTH = 100;
+
 const DECIMAL = String.raw`\d+(?:\.\d*)?|\.\d+`;
 
 /** Exact, because in floating point 1.1M is a little over 1,100,000 and would be rounded up. */
@@ -59,6 +62,10 @@ export function parseBytes(quantity: string | number): number | undefined {
 
 function parsedBy<Input>(parse: (input: Input) => number | undefined, expected: string) {
   return (input: Input, context: z.RefinementCtx): number => {
+    if (String(input).length > MAX_LENGTH) {
+      context.addIssue(`may have at most ${MAX_LENGTH} characters`);
+      return z.NEVER;
+    }
     const value = parse(input);
     if (value === undefined) context.addIssue(`${JSON.stringify(input)} is not ${expected}`);
     return value ?? z.NEVER;

@@ -37,7 +37,8 @@ const BUDGETS: [what: string, kind: Kind, spec: object, toReady: number[], atRes
   ['a bare namespace', pulsarNamespace, { name: 'public/a' }, [2, 1, 3], 1],
   ['a namespace with two policies', pulsarNamespace, { name: 'public/a', ...policies }, [3, 3, 4], 1],
   ['a bare topic', pulsarTopic, { name: 'a', partitions: 8 }, [2, 1, 3], 1],
-  ['a topic with two policies', pulsarTopic, { name: 'a', ...policies }, [3, 3, 10], 3],
+  // The first topic without partitions also finds out how the broker answers for one that does not exist.
+  ['a topic with two policies', pulsarTopic, { name: 'a', ...policies }, [3, 3, 11], 3],
   [
     'a namespace’s permission',
     pulsarPermission,

@@ -236,13 +236,20 @@ describe.concurrent('a connection', () => {
     context.expect(sim.state.namespaces.get('public/default')?.grants.size).toBe(0);
   });
 
-  test('whose ingress answers 404 does not make a resource look deleted', async (context) => {
+  test.for([
+    ['an ingress', { text: 'default backend - 404' }, 'default backend - 404'],
+    [
+      'the service proxy',
+      { body: { kind: 'Status', message: 'services "pulsar" not found', reason: 'NotFound', code: 404 } },
+      'services "pulsar" not found',
+    ],
+  ] as const)('behind %s that answers 404 does not make a resource look deleted', async ([, reply, said], context) => {
     const sim = await simulate(context);
     const { ns, make, fails } = await connectTo(cluster, context, sim);
     await make(pulsarTenant, 'a', { name: 'shop' });
-    sim.behaviour.intercept = () => ({ status: 404, text: 'default backend - 404' });
+    sim.behaviour.intercept = () => ({ status: 404, ...reply });
     await ns.delete(pulsarTenant, 'a');
-    await fails(pulsarTenant, 'a', /code: 404 reason: default backend - 404\. Check the URL/);
+    await fails(pulsarTenant, 'a', new RegExp(`code: 404 reason: ${said}\\. Check the URL`));
     sim.behaviour.intercept = undefined;
     await ns.untilGone(pulsarTenant, 'a');
     context.expect(sim.state.tenants.has('shop')).toBe(false);

@@ -1,4 +1,5 @@
 import { describe, test } from 'vitest';
+import { isNotFound } from '../../../src/providers/pulsar/connection/replies.ts';
 import { adminOf, makeNamespace, recordOf, sorted, uniqueName, type Brokers } from './broker.ts';
 
 const avro = (fields: object[], more = {}) => ({
@@ -11,6 +12,31 @@ const avro = (fields: object[], more = {}) => ({
 export function describeResourceContract({ first: broker, second }: Brokers) {
   const admin = adminOf(broker);
   const local = [broker.clusterName];
+
+  test.concurrent('the version is bare text', async ({ expect }) => {
+    expect(await admin.get('/brokers/version')).toMatch(/^\d+\.\d+\.\d+/);
+  });
+
+  test.concurrent('a 404 has a reason alone, which the provider takes for the broker’s own', async ({ expect }) => {
+    const { tenant, name } = await makeNamespace(broker);
+    const paths = [
+      `/clusters/${tenant}`,
+      `/tenants/${tenant}-x`,
+      `/namespaces/${tenant}-x`,
+      ...[`${tenant}-x/n`, `${tenant}/x`].flatMap((absent) => [
+        ...['', '/replication', '/permissions'].map((below) => `/namespaces/${absent}${below}`),
+        `/persistent/${absent}`,
+        `/persistent/${absent}/t/partitions`,
+        `/non-persistent/${absent}/t/partitions`,
+      ]),
+      ...['partitions', 'permissions', 'retention', 'properties'].map((below) => `/persistent/${name}/t/${below}`),
+      `/non-persistent/${name}/t/partitions`,
+    ];
+    for (const path of paths) {
+      const { status, body } = await admin.call('GET', path);
+      expect.soft(isNotFound({ status, json: body }, path), `${path}: ${status} ${JSON.stringify(body)}`).toBe(true);
+    }
+  });
 
   describe.concurrent('clusters and tenants', () => {
     test('a cluster record is created with PUT, replaced whole with POST, and deleted while in use', async ({

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { failureOf, isNotFound } from '../../../src/providers/pulsar/connection/replies.ts';
+import { failureOf, isFromPulsar, isNotFound } from '../../../src/providers/pulsar/connection/replies.ts';
 
 function reply(status: number, body: object | string) {
   const [json, text] = typeof body === 'string' ? [undefined, body] : [body, JSON.stringify(body)];
@@ -35,9 +35,39 @@ test.for([
   expect(failure.message.slice(-ending.length)).toBe(ending);
 });
 
-test('only Pulsar’s own 404 means "absent"', () => {
-  const bodies = [{ reason: '' }, { message: 'Not Found' }, 'default backend - 404', ''];
-  expect(bodies.map((body) => isNotFound(reply(404, body)))).toEqual([true, false, false, false]);
+test.for([
+  ['Tenant does not exist', '/tenants/t'],
+  ["Tenant doesn't exist", '/tenants/t'],
+  ['Cluster does not exist', '/clusters/c'],
+  ['Namespace not found', '/persistent/t/n/a/partitions'],
+  ['Partitioned Topic persistent://t/n/a not found', '/persistent/t/n/a/partitions'],
+])('Pulsar’s own "%s" means "absent"', ([reason, path]) => {
+  expect(isNotFound(reply(404, { reason }), path)).toBe(true);
+});
+
+test.for([
+  { kind: 'Status', status: 'Failure', message: 'services "pulsar" not found', reason: 'NotFound', code: 404 },
+  { reason: 'Tenant does not exist', requestId: '1' },
+  { reason: 'NotFound' },
+  { reason: 'route not found' },
+  { reason: 'Cluster not found' },
+  { reason: '' },
+  { message: 'Not Found' },
+  'default backend - 404',
+  '',
+])('a gateway’s 404 with %j does not', (body) => {
+  expect(isNotFound(reply(404, body), '/tenants/t')).toBe(false);
+  expect(failureOf('act', reply(404, body), 'c').remedy).toBe('retry');
+});
+
+test.for([
+  [403, { kind: 'Status', message: 'services "pulsar" is forbidden', reason: 'Forbidden' }],
+  [401, { reason: 'Unauthorized' }],
+  [400, { reason: 'BAD_REQUEST' }],
+  [405, '<html>405 Not Allowed</html>'],
+])('a gateway’s %i is not the broker’s refusal, and is tried again', ([status, body]) => {
+  expect(isFromPulsar(reply(status, body))).toBe(false);
+  expect(failureOf('act', reply(status, body), 'c').remedy).toBe('retry');
 });
 
 test('a long reason is cut before an echoed token, never inside it', () => {

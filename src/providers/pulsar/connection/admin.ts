@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { Failure, type BaseContext, type HttpReply, type HttpRequest } from '../../../index.ts';
+import { Failure, type BaseContext, type HttpReply, type HttpRequest, parseBounded } from '../../../index.ts';
 import type { Session } from '../provider.ts';
 import { bearerOf, tlsOf } from './credentials.ts';
 import { failureOf, isFromPulsar, isNotFound } from './replies.ts';
@@ -91,17 +91,18 @@ export async function openAdmin(context: Surroundings, connection: NamedConnecti
     failure,
     async read(action, path, shape) {
       const reply = await send({ method: 'GET', path });
-      if (isNotFound(reply)) return undefined;
+      if (isNotFound(reply, path)) return undefined;
       if (!reply.ok) throw failure(action, reply);
-      const parsed = shape.safeParse(reply.json);
-      if (parsed.success) return parsed.data;
+      const parsed = parseBounded(shape, reply.json);
+      if (parsed.valid) return parsed.value;
+      const problem = reply.json === undefined ? 'The reply is not JSON' : parsed.problem;
       throw Failure.retry(
-        `Could not ${action}: ${endpoint} did not answer as Pulsar does. Check the URL of PulsarConnection ${name}.`,
+        `Could not ${action}: ${endpoint} did not answer as Pulsar does. Check the URL of PulsarConnection ${name}. (${problem})`,
       );
     },
     async write(action, { advice, ...call }) {
       const reply = await send(call);
-      if (reply.ok || (call.method === 'DELETE' && isNotFound(reply))) return reply;
+      if (reply.ok || (call.method === 'DELETE' && isNotFound(reply, call.path))) return reply;
       throw failure(action, reply, advice?.[reply.status]);
     },
   };

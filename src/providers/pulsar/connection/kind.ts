@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { defineReferenceKind, Failure } from '../../../index.ts';
+import { defineReferenceKind, Failure, parseBounded } from '../../../index.ts';
 import { categories } from '../api-group.ts';
 import { connectionConventions } from '../conventions.ts';
 import { asSet } from '../names.ts';
@@ -10,12 +10,14 @@ import type { Sources } from './credentials.ts';
 import { isFromPulsar } from './replies.ts';
 import { connections, type ConnectionSpec } from './spec.ts';
 
+const clusterNames = z.array(z.string());
+
 /** Undefined when the broker knows the role and does not let it list them. */
 async function listClusters(admin: Admin): Promise<string[] | undefined> {
   const reply = await admin.send({ method: 'GET', path: '/clusters' });
   if ((reply.status === 401 || reply.status === 403) && isFromPulsar(reply)) return undefined;
   if (!reply.ok) throw admin.failure(`reach ${admin.endpoint}`, reply);
-  const names = z.array(z.string()).safeParse(reply.json).data;
+  const names = parseBounded(clusterNames, reply.json).value;
   if (names === undefined) throw Failure.retry(`${admin.endpoint} did not answer as Pulsar does. Check the admin URL.`);
   return asSet(names);
 }

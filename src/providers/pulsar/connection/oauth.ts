@@ -1,5 +1,12 @@
 import { z } from 'zod';
-import { createTokenCache, Failure, type Host, type HttpReply, type IssuedToken } from '../../../index.ts';
+import {
+  createTokenCache,
+  Failure,
+  type Host,
+  type HttpReply,
+  type IssuedToken,
+  parseBounded,
+} from '../../../index.ts';
 
 /** What the client-credentials flow needs. */
 export interface Grant {
@@ -18,7 +25,7 @@ const issued = z.object({ access_token: z.string().min(1), expires_in: z.coerce.
 const denial = z.object({ error: z.string(), error_description: z.string().optional() });
 
 function refusal(what: string, reply: HttpReply): Failure {
-  const said = denial.safeParse(reply.json).data;
+  const said = parseBounded(denial, reply.json).value;
   const detail = said ? ` (${[said.error, said.error_description].filter(Boolean).join(': ')})` : '';
   return Failure.retry(`${what}: the answer was HTTP ${reply.status}${detail}. Check spec.authentication.oauth2.`, {
     retryAfterMs: reply.retryAfterMs,
@@ -29,7 +36,7 @@ type Tools = Pick<Host<unknown>, 'http' | 'conceal'>;
 
 async function logIn({ http }: Tools, grant: Grant): Promise<IssuedToken> {
   const configuration = await http({ method: 'GET', url: `${grant.issuer}/.well-known/openid-configuration` });
-  const url = configuration.ok ? discovery.safeParse(configuration.json).data?.token_endpoint : undefined;
+  const url = configuration.ok ? parseBounded(discovery, configuration.json).value?.token_endpoint : undefined;
   if (url === undefined) throw refusal(`The OAuth2 issuer ${grant.issuer} names no token_endpoint`, configuration);
   if (grant.issuer.startsWith('https:') && new URL(url).protocol !== 'https:') {
     throw Failure.retry(`The OAuth2 issuer ${grant.issuer} names a token_endpoint without TLS, so no secret was sent.`);
@@ -43,7 +50,7 @@ async function logIn({ http }: Tools, grant: Grant): Promise<IssuedToken> {
   });
   const headers = { 'content-type': 'application/x-www-form-urlencoded', accept: 'application/json' };
   const reply = await http({ method: 'POST', url, headers, body: form.toString(), readOnly: true });
-  const token = reply.ok ? issued.safeParse(reply.json).data : undefined;
+  const token = reply.ok ? parseBounded(issued, reply.json).value : undefined;
   if (token === undefined) throw refusal(`The OAuth2 issuer ${grant.issuer} gave no token`, reply);
   return { token: token.access_token, renewAfterMs: token.expires_in * 800 };
 }

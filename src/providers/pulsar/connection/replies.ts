@@ -1,26 +1,64 @@
+import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
-import { Failure, type HttpReply } from '../../../index.ts';
+import { Failure, type HttpReply, parseBounded } from '../../../index.ts';
 
-/** Pulsar's own errors have a `reason`. Those of its servlet container have a `message`. */
-const ownError = z.object({ reason: z.string() });
-const containerError = z.object({ message: z.string() });
+/** Pulsar's own errors have a `reason` and nothing else. Those of its servlet container repeat the URL. */
+const ownError = z.strictObject({ reason: z.string() });
+const containerError = z.object({ message: z.string(), url: z.string(), status: z.string() });
+const anyError = z.object({ message: z.string().optional(), reason: z.string().optional() });
 
-export const isFromPulsar = (reply: HttpReply): boolean => ownError.safeParse(reply.json).success;
+/**
+ * The broker's explanation, if the broker itself refused. Gateways have a `reason` too, but beside other members, as
+ * in the API server's service proxy, or as the mere name of the status.
+ */
+function ownReason({ json, status }: HttpReply): string | undefined {
+  const reason = parseBounded(ownError, json).value?.reason;
+  const statusName = new RegExp(`^${STATUS_CODES[status]?.replaceAll(' ', '[ _-]?') ?? ''}$`, 'i');
+  return reason && !statusName.test(reason) ? reason : undefined;
+}
 
-/** An ingress that has lost its route also answers 404, and that must not read as "absent". */
-export const isNotFound = (reply: HttpReply): boolean => reply.status === 404 && isFromPulsar(reply);
+export const isFromPulsar = (reply: HttpReply): boolean => ownReason(reply) !== undefined;
+
+/** Some refusals, such as that of a schema, come from the broker's servlet container and not from Pulsar's own code. */
+export const isFromBroker = (reply: HttpReply): boolean =>
+  isFromPulsar(reply) || parseBounded(containerError, reply.json).valid;
+
+const RESOURCE = /^(?:The )?(?:Tenant|Namespace|(?:Partitioned )?Topic|Schemas?|Policies)\b/i;
+const IS_MISSING = /not found|not exist|n't exist/;
+
+/**
+ * Whether the broker says that what is at `path` does not exist. A gateway that has lost its route also answers 404,
+ * and that must not read as "absent", so the reason has to name a kind of resource that Pulsar has.
+ */
+export function isNotFound(reply: HttpReply, path = ''): boolean {
+  const reason = reply.status === 404 ? (ownReason(reply) ?? '') : '';
+  // Some gateways call the servers behind them a cluster.
+  const subject = path.startsWith('/clusters/') ? /^Cluster\b/ : RESOURCE;
+  return subject.test(reason) && IS_MISSING.test(reason);
+}
+
+const MAX_REASON_LENGTH = 400;
 
 function reasonOf({ json, text }: HttpReply): string {
-  const reason = ownError.safeParse(json).data?.reason ?? containerError.safeParse(json).data?.message ?? text;
+  const said = parseBounded(anyError, json).value;
   // A 500 comes with the whole Java stack.
-  const [summary = ''] = reason.split('Stacktrace:');
-  const line = summary.replaceAll(/\s+/g, ' ').trim().replace(/\.$/, '');
+  const [summary = ''] = (said?.message ?? said?.reason ?? text).split('Stacktrace:', 1);
+  const line = summary.trim().split(/\s+/, MAX_REASON_LENGTH).join(' ').replace(/\.$/, '');
+  if (line.length <= MAX_REASON_LENGTH) return line || 'none given';
   // A long one is cut between words: part of an echoed credential would not be recognised, and so not be hidden.
-  return line.length > 400 ? `${line.slice(0, line.lastIndexOf(' ', 400) + 1)}[…]` : line || 'none given';
+  return `${line.slice(0, line.lastIndexOf(' ', MAX_REASON_LENGTH) + 1)}[…]`;
 }
 
 /** The request itself is at fault, so sending it again cannot help. Not 422, which a busy topic also causes. */
 const NEEDS_AN_EDIT = new Set([400, 405, 406, 415]);
+
+/** The broker's JSON parser refuses a body in plain text. */
+const PARSER_ERROR = /^(?:Cannot (?:deserialize|construct)|Unrecognized (?:field|token)|Numeric value)/;
+
+function needsAnEdit(reply: HttpReply): boolean {
+  if (!NEEDS_AN_EDIT.has(reply.status)) return false;
+  return isFromBroker(reply) || PARSER_ERROR.test(reply.text);
+}
 
 function adviceFor(reply: HttpReply, connection: string): string {
   const check = (what: string): string => ` Check the ${what} of PulsarConnection ${connection}.`;
@@ -33,6 +71,6 @@ function adviceFor(reply: HttpReply, connection: string): string {
 export function failureOf(action: string, reply: HttpReply, connection: string, advice?: string): Failure {
   const cause = `Could not ${action}: code: ${reply.status} reason: ${reasonOf(reply)}.`;
   const message = advice ? `${cause} ${advice}` : cause + adviceFor(reply, connection);
-  if (NEEDS_AN_EDIT.has(reply.status)) return Failure.stall(message);
+  if (needsAnEdit(reply)) return Failure.stall(message);
   return isNotFound(reply) ? Failure.wait(message) : Failure.retry(message, { retryAfterMs: reply.retryAfterMs });
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Failure, sensitive, type Readable, type Referent } from '../../../index.ts';
 import { typeOf } from '../api-group.ts';
+import { limitedText } from '../limits.ts';
 
 const FILE = 'A file in the operator’s pod, below a --pulsar-file-root.';
 const text = (description: string) => z.string().optional().describe(description);
@@ -14,7 +15,7 @@ const credential = z.object({
 export type Credential = z.output<typeof credential>;
 
 /** An address shows in status and in the record, so it may not carry a password. */
-const webUrl = z.string().refine((value) => {
+const webUrl = limitedText(z.string()).refine((value) => {
   if (value === '') return true;
   const url = URL.canParse(value) ? new URL(value) : undefined;
   return /^https?:$/.test(url?.protocol ?? '') && !(url?.username || url?.password || url?.search || url?.hash);
@@ -67,7 +68,8 @@ export const connections: Readable<ConnectionSpec> = { type: typeOf('PulsarConne
 
 /** The admin URL in one spelling, so that two connections to one broker have the same endpoint. */
 export function normalUrl(address: string): string {
-  return new URL(address).href.replace(/[/?#]+$/, '');
+  // Without the lookbehind, a long run of slashes would be searched again from each of them.
+  return new URL(address).href.replace(/(?<![/?#])[/?#]+$/, '');
 }
 
 export function endpointOf({ adminServiceSecureURL, adminServiceURL }: ConnectionSpec): string | undefined {

@@ -11,8 +11,14 @@ const pathOf = (resource: string): string => (isTopic(resource) ? parseTopic(res
 /** Actions by role. */
 export type Grants = ReadonlyMap<string, readonly string[]>;
 
+/** Pulsar has six. */
+const MAX_ACTIONS = 64;
+
 /** The broker stores an action that it does not know as null. */
-const actions = z.array(z.string().nullable()).transform((names) => asSet(names.map(String)));
+const actions = z
+  .array(z.string().nullable())
+  .max(MAX_ACTIONS)
+  .transform((names) => asSet(names.map(String)));
 
 /** By way of entries, because a record's parser would drop a role named `__proto__`. */
 const byRole = z

@@ -25,8 +25,17 @@ export function ownRoles({ spec, target, applied }: Calls): Map<string, Set<stri
   return roles;
 }
 
+const indexes = new WeakMap<readonly string[], ReadonlySet<string>>();
+
+/** Like `includes`, for a list that is asked once for each role. */
+function has(list: readonly string[], item: string): boolean {
+  const index = indexes.get(list) ?? new Set(list);
+  indexes.set(list, index);
+  return index.has(item);
+}
+
 function actionsOf(spec: Spec | undefined, { resource, role }: Grant): readonly string[] | undefined {
-  return spec?.roles.includes(role) && resourceOf(spec) === resource ? spec.actions : undefined;
+  return spec && has(spec.roles, role) && resourceOf(spec) === resource ? spec.actions : undefined;
 }
 
 export interface Grant {
@@ -40,7 +49,7 @@ export interface Grant {
 export function holdersOf({ neighbours }: Calls, { resource, role }: Grant): readonly Referent[] {
   const key = entryOf(resource, role);
   return neighbours(permissions.type.kind, { scope: resource }).filter(
-    ({ held, deleting }) => !deleting && held?.applied.includes(key),
+    ({ held, deleting }) => !deleting && held && has(held.applied, key),
   );
 }
 

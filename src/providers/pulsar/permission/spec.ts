@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Readable } from '../../../index.ts';
 import { connectionRef, LIFECYCLE_POLICIES, typeOf } from '../api-group.ts';
+import { limitedEntries } from '../limits.ts';
 import { asSet, freeName, namespaceName, parseTopic, topicName } from '../names.ts';
 
 const ACTIONS = ['produce', 'consume', 'functions', 'sources', 'sinks', 'packages'];
@@ -24,11 +25,13 @@ export function checkName({ resourceType, resourceName }: Place, context: z.Refi
 export const resourceOf = ({ resourceType, resourceName }: Place): string =>
   resourceType === 'topic' ? parseTopic(resourceName).full : resourceName;
 
+export const roleNames = limitedEntries(z.array(freeName));
+
 const spec = z
   .object({
     connectionRef,
     ...place,
-    roles: z.array(freeName).transform(asSet).describe('Each gets all of the actions.'),
+    roles: roleNames.transform(asSet).describe('Each gets all of the actions.'),
     actions: z
       .array(oneOf(ACTIONS))
       .default([])

@@ -1,19 +1,19 @@
 import { z } from 'zod';
-import type { KubeObject } from '../../../index.ts';
+import { type KubeObject, parseBounded } from '../../../index.ts';
 import { managedState } from '../conventions.ts';
-import { asSet, freeName } from '../names.ts';
+import { asSet } from '../names.ts';
 import { entryOf } from './shares.ts';
-import { checkName, permissions, place, resourceOf } from './spec.ts';
+import { checkName, permissions, place, resourceOf, roleNames } from './spec.ts';
 
 const MANAGED_STATE = 'pulsarpermissions.resource.streamnative.io/managed-state';
 
 const upstreamState = z
-  .object({ ...place, roles: z.array(freeName).nullish(), actions: z.array(z.string()).nullish() })
+  .object({ ...place, roles: roleNames.nullish(), actions: z.array(z.string()).nullish() })
   .superRefine(checkName);
 
 /** Upstream has granted what its annotation says, and may have granted what the spec says since. */
 export function inheritedEntries(object: KubeObject): string[] {
-  const states = [managedState(object, MANAGED_STATE, upstreamState), upstreamState.safeParse(object.spec).data];
+  const states = [managedState(object, MANAGED_STATE, upstreamState), parseBounded(upstreamState, object.spec).value];
   return asSet(states.flatMap((state) => state?.roles?.map((name) => entryOf(resourceOf(state), name)) ?? []));
 }
 
@@ -21,7 +21,7 @@ export function inheritedEntries(object: KubeObject): string[] {
 export function annotations(object: KubeObject, { converged }: { converged: boolean }): Record<string, string> {
   const applied =
     converged && object.metadata.annotations?.[MANAGED_STATE]
-      ? permissions.spec.safeParse(object.spec).data
+      ? parseBounded(permissions.spec, object.spec).value
       : undefined;
   if (!applied) return {};
   const { resourceType, resourceName, roles, actions } = applied;

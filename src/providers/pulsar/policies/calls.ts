@@ -5,6 +5,7 @@ import type { Admin, AdminCall } from '../connection/admin.ts';
 import { isNotFound } from '../connection/replies.ts';
 import { fieldOf, isMet, memberOf, type Found, type Goal } from './plan.ts';
 import type { Level } from './policy.ts';
+import { discardsPartOf, lacksRouteFor } from './versions.ts';
 
 /** A namespace or a topic. */
 export interface Holder {
@@ -19,7 +20,8 @@ export async function readPolicies(holder: Holder, goals: readonly Goal[], docum
   const replies = new Map([['', Promise.resolve(document)]]);
   const fetch = async (goal: Goal, at: string): Promise<unknown> => {
     const reply = await holder.admin.send({ method: 'GET', path: `${holder.path}/${at}` });
-    if (isNotFound(reply)) return undefined;
+    // A policy that the broker is too old to have is unset. Its write says so, and holds up no other.
+    if (isNotFound(reply) || (await lacksRouteFor(holder.admin, goal, reply))) return undefined;
     const action = `read spec.${fieldOf(goal)} of ${holder.name}`;
     if (!reply.ok) throw holder.admin.failure(action, reply);
     if (goal.place.as === 'text') return reply.text || undefined;
@@ -49,6 +51,17 @@ export function callFor(base: string, { place, value: wanted }: Goal): AdminCall
 /** Answers that are about this one value, so that the next policy is still worth a try. */
 const ABOUT_THE_VALUE = new Set([400, 401, 403, 404, 406, 412, 422]);
 
+/** Gives the broker's refusal of this one policy, if there is one, and throws any other failure. */
+async function write({ admin, name, path }: Holder, step: Goal): Promise<Failure | undefined> {
+  const reply = await admin.send(callFor(path, step));
+  if (reply.ok) return undefined;
+  const tooOld = await lacksRouteFor(admin, step, reply);
+  if (tooOld) return tooOld;
+  const failure = admin.failure(`${step.value === null ? 'unset' : 'set'} spec.${fieldOf(step)} on ${name}`, reply);
+  if (ABOUT_THE_VALUE.has(reply.status)) return failure;
+  throw failure;
+}
+
 /** Takes the steps in order. It fails after the last if any was refused, naming each. */
 export async function writePolicies(
   { run }: Pick<Context<unknown, unknown, unknown, unknown>, 'run'>,
@@ -65,13 +78,9 @@ export async function writePolicies(
     });
 
   const writePolicy = forStep(async (step) => {
-    const reply = await holder.admin.send(callFor(holder.path, step));
-    if (reply.ok) return true;
-    const action = `${step.value === null ? 'unset' : 'set'} spec.${fieldOf(step)} on ${holder.name}`;
-    const failure = holder.admin.failure(action, reply);
-    if (!ABOUT_THE_VALUE.has(reply.status)) throw failure;
-    refusals.set(step.policy.key, failure);
-    return false;
+    const refusal = (await discardsPartOf(holder.admin, step)) ?? (await write(holder, step));
+    if (refusal) refusals.set(step.policy.key, refusal);
+    return refusal === undefined;
   });
   const readPolicy = forStep(async (step) => isMet(step, (await readPolicies(holder, [step])).get(step.policy.key)));
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { sensitive, storedDefault } from '../../../index.ts';
 import { geoReplicationRefs } from '../api-group.ts';
+import { limitedEntries } from '../limits.ts';
 import { freeName, simpleName } from '../names.ts';
 import { duration, longDuration, size } from '../units.ts';
 
@@ -75,7 +76,7 @@ const shared = {
       bookkeeperWriteQuorum: positive,
       bookkeeperAckQuorum: positive,
       managedLedgerMaxMarkDeleteRate: text
-        .regex(/^(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?$/, 'must be a number such as "1.5"')
+        .regex(/^(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?$/, 'must be a number such as "1.5"')
         .transform(Number),
     })
     .partial(),
@@ -104,7 +105,7 @@ const shared = {
   ]),
   schemaValidationEnforced: flag,
   offloadPolicies: offloadPolicies.describe('Tiered storage. It is replaced whole.'),
-  properties: z.record(freeName, text).describe('Keys that were never named here are left alone.'),
+  properties: limitedEntries(z.record(freeName, text)).describe('Keys that were never named here are left alone.'),
   replicationClusters: z.array(simpleName).describe('Clusters that the tenant allows. Not with geoReplicationRefs.'),
   geoReplicationRefs,
 };

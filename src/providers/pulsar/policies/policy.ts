@@ -47,6 +47,8 @@ export interface Policy {
   readonly setIfItHas?: string;
   /** The key of a policy that, when the spec sets it, carries this one's value too. */
   readonly partOf?: string;
+  /** The first major version of Pulsar that has the policy, or these members of it. Older ones discard the members. */
+  readonly since?: { readonly major: number; readonly members?: readonly string[] };
   readonly sensitive?: boolean;
   readonly namespace?: Place;
   readonly topic?: Place;

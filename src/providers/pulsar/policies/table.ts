@@ -84,6 +84,8 @@ const OFFLOAD_BLANKS: Policy['blanks'] = {
   managedLedgerOffloadThresholdInBytes: [UNLIMITED],
   managedLedgerOffloadThresholdInSeconds: [UNLIMITED],
   managedLedgerOffloadDeletionLagInMillis: [],
+  // Pulsar 2.11 reports its default here, where later versions report nothing.
+  managedLedgerOffloadedReadPriority: ['', 'TIERED_STORAGE_FIRST'],
   s3ManagedLedgerOffloadMaxBlockSizeInBytes: [0, 64 * MIB],
   s3ManagedLedgerOffloadReadBufferSizeInBytes: [0, MIB],
   s3ManagedLedgerOffloadRoleSessionName: ['', 'pulsar-s3-offload'],
@@ -209,6 +211,7 @@ export const POLICIES: readonly Policy[] = [
   }),
   field('autoSubscriptionCreation', {
     convert: ({ allowAutoSubscriptionCreation = false }) => ({ allowAutoSubscriptionCreation }),
+    since: { major: 3 },
     topic: { path: 'autoSubscriptionCreation' },
   }),
   field('delayedDelivery', {
@@ -236,12 +239,16 @@ export const POLICIES: readonly Policy[] = [
       'managedLedgerOffloadDriverMetadata',
     ],
     setIfItHas: 'managedLedgerOffloadDriver',
+    since: { major: 3, members: ['managedLedgerOffloadThresholdInSeconds', 'managedLedgerExtraConfigurations'] },
     sensitive: true,
     namespace: listed('offloadPolicies', 'offload_policies', { removal: 'removeOffloadPolicies' }),
     topic: { path: 'offloadPolicies' },
   },
   offloadThreshold('offloadThresholdSize', 'offloadThreshold', 'managedLedgerOffloadThresholdInBytes'),
-  offloadThreshold('offloadThresholdTime', 'offloadThresholdInSeconds', 'managedLedgerOffloadThresholdInSeconds'),
+  {
+    ...offloadThreshold('offloadThresholdTime', 'offloadThresholdInSeconds', 'managedLedgerOffloadThresholdInSeconds'),
+    since: { major: 3 },
+  },
 ];
 
 /** Dropping it leaves the local cluster alone in the list: a topic with no list would follow its namespace's. */
@@ -261,6 +268,8 @@ export const PROPERTY = 'properties.';
 /** Each property is a policy of its own, since the broker merges what it is sent with what it has. */
 export const property = (name: string): Policy => ({
   key: PROPERTY + name,
+  // Only on a topic: older brokers can change the properties of a namespace.
+  since: { major: 3 },
   value: ({ properties = {} }) => (Object.hasOwn(properties, name) ? properties[name] : undefined),
   namespace: {
     path: 'properties',

@@ -17,6 +17,7 @@ import { initialState, inventoryOf, type PulsarState } from './state.ts';
 import { tenantRoutes } from './tenants.ts';
 import { topicPolicyRoutes } from './topic-policies.ts';
 import { topicRoutes } from './topics.ts';
+import { answerAs, type Version } from './versions.ts';
 
 export { newNamespace, newTopic, type PulsarState } from './state.ts';
 
@@ -31,6 +32,8 @@ export interface PulsarBehaviour {
 }
 
 export interface PulsarSimulatorOptions extends ServerOptions, Partial<PulsarBehaviour> {
+  /** Default `4.0.7`. */
+  version?: Version;
   /** Default `standalone`. */
   clusterName?: string;
   /** With false, everyone is a superuser, as on a broker without authentication. Default true. */
@@ -78,6 +81,7 @@ const router = createRouter(
 /** The admin REST API of a Pulsar 4.0 cluster, on loopback. */
 export async function startPulsarSimulator(options: PulsarSimulatorOptions = {}): Promise<PulsarSimulator> {
   const { clusterName = 'standalone', authentication = true, policyLagMs = 0, losesQuickWrites = false } = options;
+  const { version = '4.0.7' } = options;
   const state = initialState(clusterName);
   const access: Access = { tokens: new Map(), oauthClients: new Map(), oauthSeconds: 3600 };
   const behaviour: PulsarBehaviour = { policyLagMs, losesQuickWrites, intercept: options.intercept };
@@ -96,6 +100,7 @@ export async function startPulsarSimulator(options: PulsarSimulatorOptions = {})
 
   function serve(request: SimulatorRequest, ownerUrl?: string): SimulatorReply {
     const role = authentication ? roleOf(access, request) : SUPERUSER;
+    if (request.method === 'GET' && request.path === '/admin/v2/brokers/version') return { status: 200, text: version };
     const match = router.match(request.method, request.path);
     if (!match) {
       const served = router.methodsAt(request.path).length > 0;
@@ -105,7 +110,8 @@ export async function startPulsarSimulator(options: PulsarSimulatorOptions = {})
     }
     const call = { request, param: match.param, state, clusterName, publish };
     authorize(role, match.route, call);
-    if (ownerUrl === undefined || !match.route.path.includes('{topic}')) return match.route.handle(call);
+    if (ownerUrl === undefined || !match.route.path.includes('{topic}'))
+      return answerAs(version, state, request, () => match.route.handle(call));
     const query = new URLSearchParams([...request.query, ['authoritative', 'false']]);
     return { status: 307, headers: { location: `${ownerUrl}${request.path}?${query.toString()}` } };
   }

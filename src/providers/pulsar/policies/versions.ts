@@ -1,0 +1,33 @@
+import { Failure, type HttpReply } from '../../../index.ts';
+import type { Admin } from '../connection/admin.ts';
+import { isFromPulsar } from '../connection/replies.ts';
+import { fieldOf, type Goal, memberOf } from './plan.ts';
+
+/** Undefined when the broker does not tell. The reply is bare text. */
+async function readVersion(admin: Admin): Promise<string | undefined> {
+  const reply = await admin.send({ method: 'GET', path: '/brokers/version' });
+  return reply.ok ? /^\d{1,3}\.\d{1,3}\.\d{1,3}/.exec(reply.text)?.[0] : undefined;
+}
+
+/** A stall that names the version needed, if the broker is older. */
+async function stallIfOlder(admin: Admin, major: number, field: string): Promise<Failure | undefined> {
+  const version = await readVersion(admin);
+  if (version === undefined || Number.parseInt(version, 10) >= major) return undefined;
+  return Failure.stall(
+    `spec.${field} needs Pulsar ${major}.0 or later, and the broker runs ${version}. Remove the field, or upgrade Pulsar.`,
+  );
+}
+
+/** A stall if the reply says that there is no such route, and the broker is older than the goal's policy. */
+export async function lacksRouteFor(admin: Admin, goal: Goal, reply: HttpReply): Promise<Failure | undefined> {
+  const { since } = goal.policy;
+  const hasNoRoute = (reply.status === 404 || reply.status === 405) && !isFromPulsar(reply);
+  return since && !since.members && hasNoRoute ? stallIfOlder(admin, since.major, fieldOf(goal)) : undefined;
+}
+
+/** A stall if the broker would accept the goal's value and silently discard a member that it is too old to know. */
+export async function discardsPartOf(admin: Admin, goal: Goal): Promise<Failure | undefined> {
+  const { since } = goal.policy;
+  const member = since?.members?.find((name) => memberOf(goal.value, name) !== undefined);
+  return since && member ? stallIfOlder(admin, since.major, `${fieldOf(goal)} with ${member}`) : undefined;
+}
