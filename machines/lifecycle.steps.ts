@@ -1,42 +1,39 @@
 import { fromPromise, type PromiseActorLogic } from 'xstate';
-import type { Cause, Claims, Fate, Fault, Finding, Published, Remains, Standing } from './lifecycle.types.ts';
+import type { CallResult, Deletion, Handle, LifecycleContext } from './lifecycle.types.ts';
+import type { Observed, Published, Resolved } from './lifecycle.types.ts';
 
-function step<Output = void, Input = unknown>(): PromiseActorLogic<Output, Input> {
-  return fromPromise<Output, Input>(() => Promise.reject(new Error('The runtime provides this step')));
+function step<Output = void>(): PromiseActorLogic<Output, LifecycleContext> {
+  return fromPromise<Output, LifecycleContext>(() => Promise.reject(new Error('The runtime provides this step')));
 }
 
-/** The work that the lifecycle invokes, by what each step tells it. Each rejects with a `Fault`. */
+/**
+ * The work that the lifecycle invokes. A step is given the chart's context, does I/O, and returns what it saw. It
+ * rejects with a `Fault`. The runtime's implementations are in src/runtime/lifecycle/steps.
+ */
 export const lifecycleSteps = {
-  resolve: step<Standing>(),
-  observe: step<Finding>(),
+  resolve: step<Resolved>(),
+  dropRecord: step(),
+  observe: step<Observed>(),
+  recordConflict: step(),
   adopt: step(),
   publish: step<Published>(),
-  lapse: step(),
-  claim: step(),
-  create: step(),
+  expire: step(),
+  claim: step<Handle>(),
+  create: step<CallResult>(),
   retract: step(),
   claimEntries: step(),
-  update: step(),
-  recordReceipt: step(),
-  retire: step(),
-  weigh: step<Claims>(),
-  locate: step<Remains>(),
-  delete: step(),
-  release: step<void, { readonly fate: Fate; readonly cause: Cause | undefined }>(),
+  update: step<CallResult>(),
+  recordReceipt: step<{ readonly saved: boolean }>(),
+  gatherDeletion: step<Deletion>(),
+  locate: step<Deletion>(),
+  verify: step<Deletion>(),
+  delete: step<CallResult>(),
+  forgetLeftover: step(),
+  release: step(),
 };
 
-/** The guard behind each named fact that a step reports. */
-export function isSo(_: unknown, fact: Cause | boolean | undefined): boolean {
-  return Boolean(fact);
-}
+/** The input of every step. */
+export const memory = ({ context }: { readonly context: LifecycleContext }): LifecycleContext => context;
 
-const unexplained: Fault = { remedy: 'retry', reason: 'InternalError', message: 'A step failed without saying why.' };
-
-function isFault(error: unknown): error is Fault {
-  return typeof error === 'object' && error !== null && 'remedy' in error && 'reason' in error && 'message' in error;
-}
-
-/** The fault that a step's error event carries. */
-export function faultIn(event: object): Fault {
-  return 'error' in event && isFault(event.error) ? event.error : unexplained;
-}
+/** The result of the step that has just finished, as the parameter of an action. */
+export const output = <Output>({ event }: { readonly event: { readonly output: Output } }): Output => event.output;

@@ -1,90 +1,76 @@
 import { assign, setup } from 'xstate';
-import type { Cause, Fate, Fault, LifecycleContext, LifecycleEvent, LifecycleInput, Phase } from './lifecycle.types.ts';
-import { faultIn, isSo, lifecycleSteps } from './lifecycle.steps.ts';
-
-/** An object that is already gone has no status to complain in, so its clean-up is given up after this many failures. */
-const ATTEMPTS_WHEN_GONE = 5;
+import { causes, lifecycleGuards } from './lifecycle.guards.ts';
+import * as remember from './lifecycle.memory.ts';
+import { lifecycleSteps, memory, output } from './lifecycle.steps.ts';
+import type { Cause, LifecycleContext, LifecycleEvent, LifecycleInput } from './lifecycle.types.ts';
+import type { LifecycleTag, Outcome, Phase } from './lifecycle.types.ts';
 
 /**
- * The life of one custom resource. Every pass starts in Pending and observes before it acts, so nothing is restored
- * after a restart. An event never interrupts a step: it marks the actor dirty, and the next state that waits starts
- * a new pass instead. States tagged `writing` are allowed to finish at shutdown, and only those tagged `mutating`
- * may change anything at the provider.
+ * The life of one custom resource. Every reconcile starts in Pending and reads before it acts, so nothing needs to be
+ * restored after a restart. An event never interrupts a step. It marks the actor dirty, and the next state that would
+ * wait starts a new reconcile instead.
+ *
+ * Steps do I/O and return what they saw. Actions store that in the context, and the guards of the states Checking,
+ * Comparing and Choosing decide what follows from it, in the order in which they are listed.
  */
 export const lifecycleMachine = setup({
-  types: {} as {
-    context: LifecycleContext;
-    events: LifecycleEvent;
-    input: LifecycleInput;
-    tags: 'writing' | 'mutating';
-  },
+  types: {} as { context: LifecycleContext; events: LifecycleEvent; input: LifecycleInput; tags: LifecycleTag },
   actors: lifecycleSteps,
   actions: {
     /** Writes the status now. */
     report: (_, _params: { phase: Phase }) => {},
     /** Writes the status only if no other report follows shortly. */
     reportIfLingering: (_, _params: { phase: Phase }) => {},
-    beginPass: assign({ dirty: false, cause: undefined }),
-    markDirty: assign({ dirty: true }),
+    /** Drops a status that is not written yet. */
+    cancelReport: () => {},
+    markEdited: assign({ dirty: true, urgent: true }),
+    markDependencyChanged: assign({ dirty: true, dependencyChange: 'unread' }),
     markGone: assign({ dirty: true, gone: true, attempts: 0 }),
-    because: assign((_, cause: Cause | undefined) => ({ cause })),
-    noteFault: assign(({ event }) => ({ fault: faultIn(event), cause: faultIn(event) })),
-    noteUnyielding: assign((_, cause: Cause | undefined) => ({
-      cause,
-      fault: cause && ({ ...cause, remedy: 'retry' } satisfies Fault),
-    })),
-    clearFault: assign({ fault: undefined }),
+    beginReconcile: assign(remember.beginReconcile),
+    endReconcile: assign(remember.endReconcile),
+    setCause: assign((_, cause: Cause | undefined) => ({ cause })),
     countAttempt: assign({ attempts: ({ context }) => context.attempts + 1 }),
     resetAttempts: assign({ attempts: 0, fault: undefined }),
-    decideFate: assign((_, params: { fate: Fate }) => ({ fate: params.fate })),
+    concludeAccess: assign(remember.concludeAccess),
+    countReread: assign({ rereads: ({ context }) => context.rereads + 1 }),
+    rememberFault: assign(remember.rememberFault),
+    clearFault: assign({ fault: undefined }),
+    rememberObject: assign(remember.rememberObject),
+    failResolve: assign(({ context }) => ({ fault: context.resolved?.failure, cause: context.resolved?.failure })),
+    rememberObservation: assign(remember.rememberObservation),
+    rememberClaim: assign(remember.rememberClaim),
+    rememberCreate: assign(remember.rememberCreate),
+    rememberUpdate: assign(remember.rememberUpdate),
+    backOffUpdates: assign(remember.backOffUpdates),
+    clearReceipt: assign({ receipt: undefined }),
+    forgetClaim: assign({ receipt: undefined, confirmed: false }),
+    clearReceiptIfSaved: assign((_, { saved }: { saved: boolean }) => (saved ? { receipt: undefined } : {})),
+    rememberConverged: assign(remember.rememberConverged),
+    rememberPublished: assign(remember.rememberPublished),
+    selectLeftover: assign({ deletionOf: 'leftover', cause: undefined }),
+    rememberDeletion: assign(remember.rememberDeletion),
+    rememberDelete: assign(remember.rememberDelete),
+    failDeletion: assign(remember.failDeletion),
+    forgetDelete: assign({ sentDelete: undefined }),
+    setOutcome: assign((_, outcome: Outcome) => ({ outcome })),
   },
-  guards: {
-    unsettled: ({ context }) => context.turnMs === 0,
-    dirty: ({ context }) => context.dirty,
-    gone: ({ context }) => context.gone,
-    goneAndFailing: ({ context }) => context.gone && context.attempts >= ATTEMPTS_WHEN_GONE,
-    superseded: ({ context }) => context.fault?.remedy === 'restart',
-    needsDependency: ({ context }) => context.fault?.remedy === 'wait',
-    needsEdit: ({ context }) => context.fault?.remedy === 'stall' && !context.gone,
-    createRefused: ({ event }) => faultIn(event).refused === true,
-    deleting: isSo,
-    suspended: isSo,
-    watchedDrift: isSo,
-    watchOnly: isSo,
-    lapsed: isSo,
-    foreign: isSo,
-    unrecorded: isSo,
-    mayNotShowYet: isSo,
-    lost: isSo,
-    blocked: isSo,
-    absent: isSo,
-    provisioning: isSo,
-    busy: isSo,
-    changeRefused: isSo,
-    unyielding: isSo,
-    differs: isSo,
-    hasPredecessors: isSo,
-    unsupportedFields: isSo,
-    letGo: isSo,
-    hasSuccessor: isSo,
-    held: isSo,
-    hasChildren: isSo,
-    keep: isSo,
+  guards: { ...lifecycleGuards, nothingWasCreated: ({ event }) => remember.faultIn(event).refused === true },
+  delays: {
+    start: ({ context }) => context.startDelayMs,
+    resync: 600_000,
+    poll: 10_000,
+    settle: 1000,
+    backoff: 500,
   },
-  delays: { turn: ({ context }) => context.turnMs, resync: 600_000, poll: 10_000, settle: 1000, backoff: 500 },
 }).createMachine({
   id: 'lifecycle',
   description: 'Keeps one external resource equal to its custom resource.',
-  context: ({ input }) => ({
-    turnMs: input.turnMs,
-    dirty: false,
-    gone: false,
-    attempts: 0,
-    cause: undefined,
-    fault: undefined,
-    fate: undefined,
-  }),
-  on: { CHANGED: { actions: 'markDirty' }, GONE: { actions: 'markGone' } },
+  context: remember.initialContext,
+  on: {
+    CHANGED: { actions: 'markEdited' },
+    DEPENDENCY_CHANGED: { actions: 'markDependencyChanged' },
+    GONE: { actions: 'markGone' },
+  },
   initial: 'Pending',
   states: {
     Pending: {
@@ -92,37 +78,73 @@ export const lifecycleMachine = setup({
       initial: 'Queued',
       states: {
         Queued: {
-          description: 'After a restart, an object that was Ready waits its turn, so that new work goes first.',
+          description: 'After a restart, an object that was Ready waits a little, so that new work goes first.',
           always: [
             { guard: 'dirty', target: 'Resolving' },
-            { guard: 'unsettled', target: 'Resolving' },
+            { guard: 'startsAtOnce', target: 'Resolving' },
           ],
-          after: { turn: 'Resolving' },
+          after: { start: 'Resolving' },
         },
         Resolving: {
-          description: 'Checks the spec, finds references and credentials, and settles who may claim the resource.',
-          entry: 'beginPass',
+          description: 'Parses the spec, follows its references and finds the credentials.',
+          entry: 'beginReconcile',
           invoke: {
             id: 'resolve',
             src: 'resolve',
-            onDone: [
-              {
-                guard: { type: 'deleting', params: ({ event }) => event.output.deleting },
-                target: '#lifecycle.Deleting',
-              },
-              {
-                guard: { type: 'suspended', params: ({ event }) => event.output.suspended },
-                target: '#lifecycle.Suspended',
-                actions: { type: 'because', params: ({ event }) => event.output.suspended },
-              },
-              { target: '#lifecycle.Observing' },
-            ],
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
+            input: memory,
+            onDone: { target: 'Checking', actions: { type: 'rememberObject', params: output } },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
+          },
+        },
+        Checking: {
+          description: 'Decides from the object alone whether the reconcile can go on.',
+          always: [
+            { guard: 'resolveFailed', target: '#lifecycle.Failed', actions: 'failResolve' },
+            { guard: 'otherOperatorAppliedEdit', target: 'DroppingRecord' },
+            { guard: 'objectIsBeingDeleted', target: '#lifecycle.Deleting' },
+            {
+              guard: 'pausedOrSkipped',
+              target: '#lifecycle.Suspended',
+              actions: { type: 'setCause', params: causes.suspended },
+            },
+            {
+              guard: 'recordIsNewer',
+              target: '#lifecycle.Stalled',
+              actions: { type: 'setCause', params: causes.newerRecord },
+            },
+            {
+              guard: 'specIsInvalid',
+              target: '#lifecycle.Stalled',
+              actions: { type: 'setCause', params: causes.invalidSpec },
+            },
+            {
+              guard: 'editNamesAnotherResource',
+              target: '#lifecycle.Stalled',
+              actions: { type: 'setCause', params: causes.changedTarget },
+            },
+            {
+              guard: 'dependencyIsNotReady',
+              target: 'Waiting',
+              actions: { type: 'setCause', params: causes.missingDependency },
+            },
+            { target: '#lifecycle.Observing' },
+          ],
+        },
+        DroppingRecord: {
+          description: 'The record is from before a rollback to another operator, and is out of date. Removes it.',
+          tags: 'writing',
+          invoke: {
+            id: 'dropRecord',
+            src: 'dropRecord',
+            input: memory,
+            onDone: { target: 'Resolving', actions: 'forgetClaim' },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
         },
         Waiting: {
           description: 'Something that it depends on is missing or not Ready. Its arrival wakes this object.',
-          entry: ['countAttempt', { type: 'report', params: { phase: 'Pending' } }],
+          tags: 'waiting',
+          entry: ['countAttempt', 'concludeAccess', { type: 'report', params: { phase: 'Pending' } }],
           always: { guard: 'dirty', target: 'Resolving' },
           after: { backoff: 'Resolving' },
         },
@@ -137,129 +159,168 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'observe',
             src: 'observe',
-            onDone: [
-              {
-                guard: { type: 'watchedDrift', params: ({ event }) => event.output.watchedDrift },
-                target: '#lifecycle.Stalled',
-                actions: { type: 'because', params: ({ event }) => event.output.watchedDrift },
-              },
-              { guard: { type: 'watchOnly', params: ({ event }) => event.output.watchOnly }, target: 'Publishing' },
-              {
-                guard: { type: 'foreign', params: ({ event }) => event.output.foreign },
-                target: '#lifecycle.Stalled',
-                actions: { type: 'because', params: ({ event }) => event.output.foreign },
-              },
-              { guard: { type: 'unrecorded', params: ({ event }) => event.output.unrecorded }, target: 'Adopting' },
-              {
-                guard: { type: 'mayNotShowYet', params: ({ event }) => !event.output.exists && event.output.settling },
-                target: '#lifecycle.Creating.Settling',
-              },
-              {
-                guard: { type: 'lapsed', params: ({ event }) => event.output.lapsed },
-                target: 'Lapsing',
-                actions: { type: 'because', params: ({ event }) => event.output.lapsed },
-              },
-              {
-                guard: { type: 'lost', params: ({ event }) => event.output.lost },
-                target: '#lifecycle.Stalled',
-                actions: { type: 'because', params: ({ event }) => event.output.lost },
-              },
-              {
-                guard: { type: 'blocked', params: ({ event }) => event.output.blocked },
-                target: '#lifecycle.Pending.Waiting',
-                actions: { type: 'because', params: ({ event }) => event.output.blocked },
-              },
-              { guard: { type: 'absent', params: ({ event }) => !event.output.exists }, target: '#lifecycle.Creating' },
-              {
-                guard: { type: 'provisioning', params: ({ event }) => event.output.provisioning },
-                target: '#lifecycle.Creating.Provisioning',
-                actions: { type: 'because', params: ({ event }) => event.output.provisioning },
-              },
-              {
-                guard: { type: 'busy', params: ({ event }) => event.output.busy },
-                target: '#lifecycle.Updating.Busy',
-                actions: { type: 'because', params: ({ event }) => event.output.busy },
-              },
-              {
-                guard: { type: 'changeRefused', params: ({ event }) => event.output.refused },
-                target: '#lifecycle.Stalled',
-                actions: { type: 'because', params: ({ event }) => event.output.refused },
-              },
-              {
-                guard: { type: 'mayNotShowYet', params: ({ event }) => event.output.settling },
-                target: '#lifecycle.Updating.Settling',
-              },
-              {
-                guard: { type: 'unyielding', params: ({ event }) => event.output.unyielding },
-                target: '#lifecycle.Retrying',
-                actions: { type: 'noteUnyielding', params: ({ event }) => event.output.unyielding },
-              },
-              {
-                guard: { type: 'differs', params: ({ event }) => event.output.differs },
-                target: '#lifecycle.Updating',
-              },
-              { target: 'Publishing' },
-            ],
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
+            input: memory,
+            onDone: { target: 'Comparing', actions: { type: 'rememberObservation', params: output } },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
+          },
+        },
+        Comparing: {
+          description: 'Decides whose the resource is, and what it needs.',
+          always: [
+            {
+              guard: 'driftsWhileOnlyObserved',
+              target: '#lifecycle.Stalled',
+              actions: { type: 'setCause', params: causes.drift },
+            },
+            { guard: 'onlyObserved', target: 'Publishing' },
+            {
+              guard: 'newConflict',
+              target: 'RecordingConflict',
+              actions: { type: 'setCause', params: causes.conflict },
+            },
+            {
+              guard: 'knownConflict',
+              target: '#lifecycle.Stalled',
+              actions: { type: 'setCause', params: causes.conflict },
+            },
+            {
+              guard: 'possibleConflict',
+              target: '#lifecycle.Pending.Waiting',
+              actions: { type: 'setCause', params: causes.conflict },
+            },
+            {
+              guard: 'endpointChanged',
+              target: '#lifecycle.Stalled',
+              actions: { type: 'setCause', params: causes.changedEndpoint },
+            },
+            {
+              guard: 'resourceIsAnothers',
+              target: '#lifecycle.Stalled',
+              actions: { type: 'setCause', params: causes.foreignResource },
+            },
+            {
+              guard: 'cannotAdoptWithThisSpec',
+              target: '#lifecycle.Stalled',
+              actions: { type: 'setCause', params: causes.refusedChange },
+            },
+            {
+              guard: 'createNeverShows',
+              target: '#lifecycle.Stalled',
+              actions: { type: 'setCause', params: causes.invisibleCreate },
+            },
+            { guard: 'recordIsIncomplete', target: 'Adopting' },
+            { guard: 'createMayNotShowYet', target: '#lifecycle.Creating.Settling' },
+            { guard: 'resourceExpired', target: 'Lapsing', actions: { type: 'setCause', params: causes.expired } },
+            {
+              guard: 'resourceIsLost',
+              target: '#lifecycle.Stalled',
+              actions: { type: 'setCause', params: causes.lostResource },
+            },
+            {
+              guard: 'createIsBlocked',
+              target: '#lifecycle.Pending.Waiting',
+              actions: { type: 'setCause', params: causes.blocked },
+            },
+            { guard: 'resourceIsAbsent', target: '#lifecycle.Creating' },
+            {
+              guard: 'providerIsCreating',
+              target: '#lifecycle.Creating.Provisioning',
+              actions: { type: 'setCause', params: causes.providerActivity },
+            },
+            {
+              guard: 'providerIsBusy',
+              target: '#lifecycle.Updating.Busy',
+              actions: { type: 'setCause', params: causes.providerActivity },
+            },
+            {
+              guard: 'immutableFieldDiffers',
+              target: '#lifecycle.Stalled',
+              actions: { type: 'setCause', params: causes.refusedChange },
+            },
+            { guard: 'updateMayNotShowYet', target: '#lifecycle.Updating.Settling' },
+            {
+              guard: 'updatesDoNotConverge',
+              target: '#lifecycle.Retrying',
+              actions: { type: 'backOffUpdates', params: causes.notConverging },
+            },
+            { guard: 'resourceDiffers', target: '#lifecycle.Updating' },
+            { target: 'Publishing' },
+          ],
+        },
+        RecordingConflict: {
+          description: 'Another object holds the resource. Saves that, so that this one never deletes it unasked.',
+          tags: 'writing',
+          invoke: {
+            id: 'recordConflict',
+            src: 'recordConflict',
+            input: memory,
+            onDone: '#lifecycle.Stalled',
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
         },
         Adopting: {
-          description: 'The resource is ours, or may be taken. Saves the finalizer and a record that says so.',
-          tags: 'writing',
+          description: 'The resource is ours, or may be adopted. Saves the finalizer and a record that says so.',
+          tags: ['writing', 'adopting'],
           invoke: {
             id: 'adopt',
             src: 'adopt',
-            onDone: 'Reading',
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
+            input: memory,
+            onDone: { target: 'Reading', actions: 'clearReceipt' },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
         },
         Publishing: {
           description: 'The resource equals the spec. Brings the record and the outputs, such as Secrets, up to date.',
           tags: 'writing',
+          entry: 'rememberConverged',
           invoke: {
             id: 'publish',
             src: 'publish',
+            input: memory,
             onDone: [
               {
-                guard: { type: 'hasPredecessors', params: ({ event }) => event.output.predecessors },
+                guard: { type: 'renameLeftResources', params: output },
                 target: '#lifecycle.Updating.Retiring',
+                actions: { type: 'rememberPublished', params: output },
               },
               {
-                guard: { type: 'unsupportedFields', params: ({ event }) => event.output.unsupported },
+                guard: { type: 'specHasUnsupportedFields', params: output },
                 target: '#lifecycle.Stalled',
-                actions: { type: 'because', params: ({ event }) => event.output.unsupported },
+                actions: { type: 'rememberPublished', params: output },
               },
-              { target: '#lifecycle.Idle' },
+              { target: '#lifecycle.Idle', actions: { type: 'rememberPublished', params: output } },
             ],
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
         },
         Lapsing: {
-          description: 'The resource has ended as the spec asked. Removes the outputs, the record and the finalizer.',
+          description: 'The resource has expired as the spec asked. Removes the outputs, the record and the finalizer.',
           tags: 'writing',
           invoke: {
-            id: 'lapse',
-            src: 'lapse',
+            id: 'expire',
+            src: 'expire',
+            input: memory,
             onDone: '#lifecycle.Stalled',
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
         },
       },
     },
     Creating: {
-      description: 'Makes the resource, at most once.',
+      description: 'Creates the resource, at most once.',
+      tags: 'creating',
       entry: { type: 'reportIfLingering', params: { phase: 'Creating' } },
       initial: 'Claiming',
       states: {
         Claiming: {
-          description:
-            'Saves the finalizer and the record ahead of the call, so that a crash cannot leak the resource.',
+          description: 'Saves the finalizer and the record before the call, so that a crash cannot leak the resource.',
           tags: 'writing',
           invoke: {
             id: 'claim',
             src: 'claim',
-            onDone: 'Calling',
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
+            input: memory,
+            onDone: { target: 'Calling', actions: { type: 'rememberClaim', params: output } },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
         },
         Calling: {
@@ -268,10 +329,11 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'create',
             src: 'create',
-            onDone: { target: 'Recording', actions: 'clearFault' },
+            input: memory,
+            onDone: { target: 'Recording', actions: { type: 'rememberCreate', params: output } },
             onError: [
-              { guard: 'createRefused', target: 'Retracting', actions: 'noteFault' },
-              { target: '#lifecycle.Failed', actions: 'noteFault' },
+              { guard: 'nothingWasCreated', target: 'Retracting', actions: 'rememberFault' },
+              { target: '#lifecycle.Failed', actions: 'rememberFault' },
             ],
           },
         },
@@ -281,27 +343,31 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'recordCreate',
             src: 'recordReceipt',
-            onDone: '#lifecycle.Observing',
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
+            input: memory,
+            onDone: { target: '#lifecycle.Observing', actions: { type: 'clearReceiptIfSaved', params: output } },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
         },
         Retracting: {
-          description: 'The provider refused, so nothing was made. Takes the claim back.',
+          description: 'The provider refused, so nothing was created. Takes the claim back.',
           tags: 'writing',
           invoke: {
             id: 'retract',
             src: 'retract',
+            input: memory,
             onDone: '#lifecycle.Failed',
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
         },
         Settling: {
           description: 'A create may have happened and not show yet. Absent counts only after the settle time.',
+          tags: 'waiting',
           always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
           after: { settle: '#lifecycle.Pending.Resolving' },
         },
         Provisioning: {
           description: 'The provider is still building the resource.',
+          tags: 'waiting',
           always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
           after: { poll: '#lifecycle.Pending.Resolving' },
         },
@@ -309,23 +375,26 @@ export const lifecycleMachine = setup({
     },
     Idle: {
       description: 'The resource equals the spec. Nothing is written until a change or the next resync.',
-      entry: ['resetAttempts', { type: 'report', params: { phase: 'Idle' } }],
+      tags: ['waiting', 'converged'],
+      entry: ['resetAttempts', 'endReconcile', { type: 'report', params: { phase: 'Idle' } }],
       always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
       after: { resync: '#lifecycle.Pending.Resolving' },
     },
     Updating: {
       description: 'Brings the resource to the spec, in place.',
+      tags: 'updating',
       entry: { type: 'reportIfLingering', params: { phase: 'Updating' } },
       initial: 'Claiming',
       states: {
         Claiming: {
-          description: 'Saves the entries that are about to be applied, so that they can be removed later.',
+          description: 'Confirms that the spec is current, and saves the list entries that are about to be applied.',
           tags: 'writing',
           invoke: {
             id: 'claimEntries',
             src: 'claimEntries',
-            onDone: 'Calling',
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
+            input: memory,
+            onDone: { target: 'Calling', actions: 'clearReceipt' },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
         },
         Calling: {
@@ -334,8 +403,9 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'update',
             src: 'update',
-            onDone: { target: 'Recording', actions: 'clearFault' },
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
+            input: memory,
+            onDone: { target: 'Recording', actions: { type: 'rememberUpdate', params: output } },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
         },
         Recording: {
@@ -344,27 +414,24 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'recordUpdate',
             src: 'recordReceipt',
-            onDone: '#lifecycle.Observing',
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
+            input: memory,
+            onDone: { target: '#lifecycle.Observing', actions: { type: 'clearReceiptIfSaved', params: output } },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
         },
         Retiring: {
-          description: 'After a rename, the new resource is in place. Deletes the old one.',
-          tags: ['writing', 'mutating'],
-          invoke: {
-            id: 'retireAfterRename',
-            src: 'retire',
-            onDone: '#lifecycle.Observing',
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
-          },
+          description: 'After a rename, the new resource is in place. The old one goes through the deletion states.',
+          always: { target: '#lifecycle.Deleting', actions: 'selectLeftover' },
         },
         Settling: {
           description: 'An update was accepted and does not show yet. It is not sent again within the settle time.',
+          tags: 'waiting',
           always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
           after: { settle: '#lifecycle.Pending.Resolving' },
         },
         Busy: {
           description: 'The provider is changing or repairing the resource.',
+          tags: 'waiting',
           always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
           after: { poll: '#lifecycle.Pending.Resolving' },
         },
@@ -373,12 +440,8 @@ export const lifecycleMachine = setup({
     Failed: {
       description: 'A step failed. Its fault says what comes next.',
       always: [
-        {
-          guard: 'goneAndFailing',
-          target: 'Deleting.Releasing',
-          actions: { type: 'decideFate', params: { fate: 'kept' } },
-        },
-        { guard: 'superseded', target: 'Pending.Resolving', actions: 'clearFault' },
+        { guard: 'goneAndFailing', target: 'Deleting.Releasing', actions: { type: 'setOutcome', params: 'kept' } },
+        { guard: 'objectChangedMeanwhile', target: 'Pending.Resolving', actions: 'clearFault' },
         { guard: 'needsDependency', target: 'Pending.Waiting' },
         { guard: 'needsEdit', target: 'Stalled' },
         { target: 'Retrying' },
@@ -386,123 +449,93 @@ export const lifecycleMachine = setup({
     },
     Retrying: {
       description: 'A failure that may pass. Waits, with capped and jittered backoff, and at least for Retry-After.',
-      entry: ['countAttempt', { type: 'report', params: { phase: 'Retrying' } }],
+      tags: ['waiting', 'failing'],
+      entry: ['countAttempt', 'concludeAccess', { type: 'report', params: { phase: 'Retrying' } }],
       always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
       after: { backoff: '#lifecycle.Pending.Resolving' },
     },
     Stalled: {
       description: 'It needs an edit or a decision, and the status says which. It still looks again on resync.',
-      entry: ['resetAttempts', { type: 'report', params: { phase: 'Stalled' } }],
+      tags: ['waiting', 'stalled'],
+      entry: ['concludeAccess', { type: 'report', params: { phase: 'Stalled' } }, 'resetAttempts'],
       always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
       after: { resync: '#lifecycle.Pending.Resolving' },
     },
     Suspended: {
       description: 'Paused or skipped. The provider is not called.',
-      entry: ['resetAttempts', { type: 'report', params: { phase: 'Suspended' } }],
+      tags: ['waiting', 'suspended'],
+      entry: ['resetAttempts', 'concludeAccess', { type: 'report', params: { phase: 'Suspended' } }],
       always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
     },
     Deleting: {
-      description: 'The object is being deleted. Its spec is never applied again.',
+      description: "Deletes or gives up a resource: the deleted object's own, or one that a rename left behind.",
+      tags: 'deleting',
       initial: 'Deciding',
       states: {
         Deciding: {
-          description: 'The deletion table: the first row that matches decides.',
+          description: "Gathers what the cluster says: the object's policy, its namesakes and its children.",
           invoke: {
-            id: 'weigh',
-            src: 'weigh',
-            onDone: [
-              {
-                guard: { type: 'letGo', params: ({ event }) => event.output.letGo },
-                target: 'Releasing',
-                actions: { type: 'decideFate', params: { fate: 'kept' } },
-              },
-              {
-                guard: { type: 'hasSuccessor', params: ({ event }) => event.output.successor },
-                target: 'Releasing',
-                actions: { type: 'decideFate', params: { fate: 'handedOver' } },
-              },
-              {
-                guard: { type: 'held', params: ({ event }) => event.output.held },
-                target: 'Held',
-                actions: { type: 'because', params: ({ event }) => event.output.held },
-              },
-              {
-                guard: { type: 'hasChildren', params: ({ event }) => event.output.children },
-                target: 'Held',
-                actions: { type: 'because', params: ({ event }) => event.output.children },
-              },
-              {
-                guard: { type: 'keep', params: ({ event }) => event.output.keep },
-                target: 'Releasing',
-                actions: { type: 'decideFate', params: { fate: 'kept' } },
-              },
-              {
-                guard: { type: 'hasPredecessors', params: ({ event }) => event.output.predecessors },
-                target: 'Retiring',
-              },
-              { target: 'Confirming' },
-            ],
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
+            id: 'gatherDeletion',
+            src: 'gatherDeletion',
+            input: memory,
+            onDone: { target: 'Choosing', actions: { type: 'rememberDeletion', params: output } },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
+        },
+        Choosing: {
+          description: 'Looks up what is known so far in the deletion table.',
+          always: [
+            {
+              guard: 'resourceIsKept',
+              target: 'Ending',
+              actions: [
+                { type: 'setCause', params: causes.deletion },
+                { type: 'setOutcome', params: 'kept' },
+              ],
+            },
+            { guard: 'hasSuccessor', target: 'Ending', actions: { type: 'setOutcome', params: 'handedOver' } },
+            { guard: 'resourceIsGone', target: 'Ending', actions: { type: 'setOutcome', params: 'gone' } },
+            { guard: 'deletionIsHeld', target: 'Held', actions: { type: 'setCause', params: causes.deletion } },
+            { guard: 'deletionCannotGoOn', target: '#lifecycle.Failed', actions: 'failDeletion' },
+            { guard: 'hasLeftovers', target: 'Deciding', actions: 'selectLeftover' },
+            { guard: 'resourceIsUnread', target: 'Confirming' },
+            { guard: 'readMayLag', target: 'Settling' },
+            { guard: 'providerIsDeleting', target: 'Busy', actions: { type: 'setCause', params: causes.deletion } },
+            { guard: 'dependencyChangedMeanwhile', target: '#lifecycle.Pending.Resolving', actions: 'countReread' },
+            { guard: 'freshReadAllowsDelete', target: 'Calling' },
+            { target: 'Verifying' },
+          ],
         },
         Held: {
           description: 'The finalizer stays, and the status says why.',
-          entry: ['countAttempt', { type: 'report', params: { phase: 'Deleting' } }],
+          tags: 'waiting',
+          entry: ['countAttempt', 'concludeAccess', { type: 'report', params: { phase: 'Deleting' } }],
           always: [
             { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
-            { guard: 'gone', target: 'Releasing', actions: { type: 'decideFate', params: { fate: 'kept' } } },
+            { guard: 'gone', target: 'Releasing', actions: { type: 'setOutcome', params: 'kept' } },
           ],
           after: { backoff: '#lifecycle.Pending.Resolving' },
         },
-        Retiring: {
-          description: 'Deletes what the object held before a rename.',
-          tags: ['writing', 'mutating'],
-          invoke: {
-            id: 'retireOnDelete',
-            src: 'retire',
-            onDone: 'Confirming',
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
-          },
-        },
         Confirming: {
-          description: 'Reads what is left of the resource, from the record.',
+          description: 'Reads what is left of the resource, at the place that the record names.',
           entry: { type: 'reportIfLingering', params: { phase: 'Deleting' } },
           invoke: {
             id: 'locate',
             src: 'locate',
-            onDone: [
-              {
-                guard: { type: 'held', params: ({ event }) => event.output.held },
-                target: 'Held',
-                actions: { type: 'because', params: ({ event }) => event.output.held },
-              },
-              {
-                guard: { type: 'keep', params: ({ event }) => event.output.keep },
-                target: 'Releasing',
-                actions: [
-                  { type: 'because', params: ({ event }) => event.output.keep },
-                  { type: 'decideFate', params: { fate: 'kept' } },
-                ],
-              },
-              {
-                guard: { type: 'busy', params: ({ event }) => event.output.busy },
-                target: 'Busy',
-                actions: { type: 'because', params: ({ event }) => event.output.busy },
-              },
-              { guard: { type: 'mayNotShowYet', params: ({ event }) => event.output.settling }, target: 'Settling' },
-              {
-                guard: { type: 'absent', params: ({ event }) => !event.output.exists },
-                target: 'Releasing',
-                actions: { type: 'decideFate', params: { fate: 'gone' } },
-              },
-              {
-                guard: { type: 'unyielding', params: ({ event }) => event.output.unyielding },
-                target: '#lifecycle.Failed',
-                actions: { type: 'noteUnyielding', params: ({ event }) => event.output.unyielding },
-              },
-              { target: 'Calling' },
-            ],
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
+            input: memory,
+            onDone: { target: 'Choosing', actions: { type: 'rememberDeletion', params: output } },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
+          },
+        },
+        Verifying: {
+          description:
+            'The cache may be stale. Reads the object, and all that the decision rests on, from the API server.',
+          invoke: {
+            id: 'verify',
+            src: 'verify',
+            input: memory,
+            onDone: { target: 'Choosing', actions: { type: 'rememberDeletion', params: output } },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
         },
         Calling: {
@@ -511,32 +544,51 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'delete',
             src: 'delete',
-            onDone: { target: 'Confirming', actions: 'clearFault' },
-            onError: { target: '#lifecycle.Failed', actions: 'noteFault' },
+            input: memory,
+            onDone: { target: 'Confirming', actions: { type: 'rememberDelete', params: output } },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
         },
         Settling: {
           description: 'A create or a delete may not show yet.',
+          tags: 'waiting',
           always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
           after: { settle: '#lifecycle.Pending.Resolving' },
         },
         Busy: {
           description: 'The provider is deleting the resource.',
           entry: { type: 'reportIfLingering', params: { phase: 'Deleting' } },
+          tags: 'waiting',
           always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
           after: { poll: '#lifecycle.Pending.Resolving' },
+        },
+        Ending: {
+          description: 'The resource is gone, kept or handed over, so the claim on it ends.',
+          always: [{ guard: 'deletingLeftover', target: 'Retiring' }, { target: 'Releasing' }],
+        },
+        Retiring: {
+          description: 'Removes a resource that a rename left behind from the record.',
+          tags: 'writing',
+          invoke: {
+            id: 'forgetLeftover',
+            src: 'forgetLeftover',
+            input: memory,
+            onDone: { target: '#lifecycle.Pending.Resolving', actions: 'forgetDelete' },
+            onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
+          },
         },
         Releasing: {
           description: 'Removes the outputs, then our finalizer and no other.',
           tags: 'writing',
+          entry: 'cancelReport',
           invoke: {
             id: 'release',
             src: 'release',
-            input: ({ context }) => ({ fate: context.fate ?? 'kept', cause: context.cause }),
+            input: memory,
             onDone: '#lifecycle.Finalized',
             onError: [
               { guard: 'gone', target: '#lifecycle.Finalized' },
-              { target: '#lifecycle.Failed', actions: 'noteFault' },
+              { target: '#lifecycle.Failed', actions: 'rememberFault' },
             ],
           },
         },

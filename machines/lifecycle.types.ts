@@ -1,4 +1,8 @@
-/** What the lifecycle chart is told. All of it is plain facts and sentences: no spec, resource or credential. */
+/** The lifecycle chart's context, events and step results. None of them holds a spec, a resource or a credential. */
+import type { Access, CallHistory, Cause, DeletionFacts, Fault, Location } from './decisions/facts.ts';
+import type { ObjectPolicy, ObservationFacts, ResourceIdentity } from './decisions/facts.ts';
+
+export type { Cause, Fault, Step } from './decisions/facts.ts';
 
 /** Where an object stands in the lifecycle chart. It shows as `status.phase`. */
 export type Phase =
@@ -13,118 +17,179 @@ export type Phase =
   | 'Deleting'
   | 'Finalized';
 
-/** The pieces of work that can fail. `record` is any write of the record or the finalizer. */
-export type Step = 'resolve' | 'observe' | 'record' | 'create' | 'update' | 'publish' | 'delete' | 'release';
-
-/** Why the object is where it is. */
-export interface Cause {
-  readonly reason: string;
-  readonly message: string;
-  readonly ownReason?: string | undefined;
-  readonly condition?: string | undefined;
-  readonly failed?: Step | undefined;
-  /** The `Conflict` is with a resource that exists already, and that may not be adopted. */
-  readonly adoptionRefused?: boolean | undefined;
+/**
+ * An opaque reference that one step returns and a later one opens. Inspectors can see an actor's context and events,
+ * so a spec, a provider client or a resource's state passes through the chart only in this form.
+ */
+export interface Handle {
+  /** What it refers to, in a word or two. */
+  readonly to: string;
 }
 
-/** What a failed step rejects with. */
-export interface Fault extends Cause {
-  /** `restart` means that the object changed under a write. */
-  readonly remedy: 'retry' | 'wait' | 'stall' | 'restart';
-  readonly retryAfterMs?: number | undefined;
-  /** No mutating call of the step can have had an effect. */
-  readonly refused?: boolean | undefined;
+/** What the first step of a reconcile found out about the object. */
+export interface Resolved {
+  /** Counts the edits that others made to the object. A reconcile writes nothing once this has moved on. */
+  readonly revision: number;
+  readonly generation: number | undefined;
+  readonly readAt: number;
+  /** The object has a deletion timestamp, or is gone. */
+  readonly deleting: boolean;
+  readonly hasRecord: boolean;
+  /** Where its connection leads, if it could connect. */
+  readonly location?: Location | undefined;
+  /** Absent if the kind failed to read it. */
+  readonly policy?: ObjectPolicy | undefined;
+  readonly recordIsNewer?: boolean | undefined;
+  /** The status shows that the create in the record succeeded. */
+  readonly createIsConfirmed?: boolean | undefined;
+  /** What is wrong with the spec. */
+  readonly specProblem?: string | undefined;
+  /** An edit has pointed the object at another resource than the one in its record. */
+  readonly changedTarget?: ChangedTarget | undefined;
+  /** An object that must be Ready first is not. */
+  readonly missingDependency?: Cause | undefined;
+  /** One of the kind's functions threw, or a write failed. */
+  readonly failure?: Fault | undefined;
+  /** The objects that it refers to, each as `Kind/namespace/name`. */
+  readonly references?: readonly string[] | undefined;
+  /** The provider client, if it leads to the object's resource. */
+  readonly client?: Handle | undefined;
+  /** The parsed spec and the client. Present if the reconcile can go on to read the resource. */
+  readonly request?: Handle | undefined;
 }
 
-/** What the object asks for. */
-export interface Standing {
-  /** It has a deletion timestamp, or is gone. */
-  readonly deleting?: boolean | undefined;
-  readonly suspended?: Cause | undefined;
+export interface ChangedTarget {
+  /** The edited fields, as paths that begin with `spec.`. */
+  readonly fields: readonly string[];
+  /** The resource in the record, as a message names it. */
+  readonly held: string;
+  /** The status shows that another operator has applied this edit, while ours was not running. */
+  readonly appliedByOther: boolean;
 }
 
-/** What an observation found. A fact that is left out is false. */
-export interface Finding {
-  readonly exists: boolean;
-  /** `management: observe`, and the resource differs from the spec. */
-  readonly watchedDrift?: Cause | undefined;
-  /** `management: observe`. */
-  readonly watchOnly?: boolean | undefined;
-  readonly lapsed?: Cause | undefined;
-  /** It is not ours to take, or not where the record says. */
-  readonly foreign?: Cause | undefined;
-  /** It is ours, and the finalizer or the record does not say so yet. */
-  readonly unrecorded?: boolean | undefined;
-  /** A recent write may not show yet. */
-  readonly settling?: boolean | undefined;
-  /** It has vanished, and must not be made again. */
-  readonly lost?: Cause | undefined;
-  /** An object that gates its creation is not Ready. */
-  readonly blocked?: Cause | undefined;
-  readonly provisioning?: Cause | undefined;
-  readonly busy?: Cause | undefined;
-  /** A change that cannot be made. */
-  readonly refused?: Cause | undefined;
-  readonly differs?: boolean | undefined;
-  /** Updates were accepted, and it still differs. */
-  readonly unyielding?: Cause | undefined;
+export interface Observed extends ObservationFacts {
+  /** The kind asked to look again within this time. */
+  readonly recheckMs: number | undefined;
+  /** The resource's state and its diff, as the kind returned them. */
+  readonly state: Handle | undefined;
+  /** The diff without credentials, for the dashboard and for `plan`. */
+  readonly diff: Handle | undefined;
+  /** The kind's own status fields. Absent unless the resource is the object's. */
+  readonly status: Handle | undefined;
+}
+
+export interface Deletion extends DeletionFacts {
+  /** The resource whose namesakes were looked up. Absent until it is known where an unrecorded resource is. */
+  readonly resource?: ResourceIdentity | undefined;
+  /** The kind's context and the resource's state, once the resource has been read. */
+  readonly state?: Handle | undefined;
+  /** The provider client that the read used. */
+  readonly client?: Handle | undefined;
+}
+
+/** What the provider answered to a create or an update, for the record. */
+export interface Receipt {
+  readonly id?: string | undefined;
+  readonly notes?: Readonly<Record<string, string>> | undefined;
+}
+
+export interface CallResult extends Receipt {
+  readonly endedAt: number;
+  /** An update made only some of the changes. */
+  readonly partial?: boolean | undefined;
 }
 
 export interface Published {
-  /** A resource that it held under an earlier identity is still to be deleted. */
-  readonly predecessors?: boolean | undefined;
+  /** How many resources that the object held before a rename are still to be deleted. */
+  readonly leftovers: number;
+  /** The spec sets fields that are not implemented. */
   readonly unsupported?: Cause | undefined;
+  /** An optional output could not be written. Look again within this time. */
+  readonly retryOutputsMs?: number | undefined;
 }
 
-/** The rows of the deletion table that need no provider call. */
-export interface Claims {
-  /** It holds nothing, or was told to let go, or its CRD is being deleted. */
-  readonly letGo?: boolean | undefined;
-  readonly successor?: boolean | undefined;
-  /** It is paused or protected, its policy is unknown, or it cannot be told yet whether it has a successor. */
-  readonly held?: Cause | undefined;
-  readonly children?: Cause | undefined;
-  readonly keep?: boolean | undefined;
-  readonly predecessors?: boolean | undefined;
-}
-
-/** What is left of the resource during deletion. */
-export interface Remains {
-  /** It exists and is ours. */
-  readonly exists: boolean;
-  /** A recent create may not show yet, or a recent delete. */
-  readonly settling?: boolean | undefined;
-  /** The provider is deleting it. */
-  readonly busy?: Cause | undefined;
-  readonly held?: Cause | undefined;
-  readonly keep?: Cause | undefined;
-  /** Deletes were accepted, and it is still there. */
-  readonly unyielding?: Cause | undefined;
-}
-
-/** What becomes of the resource when the finalizer is released. */
-export type Fate = 'kept' | 'handedOver' | 'gone';
+/** What became of a resource whose claim ends. */
+export type Outcome = 'kept' | 'handedOver' | 'gone';
 
 export interface LifecycleInput {
-  /** How long its first look waits. 0 unless its status says that it was Ready before this actor started. */
-  readonly turnMs: number;
+  /** How long the first reconcile waits. It is 0 unless the object was Ready before this actor started. */
+  readonly startDelayMs: number;
+  readonly startedAt: number;
+  readonly settleMs: number;
+  /** Another operator had the object last, so outputs that it left must be looked for. */
+  readonly takingOver: boolean;
 }
 
-export interface LifecycleContext {
-  readonly turnMs: number;
-  /** Something changed since this pass read the object. */
+/** All that a lifecycle remembers. A restart loses it: the object and the provider then say where things stand. */
+export interface LifecycleContext extends CallHistory, LifecycleInput {
+  /** Something changed since this reconcile read the object. */
   readonly dirty: boolean;
+  /** Whether a dependency changed since the object was last Idle, and whether a reconcile has begun since. */
+  readonly dependencyChange: 'none' | 'unread' | 'read';
+  /** The object is new or was edited since it was last Idle, so its calls go ahead of resyncs. */
+  readonly urgent: boolean;
   /** The object no longer exists. */
   readonly gone: boolean;
-  /** Failures and fruitless waits since it last came to rest. They set the backoff. */
+  /** The failures and waits since the object last came to rest. They set the backoff. */
   readonly attempts: number;
   readonly cause: Cause | undefined;
   readonly fault: Fault | undefined;
-  readonly fate: Fate | undefined;
+  /** Absent until the object has been read. The runtime shows it to the other objects. */
+  readonly access: Access | undefined;
+
+  /** The result of the latest `resolve`. */
+  readonly resolved: Resolved | undefined;
+  /** The result of this reconcile's latest `observe`. */
+  readonly observed: Observed | undefined;
+  /** The finalizer and the record as they were before this reconcile claimed the resource. */
+  readonly beforeClaim: Handle | undefined;
+  /** Which resource this reconcile's deletion states are about. */
+  readonly deletionOf: 'object' | 'leftover';
+  readonly deletion: Deletion | undefined;
+  /** How often in a row a deletion started over because a dependency had changed. */
+  readonly rereads: number;
+  readonly outcome: Outcome | undefined;
+  /** Look again within this time, even if the resync is not due. */
+  readonly recheckMs: number | undefined;
+
+  /** The provider confirmed a create, and the resource has not been seen to equal the spec since. */
+  readonly justCreated: boolean;
+  /** What the provider answered and the record does not hold yet. */
+  readonly receipt: Receipt | undefined;
+  /** The generation that the resource was last seen to equal. */
+  readonly convergedGeneration: number | undefined;
+  /** When the reconcile that added our finalizer last saw the object without it. */
+  readonly unprotectedAt: number | undefined;
+  /** The latest client. Only deletion uses it, because a namespace that is being deleted may lose its Secrets first. */
+  readonly lastClient: Handle | undefined;
+  /** The latest of each of these in `Observed`. */
+  readonly diff: Handle | undefined;
+  readonly status: Handle | undefined;
 }
 
 export type LifecycleEvent =
-  /** The object was edited, or something that it depends on changed. */
+  /** The object was edited. */
   | { readonly type: 'CHANGED' }
+  /** An object or a Secret that it looked up has changed. */
+  | { readonly type: 'DEPENDENCY_CHANGED' }
   /** The object was removed from the cluster. */
   | { readonly type: 'GONE' };
+
+/**
+ * - `writing`: the step is allowed to finish at shutdown
+ * - `mutating`: the step may change the resource. In any other state, the gate refuses a mutating call
+ * - `waiting`: nothing happens until a timer or a change
+ * - The others say what the state is for. `stateward plan` reports them.
+ */
+export type LifecycleTag =
+  | 'writing'
+  | 'mutating'
+  | 'waiting'
+  | 'adopting'
+  | 'creating'
+  | 'updating'
+  | 'deleting'
+  | 'converged'
+  | 'failing'
+  | 'stalled'
+  | 'suspended';

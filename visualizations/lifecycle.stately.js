@@ -5,7 +5,10 @@ export const machine = createMachine({
   description: "Keeps one external resource equal to its custom resource.",
   on: {
     CHANGED: {
-      actions: "markDirty"
+      actions: "markEdited"
+    },
+    DEPENDENCY_CHANGED: {
+      actions: "markDependencyChanged"
     },
     GONE: {
       actions: "markGone"
@@ -18,51 +21,105 @@ export const machine = createMachine({
       initial: "Queued",
       states: {
         Queued: {
-          description: "After a restart, an object that was Ready waits its turn, so that new work goes first.",
+          description: "After a restart, an object that was Ready waits a little, so that new work goes first.",
           always: [
             {
               guard: "dirty",
               target: "Resolving"
             },
             {
-              guard: "unsettled",
+              guard: "startsAtOnce",
               target: "Resolving"
             }
           ],
           after: {
-            turn: "Resolving"
+            start: "Resolving"
           }
         },
         Resolving: {
-          description: "Checks the spec, finds references and credentials, and settles who may claim the resource.",
-          entry: "beginPass",
+          description: "Parses the spec, follows its references and finds the credentials.",
+          entry: "beginReconcile",
           invoke: {
             id: "resolve",
             src: "resolve",
-            onDone: [
-              {
-                guard: "deleting",
-                target: "#lifecycle.Deleting"
-              },
-              {
-                guard: "suspended",
-                target: "#lifecycle.Suspended",
-                actions: "because"
-              },
-              {
-                target: "#lifecycle.Observing"
-              }
-            ],
+            onDone: {
+              target: "Checking",
+              actions: "rememberObject"
+            },
             onError: {
               target: "#lifecycle.Failed",
-              actions: "noteFault"
+              actions: "rememberFault"
+            }
+          }
+        },
+        Checking: {
+          description: "Decides from the object alone whether the reconcile can go on.",
+          always: [
+            {
+              guard: "resolveFailed",
+              target: "#lifecycle.Failed",
+              actions: "failResolve"
+            },
+            {
+              guard: "otherOperatorAppliedEdit",
+              target: "DroppingRecord"
+            },
+            {
+              guard: "objectIsBeingDeleted",
+              target: "#lifecycle.Deleting"
+            },
+            {
+              guard: "pausedOrSkipped",
+              target: "#lifecycle.Suspended",
+              actions: "setCause"
+            },
+            {
+              guard: "recordIsNewer",
+              target: "#lifecycle.Stalled",
+              actions: "setCause"
+            },
+            {
+              guard: "specIsInvalid",
+              target: "#lifecycle.Stalled",
+              actions: "setCause"
+            },
+            {
+              guard: "editNamesAnotherResource",
+              target: "#lifecycle.Stalled",
+              actions: "setCause"
+            },
+            {
+              guard: "dependencyIsNotReady",
+              target: "Waiting",
+              actions: "setCause"
+            },
+            {
+              target: "#lifecycle.Observing"
+            }
+          ]
+        },
+        DroppingRecord: {
+          description: "The record is from before a rollback to another operator, and is out of date. Removes it.",
+          tags: "writing",
+          invoke: {
+            id: "dropRecord",
+            src: "dropRecord",
+            onDone: {
+              target: "Resolving",
+              actions: "forgetClaim"
+            },
+            onError: {
+              target: "#lifecycle.Failed",
+              actions: "rememberFault"
             }
           }
         },
         Waiting: {
           description: "Something that it depends on is missing or not Ready. Its arrival wakes this object.",
+          tags: "waiting",
           entry: [
             "countAttempt",
+            "concludeAccess",
             "report"
           ],
           always: {
@@ -84,155 +141,218 @@ export const machine = createMachine({
           invoke: {
             id: "observe",
             src: "observe",
-            onDone: [
-              {
-                guard: "watchedDrift",
-                target: "#lifecycle.Stalled",
-                actions: "because"
-              },
-              {
-                guard: "watchOnly",
-                target: "Publishing"
-              },
-              {
-                guard: "foreign",
-                target: "#lifecycle.Stalled",
-                actions: "because"
-              },
-              {
-                guard: "unrecorded",
-                target: "Adopting"
-              },
-              {
-                guard: "mayNotShowYet",
-                target: "#lifecycle.Creating.Settling"
-              },
-              {
-                guard: "lapsed",
-                target: "Lapsing",
-                actions: "because"
-              },
-              {
-                guard: "lost",
-                target: "#lifecycle.Stalled",
-                actions: "because"
-              },
-              {
-                guard: "blocked",
-                target: "#lifecycle.Pending.Waiting",
-                actions: "because"
-              },
-              {
-                guard: "absent",
-                target: "#lifecycle.Creating"
-              },
-              {
-                guard: "provisioning",
-                target: "#lifecycle.Creating.Provisioning",
-                actions: "because"
-              },
-              {
-                guard: "busy",
-                target: "#lifecycle.Updating.Busy",
-                actions: "because"
-              },
-              {
-                guard: "changeRefused",
-                target: "#lifecycle.Stalled",
-                actions: "because"
-              },
-              {
-                guard: "mayNotShowYet",
-                target: "#lifecycle.Updating.Settling"
-              },
-              {
-                guard: "unyielding",
-                target: "#lifecycle.Retrying",
-                actions: "noteUnyielding"
-              },
-              {
-                guard: "differs",
-                target: "#lifecycle.Updating"
-              },
-              {
-                target: "Publishing"
-              }
-            ],
+            onDone: {
+              target: "Comparing",
+              actions: "rememberObservation"
+            },
             onError: {
               target: "#lifecycle.Failed",
-              actions: "noteFault"
+              actions: "rememberFault"
+            }
+          }
+        },
+        Comparing: {
+          description: "Decides whose the resource is, and what it needs.",
+          always: [
+            {
+              guard: "driftsWhileOnlyObserved",
+              target: "#lifecycle.Stalled",
+              actions: "setCause"
+            },
+            {
+              guard: "onlyObserved",
+              target: "Publishing"
+            },
+            {
+              guard: "newConflict",
+              target: "RecordingConflict",
+              actions: "setCause"
+            },
+            {
+              guard: "knownConflict",
+              target: "#lifecycle.Stalled",
+              actions: "setCause"
+            },
+            {
+              guard: "possibleConflict",
+              target: "#lifecycle.Pending.Waiting",
+              actions: "setCause"
+            },
+            {
+              guard: "endpointChanged",
+              target: "#lifecycle.Stalled",
+              actions: "setCause"
+            },
+            {
+              guard: "resourceIsAnothers",
+              target: "#lifecycle.Stalled",
+              actions: "setCause"
+            },
+            {
+              guard: "cannotAdoptWithThisSpec",
+              target: "#lifecycle.Stalled",
+              actions: "setCause"
+            },
+            {
+              guard: "createNeverShows",
+              target: "#lifecycle.Stalled",
+              actions: "setCause"
+            },
+            {
+              guard: "recordIsIncomplete",
+              target: "Adopting"
+            },
+            {
+              guard: "createMayNotShowYet",
+              target: "#lifecycle.Creating.Settling"
+            },
+            {
+              guard: "resourceExpired",
+              target: "Lapsing",
+              actions: "setCause"
+            },
+            {
+              guard: "resourceIsLost",
+              target: "#lifecycle.Stalled",
+              actions: "setCause"
+            },
+            {
+              guard: "createIsBlocked",
+              target: "#lifecycle.Pending.Waiting",
+              actions: "setCause"
+            },
+            {
+              guard: "resourceIsAbsent",
+              target: "#lifecycle.Creating"
+            },
+            {
+              guard: "providerIsCreating",
+              target: "#lifecycle.Creating.Provisioning",
+              actions: "setCause"
+            },
+            {
+              guard: "providerIsBusy",
+              target: "#lifecycle.Updating.Busy",
+              actions: "setCause"
+            },
+            {
+              guard: "immutableFieldDiffers",
+              target: "#lifecycle.Stalled",
+              actions: "setCause"
+            },
+            {
+              guard: "updateMayNotShowYet",
+              target: "#lifecycle.Updating.Settling"
+            },
+            {
+              guard: "updatesDoNotConverge",
+              target: "#lifecycle.Retrying",
+              actions: "backOffUpdates"
+            },
+            {
+              guard: "resourceDiffers",
+              target: "#lifecycle.Updating"
+            },
+            {
+              target: "Publishing"
+            }
+          ]
+        },
+        RecordingConflict: {
+          description: "Another object holds the resource. Saves that, so that this one never deletes it unasked.",
+          tags: "writing",
+          invoke: {
+            id: "recordConflict",
+            src: "recordConflict",
+            onDone: "#lifecycle.Stalled",
+            onError: {
+              target: "#lifecycle.Failed",
+              actions: "rememberFault"
             }
           }
         },
         Adopting: {
-          description: "The resource is ours, or may be taken. Saves the finalizer and a record that says so.",
-          tags: "writing",
+          description: "The resource is ours, or may be adopted. Saves the finalizer and a record that says so.",
+          tags: [
+            "writing",
+            "adopting"
+          ],
           invoke: {
             id: "adopt",
             src: "adopt",
-            onDone: "Reading",
+            onDone: {
+              target: "Reading",
+              actions: "clearReceipt"
+            },
             onError: {
               target: "#lifecycle.Failed",
-              actions: "noteFault"
+              actions: "rememberFault"
             }
           }
         },
         Publishing: {
           description: "The resource equals the spec. Brings the record and the outputs, such as Secrets, up to date.",
           tags: "writing",
+          entry: "rememberConverged",
           invoke: {
             id: "publish",
             src: "publish",
             onDone: [
               {
-                guard: "hasPredecessors",
-                target: "#lifecycle.Updating.Retiring"
+                guard: "renameLeftResources",
+                target: "#lifecycle.Updating.Retiring",
+                actions: "rememberPublished"
               },
               {
-                guard: "unsupportedFields",
+                guard: "specHasUnsupportedFields",
                 target: "#lifecycle.Stalled",
-                actions: "because"
+                actions: "rememberPublished"
               },
               {
-                target: "#lifecycle.Idle"
+                target: "#lifecycle.Idle",
+                actions: "rememberPublished"
               }
             ],
             onError: {
               target: "#lifecycle.Failed",
-              actions: "noteFault"
+              actions: "rememberFault"
             }
           }
         },
         Lapsing: {
-          description: "The resource has ended as the spec asked. Removes the outputs, the record and the finalizer.",
+          description: "The resource has expired as the spec asked. Removes the outputs, the record and the finalizer.",
           tags: "writing",
           invoke: {
-            id: "lapse",
-            src: "lapse",
+            id: "expire",
+            src: "expire",
             onDone: "#lifecycle.Stalled",
             onError: {
               target: "#lifecycle.Failed",
-              actions: "noteFault"
+              actions: "rememberFault"
             }
           }
         }
       }
     },
     Creating: {
-      description: "Makes the resource, at most once.",
+      description: "Creates the resource, at most once.",
+      tags: "creating",
       entry: "reportIfLingering",
       initial: "Claiming",
       states: {
         Claiming: {
-          description: "Saves the finalizer and the record ahead of the call, so that a crash cannot leak the resource.",
+          description: "Saves the finalizer and the record before the call, so that a crash cannot leak the resource.",
           tags: "writing",
           invoke: {
             id: "claim",
             src: "claim",
-            onDone: "Calling",
+            onDone: {
+              target: "Calling",
+              actions: "rememberClaim"
+            },
             onError: {
               target: "#lifecycle.Failed",
-              actions: "noteFault"
+              actions: "rememberFault"
             }
           }
         },
@@ -247,17 +367,17 @@ export const machine = createMachine({
             src: "create",
             onDone: {
               target: "Recording",
-              actions: "clearFault"
+              actions: "rememberCreate"
             },
             onError: [
               {
-                guard: "createRefused",
+                guard: "nothingWasCreated",
                 target: "Retracting",
-                actions: "noteFault"
+                actions: "rememberFault"
               },
               {
                 target: "#lifecycle.Failed",
-                actions: "noteFault"
+                actions: "rememberFault"
               }
             ]
           }
@@ -268,15 +388,18 @@ export const machine = createMachine({
           invoke: {
             id: "recordCreate",
             src: "recordReceipt",
-            onDone: "#lifecycle.Observing",
+            onDone: {
+              target: "#lifecycle.Observing",
+              actions: "clearReceiptIfSaved"
+            },
             onError: {
               target: "#lifecycle.Failed",
-              actions: "noteFault"
+              actions: "rememberFault"
             }
           }
         },
         Retracting: {
-          description: "The provider refused, so nothing was made. Takes the claim back.",
+          description: "The provider refused, so nothing was created. Takes the claim back.",
           tags: "writing",
           invoke: {
             id: "retract",
@@ -284,12 +407,13 @@ export const machine = createMachine({
             onDone: "#lifecycle.Failed",
             onError: {
               target: "#lifecycle.Failed",
-              actions: "noteFault"
+              actions: "rememberFault"
             }
           }
         },
         Settling: {
           description: "A create may have happened and not show yet. Absent counts only after the settle time.",
+          tags: "waiting",
           always: {
             guard: "dirty",
             target: "#lifecycle.Pending.Resolving"
@@ -300,6 +424,7 @@ export const machine = createMachine({
         },
         Provisioning: {
           description: "The provider is still building the resource.",
+          tags: "waiting",
           always: {
             guard: "dirty",
             target: "#lifecycle.Pending.Resolving"
@@ -312,8 +437,13 @@ export const machine = createMachine({
     },
     Idle: {
       description: "The resource equals the spec. Nothing is written until a change or the next resync.",
+      tags: [
+        "waiting",
+        "converged"
+      ],
       entry: [
         "resetAttempts",
+        "endReconcile",
         "report"
       ],
       always: {
@@ -326,19 +456,23 @@ export const machine = createMachine({
     },
     Updating: {
       description: "Brings the resource to the spec, in place.",
+      tags: "updating",
       entry: "reportIfLingering",
       initial: "Claiming",
       states: {
         Claiming: {
-          description: "Saves the entries that are about to be applied, so that they can be removed later.",
+          description: "Confirms that the spec is current, and saves the list entries that are about to be applied.",
           tags: "writing",
           invoke: {
             id: "claimEntries",
             src: "claimEntries",
-            onDone: "Calling",
+            onDone: {
+              target: "Calling",
+              actions: "clearReceipt"
+            },
             onError: {
               target: "#lifecycle.Failed",
-              actions: "noteFault"
+              actions: "rememberFault"
             }
           }
         },
@@ -353,11 +487,11 @@ export const machine = createMachine({
             src: "update",
             onDone: {
               target: "Recording",
-              actions: "clearFault"
+              actions: "rememberUpdate"
             },
             onError: {
               target: "#lifecycle.Failed",
-              actions: "noteFault"
+              actions: "rememberFault"
             }
           }
         },
@@ -367,31 +501,26 @@ export const machine = createMachine({
           invoke: {
             id: "recordUpdate",
             src: "recordReceipt",
-            onDone: "#lifecycle.Observing",
+            onDone: {
+              target: "#lifecycle.Observing",
+              actions: "clearReceiptIfSaved"
+            },
             onError: {
               target: "#lifecycle.Failed",
-              actions: "noteFault"
+              actions: "rememberFault"
             }
           }
         },
         Retiring: {
-          description: "After a rename, the new resource is in place. Deletes the old one.",
-          tags: [
-            "writing",
-            "mutating"
-          ],
-          invoke: {
-            id: "retireAfterRename",
-            src: "retire",
-            onDone: "#lifecycle.Observing",
-            onError: {
-              target: "#lifecycle.Failed",
-              actions: "noteFault"
-            }
+          description: "After a rename, the new resource is in place. The old one goes through the deletion states.",
+          always: {
+            target: "#lifecycle.Deleting",
+            actions: "selectLeftover"
           }
         },
         Settling: {
           description: "An update was accepted and does not show yet. It is not sent again within the settle time.",
+          tags: "waiting",
           always: {
             guard: "dirty",
             target: "#lifecycle.Pending.Resolving"
@@ -402,6 +531,7 @@ export const machine = createMachine({
         },
         Busy: {
           description: "The provider is changing or repairing the resource.",
+          tags: "waiting",
           always: {
             guard: "dirty",
             target: "#lifecycle.Pending.Resolving"
@@ -418,10 +548,10 @@ export const machine = createMachine({
         {
           guard: "goneAndFailing",
           target: "Deleting.Releasing",
-          actions: "decideFate"
+          actions: "setOutcome"
         },
         {
-          guard: "superseded",
+          guard: "objectChangedMeanwhile",
           target: "Pending.Resolving",
           actions: "clearFault"
         },
@@ -440,8 +570,13 @@ export const machine = createMachine({
     },
     Retrying: {
       description: "A failure that may pass. Waits, with capped and jittered backoff, and at least for Retry-After.",
+      tags: [
+        "waiting",
+        "failing"
+      ],
       entry: [
         "countAttempt",
+        "concludeAccess",
         "report"
       ],
       always: {
@@ -454,9 +589,14 @@ export const machine = createMachine({
     },
     Stalled: {
       description: "It needs an edit or a decision, and the status says which. It still looks again on resync.",
+      tags: [
+        "waiting",
+        "stalled"
+      ],
       entry: [
-        "resetAttempts",
-        "report"
+        "concludeAccess",
+        "report",
+        "resetAttempts"
       ],
       always: {
         guard: "dirty",
@@ -468,8 +608,13 @@ export const machine = createMachine({
     },
     Suspended: {
       description: "Paused or skipped. The provider is not called.",
+      tags: [
+        "waiting",
+        "suspended"
+      ],
       entry: [
         "resetAttempts",
+        "concludeAccess",
         "report"
       ],
       always: {
@@ -478,58 +623,94 @@ export const machine = createMachine({
       }
     },
     Deleting: {
-      description: "The object is being deleted. Its spec is never applied again.",
+      description: "Deletes or gives up a resource: the deleted object's own, or one that a rename left behind.",
+      tags: "deleting",
       initial: "Deciding",
       states: {
         Deciding: {
-          description: "The deletion table: the first row that matches decides.",
+          description: "Gathers what the cluster says: the object's policy, its namesakes and its children.",
           invoke: {
-            id: "weigh",
-            src: "weigh",
-            onDone: [
-              {
-                guard: "letGo",
-                target: "Releasing",
-                actions: "decideFate"
-              },
-              {
-                guard: "hasSuccessor",
-                target: "Releasing",
-                actions: "decideFate"
-              },
-              {
-                guard: "held",
-                target: "Held",
-                actions: "because"
-              },
-              {
-                guard: "hasChildren",
-                target: "Held",
-                actions: "because"
-              },
-              {
-                guard: "keep",
-                target: "Releasing",
-                actions: "decideFate"
-              },
-              {
-                guard: "hasPredecessors",
-                target: "Retiring"
-              },
-              {
-                target: "Confirming"
-              }
-            ],
+            id: "gatherDeletion",
+            src: "gatherDeletion",
+            onDone: {
+              target: "Choosing",
+              actions: "rememberDeletion"
+            },
             onError: {
               target: "#lifecycle.Failed",
-              actions: "noteFault"
+              actions: "rememberFault"
             }
           }
         },
+        Choosing: {
+          description: "Looks up what is known so far in the deletion table.",
+          always: [
+            {
+              guard: "resourceIsKept",
+              target: "Ending",
+              actions: [
+                "setCause",
+                "setOutcome"
+              ]
+            },
+            {
+              guard: "hasSuccessor",
+              target: "Ending",
+              actions: "setOutcome"
+            },
+            {
+              guard: "resourceIsGone",
+              target: "Ending",
+              actions: "setOutcome"
+            },
+            {
+              guard: "deletionIsHeld",
+              target: "Held",
+              actions: "setCause"
+            },
+            {
+              guard: "deletionCannotGoOn",
+              target: "#lifecycle.Failed",
+              actions: "failDeletion"
+            },
+            {
+              guard: "hasLeftovers",
+              target: "Deciding",
+              actions: "selectLeftover"
+            },
+            {
+              guard: "resourceIsUnread",
+              target: "Confirming"
+            },
+            {
+              guard: "readMayLag",
+              target: "Settling"
+            },
+            {
+              guard: "providerIsDeleting",
+              target: "Busy",
+              actions: "setCause"
+            },
+            {
+              guard: "dependencyChangedMeanwhile",
+              target: "#lifecycle.Pending.Resolving",
+              actions: "countReread"
+            },
+            {
+              guard: "freshReadAllowsDelete",
+              target: "Calling"
+            },
+            {
+              target: "Verifying"
+            }
+          ]
+        },
         Held: {
           description: "The finalizer stays, and the status says why.",
+          tags: "waiting",
           entry: [
             "countAttempt",
+            "concludeAccess",
             "report"
           ],
           always: [
@@ -540,75 +721,41 @@ export const machine = createMachine({
             {
               guard: "gone",
               target: "Releasing",
-              actions: "decideFate"
+              actions: "setOutcome"
             }
           ],
           after: {
             backoff: "#lifecycle.Pending.Resolving"
           }
         },
-        Retiring: {
-          description: "Deletes what the object held before a rename.",
-          tags: [
-            "writing",
-            "mutating"
-          ],
-          invoke: {
-            id: "retireOnDelete",
-            src: "retire",
-            onDone: "Confirming",
-            onError: {
-              target: "#lifecycle.Failed",
-              actions: "noteFault"
-            }
-          }
-        },
         Confirming: {
-          description: "Reads what is left of the resource, from the record.",
+          description: "Reads what is left of the resource, at the place that the record names.",
           entry: "reportIfLingering",
           invoke: {
             id: "locate",
             src: "locate",
-            onDone: [
-              {
-                guard: "held",
-                target: "Held",
-                actions: "because"
-              },
-              {
-                guard: "keep",
-                target: "Releasing",
-                actions: [
-                  "because",
-                  "decideFate"
-                ]
-              },
-              {
-                guard: "busy",
-                target: "Busy",
-                actions: "because"
-              },
-              {
-                guard: "mayNotShowYet",
-                target: "Settling"
-              },
-              {
-                guard: "absent",
-                target: "Releasing",
-                actions: "decideFate"
-              },
-              {
-                guard: "unyielding",
-                target: "#lifecycle.Failed",
-                actions: "noteUnyielding"
-              },
-              {
-                target: "Calling"
-              }
-            ],
+            onDone: {
+              target: "Choosing",
+              actions: "rememberDeletion"
+            },
             onError: {
               target: "#lifecycle.Failed",
-              actions: "noteFault"
+              actions: "rememberFault"
+            }
+          }
+        },
+        Verifying: {
+          description: "The cache may be stale. Reads the object, and all that the decision rests on, from the API server.",
+          invoke: {
+            id: "verify",
+            src: "verify",
+            onDone: {
+              target: "Choosing",
+              actions: "rememberDeletion"
+            },
+            onError: {
+              target: "#lifecycle.Failed",
+              actions: "rememberFault"
             }
           }
         },
@@ -623,16 +770,17 @@ export const machine = createMachine({
             src: "delete",
             onDone: {
               target: "Confirming",
-              actions: "clearFault"
+              actions: "rememberDelete"
             },
             onError: {
               target: "#lifecycle.Failed",
-              actions: "noteFault"
+              actions: "rememberFault"
             }
           }
         },
         Settling: {
           description: "A create or a delete may not show yet.",
+          tags: "waiting",
           always: {
             guard: "dirty",
             target: "#lifecycle.Pending.Resolving"
@@ -644,6 +792,7 @@ export const machine = createMachine({
         Busy: {
           description: "The provider is deleting the resource.",
           entry: "reportIfLingering",
+          tags: "waiting",
           always: {
             guard: "dirty",
             target: "#lifecycle.Pending.Resolving"
@@ -652,9 +801,38 @@ export const machine = createMachine({
             poll: "#lifecycle.Pending.Resolving"
           }
         },
+        Ending: {
+          description: "The resource is gone, kept or handed over, so the claim on it ends.",
+          always: [
+            {
+              guard: "deletingLeftover",
+              target: "Retiring"
+            },
+            {
+              target: "Releasing"
+            }
+          ]
+        },
+        Retiring: {
+          description: "Removes a resource that a rename left behind from the record.",
+          tags: "writing",
+          invoke: {
+            id: "forgetLeftover",
+            src: "forgetLeftover",
+            onDone: {
+              target: "#lifecycle.Pending.Resolving",
+              actions: "forgetDelete"
+            },
+            onError: {
+              target: "#lifecycle.Failed",
+              actions: "rememberFault"
+            }
+          }
+        },
         Releasing: {
           description: "Removes the outputs, then our finalizer and no other.",
           tags: "writing",
+          entry: "cancelReport",
           invoke: {
             id: "release",
             src: "release",
@@ -666,7 +844,7 @@ export const machine = createMachine({
               },
               {
                 target: "#lifecycle.Failed",
-                actions: "noteFault"
+                actions: "rememberFault"
               }
             ]
           }

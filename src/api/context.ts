@@ -80,6 +80,11 @@ export interface Connection {
   readonly endpoint: string;
   /** What the resource's name is unique in, such as a project id. */
   readonly scope?: string | undefined;
+  /**
+   * Identifies the server behind `endpoint`, so that two addresses of one server count as one. It must be unique to
+   * that server, and only those who have access to the server may be able to learn it.
+   */
+  readonly serverId?: string | undefined;
   /** Set this when the scope in `held` differs from `scope` and no longer exists, so the resource is gone too. */
   readonly formerScopeGone?: boolean | undefined;
 }
@@ -99,7 +104,12 @@ export interface Context<Spec, Target, Session, Client> extends BaseContext<Targ
    */
   readonly wasSent: (signature: unknown) => boolean;
   /**
-   * Returns the other objects of a kind that have claimed a resource with the same endpoint and scope, or with the
+   * The objects of a kind that may affect this one, for instance in a shared list: those in its own namespace, and
+   * those elsewhere that have reached their resource with their own credentials. A later change wakes the reader.
+   */
+  readonly peers: <Other>(kind: Readable<Other>) => readonly Referent<Other>[];
+  /**
+   * Returns the peers of a kind that have claimed a resource with the same endpoint and scope, or with the
    * given scope. The kind is given by name, so that two kinds can ask about each other. With `wake`, this object is
    * reconciled again when their claims or their own status fields change.
    */

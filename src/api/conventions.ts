@@ -83,6 +83,11 @@ export interface Conventions<Settings = unknown> {
    */
   managedBefore?(object: KubeObject): boolean;
   /**
+   * Whether the status shows that the fields which find the resource were applied as the spec has them now. Only a
+   * status without `observedGeneration` needs this. It tells that a record from before a rollback is out of date.
+   */
+  hasApplied?(object: KubeObject): boolean;
+  /**
    * Translates a report into the kind's own status fields and conditions. The result overrides `Ready`, `Reconciling`,
    * `Stalled` and whatever `Kind.status` returned.
    */

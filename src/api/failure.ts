@@ -13,6 +13,7 @@ export interface FailureOptions {
    * Set this when the reply to the last mutating call said that the call had no effect, although its HTTP status does
    * not show that. Never set it for a failed login or read, or the lifecycle would forget that an earlier call may have
    * had an effect. A 3xx or 4xx reply, and a connection that never opened, need no such flag.
+   * Set it to false when such a reply was not the provider's own, so that the call may have had an effect.
    */
   readonly refused?: boolean | undefined;
 }

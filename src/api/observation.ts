@@ -11,6 +11,8 @@ export interface Present<State> {
   readonly state: State;
   /** The id that the provider assigned. It is saved in the record. */
   readonly id?: string | undefined;
+  /** The resource's name at the provider, if it was found by `held.id` and may have another name than the object's. */
+  readonly name?: string | undefined;
   /** Saved in the record, as `Receipt.notes` are. */
   readonly notes?: Readonly<Record<string, string>> | undefined;
   /**

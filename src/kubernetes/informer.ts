@@ -31,8 +31,11 @@ export interface InformerOptions {
   readonly watchTimeoutSeconds?: number | undefined;
   /** An object is new or has changed. */
   readonly onObject: (object: KubeObject) => void;
-  /** An object was deleted, or no longer matches the scope's selectors. */
-  readonly onGone: (lastKnown: LastKnown) => void;
+  /**
+   * An object was deleted, or no longer matches the scope's selectors. `finalState` is absent if the watch missed that,
+   * in which case the object may also have changed before it went.
+   */
+  readonly onGone: (lastKnown: LastKnown, finalState: KubeObject | undefined) => void;
   /** Called after the first complete list has been delivered, and after each later one. */
   readonly onSynced?: () => void;
   /** The CRD is not installed. Called once until the next `onSynced`. Known objects are not reported gone. */
@@ -78,10 +81,11 @@ export function startInformer(options: InformerOptions): Informer {
     }
   }
 
-  function forget(key: string, { uid }: KnownObject): void {
+  function forget(key: string, { uid }: KnownObject, finalState?: KubeObject): void {
     known.delete(key);
     const slash = key.indexOf('/');
-    notify(() => options.onGone({ namespace: key.slice(0, slash) || undefined, name: key.slice(slash + 1), uid }));
+    const lastKnown = { namespace: key.slice(0, slash) || undefined, name: key.slice(slash + 1), uid };
+    notify(() => options.onGone(lastKnown, finalState));
   }
 
   function deliver(object: KubeObject): void {
@@ -131,7 +135,7 @@ export function startInformer(options: InformerOptions): Informer {
         if (change === 'BOOKMARK') return;
         if (change !== 'DELETED') return deliver(object);
         const before = known.get(keyOf(object));
-        if (before) forget(keyOf(object), before);
+        if (before) forget(keyOf(object), before, object);
       });
       loggedFailure = undefined;
     } catch (error) {

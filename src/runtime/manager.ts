@@ -3,11 +3,14 @@ import { type Logger, pino } from 'pino';
 import { isKubeError, messageOf } from '../kubernetes/errors.ts';
 import { createEventRecorder, type EventRecorder } from '../kubernetes/events.ts';
 import { qualifiedName } from '../kubernetes/resources.ts';
-import type { KubeClient, KubeObject, ResourceType } from '../kubernetes/types.ts';
+import type { KubeClient, ObjectMeta, ResourceType } from '../kubernetes/types.ts';
 import type { Activity } from './activity.ts';
 import type { Provider } from '../api/provider.ts';
 import { Cache, type CacheListener } from './cache/cache.ts';
+import { catchUp } from './cache/catch-up.ts';
+import { FreshRead } from './cache/fresh-read.ts';
 import { WatchScope } from './cache/watch-scope.ts';
+import type { CachedObject } from './cache/cached-object.ts';
 import { InstalledCrd } from './cache/installed-crd.ts';
 import { MetadataCache, type WatchSettings } from './cache/metadata-cache.ts';
 import { DependencyIndex, indexKey } from './cache/dependency-index.ts';
@@ -24,6 +27,8 @@ export interface KindRuntime {
   readonly kind: Kind;
   readonly session: ProviderSession;
   readonly watchScope: WatchScope;
+  /** Compares the cache with a list from the API server, and corrects the cache. */
+  readonly catchUp: FreshRead<void>;
   definition: InstalledCrd | undefined;
 }
 
@@ -81,8 +86,8 @@ export class Manager {
         (namespaces?.includes(object.metadata.namespace ?? '') ?? true) &&
         selects(object.metadata.labels) &&
         (kind.conventions?.handles?.(object, this.runtimeOf(kind).session.settings) ?? true),
-      doubt: (kind, object) => {
-        this.refresh(kind, object).catch((error: unknown) => this.log.debug(messageOf(error)));
+      outOfOrder: (kind, metadata) => {
+        this.refresh(kind, metadata).catch((error: unknown) => this.log.debug(messageOf(error)));
       },
     });
     this.#watching = {
@@ -142,8 +147,24 @@ export class Manager {
     return metadataCache;
   }
 
+  /**
+   * Brings the cache up to date with reads that start after `since`. They cover the kinds of the object's provider, and
+   * the other kinds and the Secrets that its reconcile has looked up. A change wakes the readers, as the watch would.
+   */
+  async catchUpFor({ uid, kind }: CachedObject, since: number): Promise<void> {
+    const keys = this.dependencies.keysOf(uid);
+    const lookedUp = new Set(keys.map((key) => key.split('/', 1)[0]));
+    const kinds = [...this.kinds.values()].filter(
+      (other) => other.kind.provider === kind.provider || lookedUp.has(other.kind.type.kind),
+    );
+    await Promise.all([
+      ...kinds.map((each) => each.catchUp.after(since)),
+      ...[...this.#metadataCaches.values()].flatMap((cache) => keys.map((key) => cache.recheck(key, since))),
+    ]);
+  }
+
   /** Asks the API server about an object, and tells the cache. Resolves to whether it still exists. */
-  async refresh(kind: Kind, { metadata }: KubeObject): Promise<boolean> {
+  async refresh(kind: Kind, metadata: ObjectMeta): Promise<boolean> {
     const before = this.cache.withUid(metadata.uid)?.object;
     const object = await this.kube.get(kind.type, metadata, { signal: this.signal }).catch((error: unknown) => {
       if (isKubeError(error, 'MissingResourceType')) return undefined;
@@ -176,13 +197,14 @@ export class Manager {
       ...this.#watching,
       type,
       onObject: (object) => this.cache.watched(kind, object),
-      onGone: ({ uid }) => this.cache.remove(uid),
+      onGone: ({ uid }, finalState) => this.cache.remove(uid, finalState),
       onChange: () => {
         this.#listener.syncChanged(kind);
         this.dependencies.wake(indexKey.kind(type.kind));
       },
       onRestart: () => this.#watching.onRestart(type),
     });
-    this.kinds.set(type.kind, { kind, session, watchScope, definition: undefined });
+    const listing = new FreshRead(() => catchUp(this, kind, watchScope.watched));
+    this.kinds.set(type.kind, { kind, session, watchScope, catchUp: listing, definition: undefined });
   }
 }

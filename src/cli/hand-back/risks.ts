@@ -7,10 +7,9 @@ import type { KubeObject } from '../../kubernetes/types.ts';
 import { conditionsOf, finalizerOf, isReady } from '../../runtime/cache/cached-object.ts';
 import { readRecord, RECORD } from '../../runtime/record/record.ts';
 
-/** The only fields that matter here. They count whatever else the record holds, and whichever uid it names. */
+/** The only field that matters here. It counts whatever else the record holds, and whichever uid it names. */
 const recordFields = z.object({
   former: z.array(z.object({ name: z.string() })).catch([]),
-  keptFor: z.string().optional().catch(undefined),
 });
 
 function recordOf({ metadata }: KubeObject): z.infer<typeof recordFields> {
@@ -25,7 +24,7 @@ function recordOf({ metadata }: KubeObject): z.infer<typeof recordFields> {
 /** Work that was begun and that only this operator knows how to finish. */
 function unfinishedWork(kind: Kind, object: KubeObject): string[] {
   const { deletionTimestamp, finalizers = [] } = object.metadata;
-  if (readRecord(object) === 'newer') {
+  if (readRecord(object).isNewer) {
     return ['Its record was written by a later release. Use that release to hand it back.'];
   }
   if (deletionTimestamp !== undefined && finalizers.includes(finalizerOf(kind))) {
@@ -63,7 +62,7 @@ const waysOut = (kind: Kind, toAccept: string): string =>
 
 /** Protection that the object inherited from an earlier holder of its resource. Only the record says so. */
 function inheritedProtection(kind: Kind, object: KubeObject, own: Policy): string[] {
-  const { keptFor } = recordOf(object);
+  const keptFor = readRecord(object).keptFor?.at(-1)?.holder;
   if (keptFor === undefined || keepsByItself(kind, own) || annotationOf(object, 'deletion-policy') === 'delete') {
     return [];
   }

@@ -1,17 +1,20 @@
-import { createActor, fromPromise, type SnapshotFrom } from 'xstate';
-import type { Cause } from '../../../machines/lifecycle.types.ts';
+/** Runs one object's real lifecycle against the dry-run client, and reads what it would do from the chart's tags. */
+import { fromPromise } from 'xstate';
+import { sameAddress } from '../../../machines/decisions/identity.ts';
+import type { CallResult, Cause, Deletion, LifecycleContext } from '../../../machines/lifecycle.types.ts';
+import type { LifecycleTag } from '../../../machines/lifecycle.types.ts';
 import type { Change } from '../../api/observation.ts';
 import type { CachedObject } from '../../runtime/cache/cached-object.ts';
-import { bindings, boundLifecycle } from '../../runtime/lifecycle/bound-chart.ts';
-import { stateName } from '../../runtime/lifecycle/kind-context.ts';
-import { Reporter } from '../../runtime/status/reporter.ts';
-import { Subject } from '../../runtime/lifecycle/subject.ts';
-import { sameIdentity } from '../../runtime/lifecycle/steps/rivals.ts';
+import { boundLifecycle } from '../../runtime/lifecycle/bound-chart.ts';
+import { handles } from '../../runtime/lifecycle/handles.ts';
+import { LifecycleActor, type LifecycleSnapshot } from '../../runtime/lifecycle/lifecycle-actor.ts';
+import { deletionIn } from '../../runtime/lifecycle/steps/deletion.ts';
 import type { Manager } from '../../runtime/manager.ts';
+import { Reporter } from '../../runtime/status/reporter.ts';
 
 export type Action = 'create' | 'update' | 'adopt' | 'delete' | 'keep' | 'none' | 'wait' | 'skip' | 'refuse' | 'error';
 
-/** Where one pass of the lifecycle would take an object. */
+/** Where one reconcile would take an object. */
 export interface Outcome {
   readonly action: Action;
   /** The resource exists, and the object would take it over. */
@@ -19,79 +22,78 @@ export interface Outcome {
   readonly cause: Cause | undefined;
   readonly changes: readonly Change[];
   readonly references: readonly string[];
-  /** It stands in the way of nothing that refers to it. */
+  /** The objects that refer to this one could go on. */
   readonly usable: boolean;
-  /** Identifies the writes that it made to the dryRunClient. */
+  /** Identifies the writes that it made to the dry-run client. */
   readonly signal: AbortSignal;
 }
 
-const never = fromPromise<void>(() => new Promise(() => {}));
+const never = fromPromise<CallResult, LifecycleContext>(() => new Promise(() => {}));
 
-/** The operator's own chart and steps, without the four that may mutate. The gate refuses mutations from any other. */
+/** The operator's own chart and steps, without the three that mutate. The gate refuses a mutation from any other. */
 const harmlessLifecycle = boundLifecycle.provide({
-  actors: { create: never, update: never, delete: never, retire: never },
+  actors: {
+    create: never,
+    update: never,
+    delete: never,
+    // The cache of a plan was listed a moment ago.
+    verify: fromPromise<Deletion, LifecycleContext>(async ({ input }) => ({ ...deletionIn(input), verified: true })),
+  },
 });
 
-/** The states in which a dryRunClient ends. */
-const actionAt: Readonly<Record<string, Action>> = {
-  'Pending.Waiting': 'wait',
-  'Creating.Calling': 'create',
-  'Creating.Settling': 'wait',
-  'Creating.Provisioning': 'wait',
-  'Updating.Calling': 'update',
-  'Updating.Retiring': 'update',
-  'Updating.Busy': 'wait',
-  'Updating.Settling': 'wait',
-  Idle: 'none',
-  Retrying: 'error',
-  Stalled: 'refuse',
-  Suspended: 'skip',
-  'Deleting.Held': 'wait',
-  'Deleting.Retiring': 'delete',
-  'Deleting.Calling': 'delete',
-  'Deleting.Busy': 'wait',
-  'Deleting.Settling': 'wait',
-  Finalized: 'keep',
-};
+const noReports = { report() {}, reportIfLingering() {}, cancel() {} };
+
+/** What a state with the tag `waiting` means for the plan. The first of these tags that it has decides. */
+const actionsAtRest: readonly (readonly [LifecycleTag, Action])[] = [
+  ['converged', 'none'],
+  ['failing', 'error'],
+  ['stalled', 'refuse'],
+  ['suspended', 'skip'],
+];
+
+function actionOf(snapshot: LifecycleSnapshot): Action {
+  const { cause, outcome, observed, resolved } = snapshot.context;
+  if (snapshot.status === 'done') return outcome === 'gone' ? 'none' : 'keep';
+  if (snapshot.hasTag('mutating')) {
+    if (snapshot.hasTag('creating')) return 'create';
+    return snapshot.hasTag('deleting') && resolved?.deleting ? 'delete' : 'update';
+  }
+  if (cause?.reason === 'UnsupportedFields' || cause?.reason === 'Drifted') return 'none';
+  const action = actionsAtRest.find(([tag]) => snapshot.hasTag(tag))?.[1] ?? 'wait';
+  const wouldCreateLater = observed !== undefined && !observed.found && cause?.failed === undefined;
+  return action === 'wait' && wouldCreateLater ? 'create' : action;
+}
 
 /** Runs an object's lifecycle until it would change something at the provider, or comes to rest. */
 export async function dryRun(manager: Manager, cached: CachedObject): Promise<Outcome> {
-  const subject = new Subject(manager, cached);
-  const before = { record: cached.record };
-  const actor = createActor(harmlessLifecycle, { input: { turnMs: 0 } });
-  bindings.set(actor.system, { subject, reporter: { report() {}, reportIfLingering() {} }, nextLookAt: undefined });
-  const visited = new Set<string>();
-  const { context } = await new Promise<SnapshotFrom<typeof harmlessLifecycle>>((resolve, reject) => {
-    const follow = (snapshot: SnapshotFrom<typeof harmlessLifecycle>): void => {
-      visited.add((subject.state = stateName(snapshot.value)));
-      if (subject.state in actionAt) resolve(snapshot);
+  const lifecycle = new LifecycleActor(manager, cached, { chart: harmlessLifecycle, startDelayMs: 0 });
+  const { object, actor } = lifecycle;
+  const { record } = cached;
+  let [adopts, exists] = [false, false];
+  const last = await new Promise<LifecycleSnapshot>((resolve, reject) => {
+    const next = (snapshot: LifecycleSnapshot): void => {
+      const { observed } = snapshot.context;
+      if (observed) exists = observed.found !== undefined;
+      if (snapshot.hasTag('adopting') && observed?.found && !observed.referenceOnly)
+        adopts ||= !sameAddress(record, observed.resource);
+      if (snapshot.status === 'done' || snapshot.hasTag('mutating') || snapshot.hasTag('waiting')) resolve(snapshot);
     };
-    actor.subscribe({ next: follow, error: reject });
-    actor.start();
+    lifecycle.start({ object, reporter: noReports, onDelay() {} }, { next, error: reject });
   }).finally(() => actor.stop());
 
-  const { cause, fate } = context;
-  const pass = subject.pass?.deleting === false ? subject.pass : undefined;
-  const adopts =
-    pass?.found !== undefined &&
-    visited.has('Observing.Adopting') &&
-    !cached.kind.referenceOnly &&
-    !sameIdentity(before.record, pass.wanted);
-  let action = actionAt[subject.state] ?? 'error';
-  const isBlockedCreate =
-    action === 'wait' && pass?.changes !== undefined && !pass.found && cause?.failed === undefined;
-  if (isBlockedCreate) action = 'create';
-  if (fate === 'gone' || cause?.reason === 'UnsupportedFields' || cause?.reason === 'Drifted') action = 'none';
-  if (action === 'none' && adopts) action = 'adopt';
-
-  const usable = pass?.found !== undefined && ['none', 'adopt', 'update'].includes(action);
+  const { cause, diff, resolved } = last.context;
+  const step = actionOf(last);
+  const action = step === 'none' && adopts ? 'adopt' : step;
+  const usable = exists && ['none', 'adopt', 'update'].includes(action);
   if (usable) {
-    const reporter = new Reporter(subject);
-    reporter.report('Idle', { ...context, cause: undefined });
+    // The objects that refer to this one are planned as if it had become Ready.
+    const reporter = new Reporter(object);
+    reporter.report('Idle', { ...last.context, cause: undefined });
     await reporter.written;
-    reporter.stop();
+    reporter.cancel();
   }
-  const { changes, references, signal } = subject;
-  subject.stop();
-  return { action, adopts, cause, changes, references, usable, signal };
+  const { signal } = object.lifetime;
+  lifecycle.stop();
+  const changes = diff ? handles.diff.unwrap(diff) : [];
+  return { action, adopts, cause, changes, references: resolved?.references ?? [], usable, signal };
 }

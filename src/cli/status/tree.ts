@@ -1,8 +1,8 @@
 import { conditionsOf, type CachedObject, isReady } from '../../runtime/cache/cached-object.ts';
 import { fieldsOf } from '../../api/json.ts';
 import { NOT_OBSERVED } from '../../manifests/crd.ts';
-import { Subject } from '../../runtime/lifecycle/subject.ts';
-import { followReferences } from '../../runtime/lifecycle/references.ts';
+import { createObjectRuntime } from '../../runtime/lifecycle/object-runtime.ts';
+import { referenceKeysOf } from '../../runtime/lifecycle/references.ts';
 import type { Manager } from '../../runtime/manager.ts';
 
 /** One object, as its status describes it. */
@@ -30,9 +30,10 @@ const text = (value: unknown): string | undefined => (typeof value === 'string' 
 
 function statusOf(manager: Manager, cached: CachedObject): ObjectStatus {
   const { object, key, metadata, deleting } = cached;
-  const subject = new Subject(manager, cached);
+  const runtime = createObjectRuntime(manager, cached);
+  let references: readonly string[] = [];
   try {
-    followReferences(subject);
+    references = referenceKeysOf(runtime);
   } catch {
     // The references of an invalid object are taken from its record, and its status already reports the error.
   }
@@ -60,10 +61,8 @@ function statusOf(manager: Manager, cached: CachedObject): ObjectStatus {
     state: text(status['phase']) ?? fallback,
     ready,
     reason: ready ? undefined : isUnanswered ? 'Unanswered' : text(cause?.['reason']),
-    message: ready || message === undefined ? undefined : subject.clean(message),
-    references: [...new Set([...subject.references, ...(cached.record?.parents ?? [])])].filter(
-      (other) => other !== key,
-    ),
+    message: ready || message === undefined ? undefined : runtime.recorder.redact(message),
+    references: [...new Set([...references, ...(cached.record?.parents ?? [])])].filter((other) => other !== key),
   };
 }
 

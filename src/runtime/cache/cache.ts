@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../kubernetes/types.ts';
+import type { KubeObject, ObjectMeta } from '../../kubernetes/types.ts';
 import type { Referent } from '../../api/context.ts';
 import { fieldsOf, sameJson } from '../../api/json.ts';
 import type { Kind } from '../../api/kind.ts';
@@ -8,6 +8,8 @@ import { Multimap } from './multimap.ts';
 import { type DependencyIndex, indexKey } from './dependency-index.ts';
 
 const REMEMBERED_DELETIONS = 10_000;
+/** A failed write may show that an object is gone a moment before the watch delivers its last state. */
+const FINAL_STATE_WAIT_MS = 5000;
 const INHERITED = 'inherited';
 
 export interface CacheListener {
@@ -19,12 +21,13 @@ export interface CacheListener {
   readonly touched: (cached: CachedObject) => void;
   readonly gone: (cached: CachedObject) => void;
   /** The watch showed a version out of order, so the API server must be asked. */
-  readonly doubt: (kind: Kind, object: KubeObject) => void;
+  readonly outOfOrder: (kind: Kind, metadata: ObjectMeta) => void;
 }
 
 const versionOf = (object: KubeObject): number => Number(object.metadata.resourceVersion);
 
-function asksDifferently(kind: Kind, { metadata: a }: KubeObject, { metadata: b }: KubeObject): boolean {
+/** Whether the change may matter to a reconcile. A change of the status alone does not. */
+function isEdit(kind: Kind, { metadata: a }: KubeObject, { metadata: b }: KubeObject): boolean {
   const finalizer = finalizerOf(kind);
   return (
     a.generation !== b.generation ||
@@ -50,6 +53,8 @@ export class Cache {
   readonly #index = new Multimap<CachedObject>();
   readonly #lists = new Map<string, readonly Referent[]>();
   readonly #deleted = new Set<string>();
+  /** By uid. Each function takes the last state of an object that is gone. */
+  readonly #awaitingFinalState = new Map<string, (finalState: KubeObject) => void>();
   readonly #dependencies: DependencyIndex;
   readonly #listener: CacheListener;
 
@@ -74,7 +79,11 @@ export class Cache {
     return this.#byKey.get(key);
   }
 
-  /** Takes any indexKey but an object's own. */
+  wasDeleted(uid: string): boolean {
+    return this.#deleted.has(uid);
+  }
+
+  /** The objects under an index key. For `indexKey.object`, use `withKey`. */
   under(name: string): ReadonlySet<CachedObject> {
     return this.#index.get(name);
   }
@@ -97,7 +106,7 @@ export class Cache {
     if (cached?.deferred) return void cached.deferred.push(object);
     if (cached ? version < cached.watchedVersion : this.#deleted.has(object.metadata.uid)) {
       if (cached) cached.watchedVersion = version;
-      return this.#listener.doubt(kind, object);
+      return this.#listener.outOfOrder(kind, object.metadata);
     }
     if (cached) cached.watchedVersion = version;
     if (!cached || !(version <= versionOf(cached.object))) this.fetched(kind, object);
@@ -107,15 +116,21 @@ export class Cache {
   fetched(kind: Kind, object: KubeObject): void {
     const known = this.#byUid.get(object.metadata.uid);
     if (!known) return this.#add(kind, object);
-    if (known.object.metadata.resourceVersion === object.metadata.resourceVersion) return;
-    const edited = asksDifferently(kind, known.object, object);
-    if (edited) known.revision += 1;
-    this.written(known, object, 'others');
-    if (edited) this.#listener.edited(known);
-    else this.#listener.touched(known);
+    if (known.object.metadata.resourceVersion !== object.metadata.resourceVersion) this.changed(known, object);
   }
 
-  /** Takes the result of our own write, which starts no pass. */
+  /** Takes a change that the object's own actor did not make. */
+  changed(cached: CachedObject, object: KubeObject): void {
+    const edited = isEdit(cached.kind, cached.object, object);
+    if (edited) cached.revision += 1;
+    // Edits do not prolong a first attempt, or an object could keep its namesakes waiting for ever.
+    if (edited && cached.access && cached.access.state !== 'untried') cached.firstAttemptAt = performance.now();
+    this.written(cached, object, 'others');
+    if (edited) this.#listener.edited(cached);
+    else this.#listener.touched(cached);
+  }
+
+  /** Takes the result of a write by the object's own actor, which starts no reconcile. */
   written(cached: CachedObject, object: KubeObject, by: 'us' | 'others' = 'us'): void {
     const { kind, object: before, record, indexKeys } = cached;
     cached.replace(object, by);
@@ -123,13 +138,17 @@ export class Cache {
     cached.managed = this.#listener.manages(kind, object);
     this.reindex(cached);
     if (cached.tentative && by === 'us') return;
-    const heard = [cached.key, ...indexKeys, ...cached.indexKeys].filter((name) => this.#wakesOnChange(name));
-    if (heard.length === 0 || sameJson(published(kind, before, record), published(kind, object, cached.record))) return;
-    for (const name of new Set(heard)) this.#dependencies.wake(name, cached.uid);
+    const awaited = [cached.key, ...indexKeys, ...cached.indexKeys].filter((name) => this.#wakesOnChange(name));
+    if (awaited.length === 0 || sameJson(published(kind, before, record), published(kind, object, cached.record)))
+      return;
+    for (const name of new Set(awaited)) this.#dependencies.wake(name, cached.uid);
   }
 
-  remove(uid: string): void {
+  /** `finalState` is the object as the watch's event of its deletion showed it. */
+  remove(uid: string, finalState?: KubeObject): void {
     const cached = this.#byUid.get(uid);
+    if (cached?.kind.deletesAbandoned && cached.record) cached.hasFinalState = this.#awaitFinalState(cached);
+    if (finalState) this.#awaitingFinalState.get(uid)?.(finalState);
     if (!cached) return;
     const { indexKeys } = cached;
     cached.goneAt = performance.now();
@@ -143,13 +162,13 @@ export class Cache {
     this.#announce(cached, indexKeys);
   }
 
-  /** Brings the indexes up to date with an cached's spec, record and intent. */
+  /** Brings the indexes up to date with an object's spec and records. */
   reindex(cached: CachedObject): void {
     const before = cached.indexKeys;
     this.#lists.delete(cached.kind.type.kind);
     const keys = cached.gone ? [] : indexKeysOf(cached);
     if (sameJson(keys, before)) return;
-    // The index holds the earlier strings, so equal ones would be kept twice.
+    // The index keeps the earlier strings. Using them again saves the memory of a second copy.
     cached.indexKeys = keys.map((name) => before.find((earlier) => earlier === name) ?? name);
     for (const name of cached.indexKeys) this.#index.add(name, cached);
     for (const name of before) {
@@ -157,6 +176,18 @@ export class Cache {
       this.#index.delete(name, cached);
       if (!this.#wakesOnChange(name) && !this.#index.has(name)) this.#dependencies.wake(name);
     }
+  }
+
+  #awaitFinalState(cached: CachedObject): Promise<boolean> {
+    const arrival = new Promise<boolean>((resolve) => {
+      setTimeout(resolve, FINAL_STATE_WAIT_MS, false).unref();
+      this.#awaitingFinalState.set(cached.uid, (finalState) => {
+        // If the cache has seen our finalizer go, the last state adds nothing, and it would bring the record back.
+        if (cached.record) cached.replace(finalState, 'others');
+        resolve(true);
+      });
+    });
+    return arrival.finally(() => this.#awaitingFinalState.delete(cached.uid));
   }
 
   #add(kind: Kind, object: KubeObject): void {
@@ -178,7 +209,7 @@ export class Cache {
       if (this.#wakesOnChange(name)) this.#dependencies.wake(name, cached.uid);
   }
 
-  /** A parent is woken by its last child's leaving alone, or a thousand children would cost it a thousand passes. */
+  /** A parent is woken only when its last child leaves, or a thousand children would cost it a thousand reconciles. */
   #wakesOnChange(name: string): boolean {
     return this.#dependencies.has(name) && !name.startsWith(indexKey.children(''));
   }
@@ -190,9 +221,10 @@ function indexKeysOf(cached: CachedObject): string[] {
   const keys = new Set([indexKey.kind(kind)]);
   if (parsedTarget.valid && !cached.kind.referenceOnly) keys.add(indexKey.sameName(kind, parsedTarget.value.name));
   if (cached.inherited && cached.kind.references) keys.add(INHERITED);
-  for (const record of [cached.record, cached.intent]) {
+  for (const record of [cached.record, cached.pendingRecord]) {
     if (!record) continue;
     keys.add(indexKey.sameName(kind, record.name)).add(indexKey.neighbours(kind, record));
+    if (record.id !== undefined) keys.add(indexKey.sameId(kind, record.id));
     for (const parent of record.parents ?? []) keys.add(indexKey.children(parent));
   }
   return [...keys];

@@ -1,8 +1,16 @@
+import type { Access } from '../../../machines/decisions/facts.ts';
 import type { KubeObject, ObjectMeta } from '../../kubernetes/types.ts';
 import type { Referent } from '../../api/context.ts';
 import { fieldsOf, type Fields, isList } from '../../api/json.ts';
 import type { Kind } from '../../api/kind.ts';
-import { asHeld, type ResourceClaim, type ObjectRecord, type Location, readRecord, RECORD } from '../record/record.ts';
+import {
+  asHeld,
+  type ObjectRecord,
+  readRecord,
+  RECORD,
+  type ResourceClaim,
+  type StoredRecord,
+} from '../record/record.ts';
 import { parse, type Parsed, survey, type Survey } from '../schema.ts';
 import { indexKey } from './dependency-index.ts';
 
@@ -32,28 +40,32 @@ export class CachedObject {
   /** `Kind/namespace/name`. */
   readonly key: string;
   object: KubeObject;
-  /** Absent when there is none that this object could have written. */
-  record: ObjectRecord | undefined;
-  recordIsNewer = false;
+  /** What the record annotation says, without the claims that this object could not have written. */
+  stored: StoredRecord;
   /** Counts the edits that others made. */
   revision = 0;
   /** When the cache learned that the object no longer exists. */
   goneAt: number | undefined;
+  /** For an object that is gone: resolves to whether `object` is its last state, which only the watch can show. */
+  hasFinalState: Promise<boolean> | undefined;
   /** This operator runs an actor for it. */
   managed = false;
-  /** Where the current spec points: absent until its first pass has tried, `unknown` if that failed. */
-  place: Location | 'unknown' | undefined;
-  /** When its pass last got through the workQueue. Infinite while it waits there. */
-  admittedAt = -Infinity;
-  /** A record that is being written. Others must already respect it. */
-  intent: ObjectRecord | undefined;
-  /** A claim is being made or taken back. That wakes nobody, or two refused objects would outrun each other's backoff. */
+  /** A copy of `access` in its actor's context. Absent until the actor has read the object. */
+  access: Access | undefined;
+  /** When its first attempt to reach the provider could begin. Infinite while it waits in the work queue. */
+  firstAttemptAt = performance.now();
+  /** A record that is being written. Other objects must respect it already. */
+  pendingRecord: ObjectRecord | undefined;
+  /**
+   * A create is being claimed, or the claim taken back. That wakes no other object. If it did, two objects whose
+   * creates the provider refuses would wake each other for ever, and never back off.
+   */
   tentative = false;
   /** The version that the watch last showed. Our own writes put `object` ahead of it. */
   watchedVersion = 0;
-  /** While we write, the watch's news waits here, so that our echo is not taken for an edit. */
+  /** Watch events wait here while we write the object, so that our own write is not taken for an edit. */
   deferred: KubeObject[] | undefined;
-  /** The index keys that it is indexKeys under. */
+  /** The keys under which the cache has indexed it. */
   indexKeys: readonly string[] = [];
   #spec: Parsed<unknown> | undefined;
   #parsedTarget: Parsed<ParsedTarget> | undefined;
@@ -64,7 +76,20 @@ export class CachedObject {
     this.object = object;
     this.uid = object.metadata.uid;
     this.key = indexKey.object(kind.type.kind, object.metadata.namespace, object.metadata.name);
-    this.#readRecord();
+    this.stored = this.#readRecord();
+  }
+
+  get record(): ObjectRecord | undefined {
+    return this.stored.record;
+  }
+
+  get recordText(): string | undefined {
+    return this.object.metadata.annotations?.[RECORD];
+  }
+
+  /** The object that had the named resource before this one, if this one must not delete that resource unasked. */
+  keptFor(name: string | undefined): string | undefined {
+    return this.stored.keptFor?.find((protection) => protection.name === name)?.holder;
   }
 
   get metadata(): ObjectMeta & { readonly namespace: string } {
@@ -84,14 +109,14 @@ export class CachedObject {
     return !this.gone && this.object.metadata.finalizers?.includes(finalizerOf(this.kind)) === true;
   }
 
-  /** The finalizer is there and our record is not: another operator ran before, or the manifest is a copy. */
+  /** The finalizer is there and our record is not: another operator ran before, or it was copied or restored. */
   get inherited(): boolean {
     return this.hasFinalizer && this.record === undefined;
   }
 
   /** The record is in memory only, since the object was replaced whole. */
   get lostRecord(): boolean {
-    return this.record !== undefined && this.object.metadata.annotations?.[RECORD] === undefined;
+    return this.record !== undefined && this.recordText === undefined;
   }
 
   get spec(): Parsed<unknown> {
@@ -115,6 +140,13 @@ export class CachedObject {
   get looksSettled(): boolean {
     const { generation } = this.object.metadata;
     return !this.deleting && (this.#observedGeneration ?? generation) === generation && isReady(this.kind, this.object);
+  }
+
+  /** Its status says Ready about the spec that it has now. A deletion raises the generation and changes no spec. */
+  get specWasApplied(): boolean {
+    const { generation = 0, deletionTimestamp } = this.object.metadata;
+    const generationOfSpec = deletionTimestamp === undefined ? generation : generation - 1;
+    return this.#observedGeneration === generationOfSpec && isReady(this.kind, this.object);
   }
 
   get #observedGeneration(): unknown {
@@ -144,24 +176,25 @@ export class CachedObject {
     const { hasFinalizer: hadFinalizer, metadata: before } = this;
     this.object = object;
     if (object.metadata.generation !== before.generation) {
-      this.#spec = this.#parsedTarget = this.#survey = this.place = undefined;
+      this.#spec = this.#parsedTarget = this.#survey = undefined;
     }
     const text = object.metadata.annotations?.[RECORD];
-    // `kubectl replace` drops the finalizer and the record together, and means nothing by it.
+    // `kubectl replace` drops the finalizer and the record together, although its user did not mean to.
     const wasReplaced = by === 'others' && text === undefined && hadFinalizer && !this.hasFinalizer && !this.deleting;
-    if (text !== before.annotations?.[RECORD] && !wasReplaced) this.#readRecord();
+    if (text !== before.annotations?.[RECORD] && !wasReplaced) this.stored = this.#readRecord();
   }
 
   /** Users can edit the record, so it counts only where the kind arrives at the same name from the recorded target. */
-  #readRecord(): void {
-    const record = this.kind.referenceOnly ? undefined : readRecord(this.object);
+  #readRecord(): StoredRecord {
+    const stored = this.kind.referenceOnly ? {} : readRecord(this.object);
     const isGenuine = ({ target, name }: ResourceClaim): boolean => {
       const parsedTarget = this.parseTarget(target);
       return parsedTarget.valid && parsedTarget.value.name === name;
     };
-    this.recordIsNewer = record === 'newer';
-    if (record === undefined || record === 'newer' || !isGenuine(record)) this.record = undefined;
-    else this.record = record.former ? { ...record, former: record.former.filter(isGenuine) } : record;
+    const { record, restored } = stored;
+    if (restored && !isGenuine(restored)) return { ...stored, restored: undefined };
+    if (record && !isGenuine(record)) return { ...stored, record: undefined };
+    return record?.former ? { ...stored, record: { ...record, former: record.former.filter(isGenuine) } } : stored;
   }
 }
 

@@ -1,18 +1,21 @@
-import type { Location } from '../record/record.ts';
+import type { Location } from '../../../machines/decisions/facts.ts';
 import { Multimap } from './multimap.ts';
 
-/** The names under which objects are indexed, and dependencies wait for changes. */
+/** The keys under which the cache indexes objects. A reconcile that looks one up is woken when those objects change. */
 export const indexKey = {
   object: (kind: string, namespace: string | undefined, name: string): string => `${kind}/${namespace ?? ''}/${name}`,
   kind: (kind: string): string => kind,
   sameName: (kind: string, name: string): string => `name ${kind} ${name}`,
+  sameId: (kind: string, id: string): string => `id ${kind} ${id}`,
+  /** Whether the key is a `sameName` or a `sameId`. */
+  isIdentity: (key: string): boolean => key.startsWith('name ') || key.startsWith('id '),
   neighbours: (kind: string, { endpoint, scope }: Location): string => `place ${kind} ${endpoint} ${scope ?? ''}`,
   children: (parent: string): string => `children ${parent}`,
 };
 
-/** Who has read what during their latest pass, and so must be woken when it changes. */
+/** Remembers which index keys each object looked up in its latest reconcile, in order to wake it when they change. */
 export class DependencyIndex {
-  readonly #byTopic = new Multimap<string>();
+  readonly #byKey = new Multimap<string>();
   readonly #byReader = new Map<string, string[]>();
   readonly #wake: (uids: readonly string[]) => void;
 
@@ -20,24 +23,32 @@ export class DependencyIndex {
     this.#wake = wake;
   }
 
-  add(name: string, uid: string): void {
-    if (!this.#byTopic.add(name, uid)) return;
-    const names = this.#byReader.get(uid);
-    if (names) names.push(name);
-    else this.#byReader.set(uid, [name]);
+  add(key: string, uid: string): void {
+    if (!this.#byKey.add(key, uid)) return;
+    const keys = this.#byReader.get(uid);
+    if (keys) keys.push(key);
+    else this.#byReader.set(uid, [key]);
   }
 
   forget(uid: string): void {
-    for (const name of this.#byReader.get(uid) ?? []) this.#byTopic.delete(name, uid);
+    for (const key of this.#byReader.get(uid) ?? []) this.#byKey.delete(key, uid);
     this.#byReader.delete(uid);
   }
 
-  has(name: string): boolean {
-    return this.#byTopic.has(name);
+  keysOf(uid: string): readonly string[] {
+    return this.#byReader.get(uid) ?? [];
   }
 
-  wake(name: string, except?: string): void {
-    const uids = [...this.#byTopic.get(name)].filter((uid) => uid !== except);
+  wakeObject(uid: string): void {
+    this.#wake([uid]);
+  }
+
+  has(key: string): boolean {
+    return this.#byKey.has(key);
+  }
+
+  wake(key: string, except?: string): void {
+    const uids = [...this.#byKey.get(key)].filter((uid) => uid !== except);
     if (uids.length > 0) this.#wake(uids);
   }
 }

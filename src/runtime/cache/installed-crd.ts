@@ -4,6 +4,7 @@ import { type Informer, startInformer } from '../../kubernetes/informer.ts';
 import { customResourceDefinitions, qualifiedName } from '../../kubernetes/resources.ts';
 import type { KubeObject, ResourceType } from '../../kubernetes/types.ts';
 import { type Fields, fieldsOf } from '../../api/json.ts';
+import { FreshRead } from './fresh-read.ts';
 import type { WatchSettings } from './metadata-cache.ts';
 
 const versionsSchema = z.object({
@@ -20,8 +21,7 @@ export class InstalledCrd {
   readonly #signal: AbortSignal;
   readonly #fieldSelector: string;
   readonly #informer: Informer;
-  #check: { readonly startedAt: number; readonly deleting: Promise<boolean> } | undefined;
-  #nextCheck: Promise<boolean> | undefined;
+  readonly #deletion = new FreshRead(() => this.#readDeletion());
 
   constructor(type: ResourceType, settings: WatchSettings, signal: AbortSignal, onChange: () => void) {
     this.#settings = settings;
@@ -54,22 +54,14 @@ export class InstalledCrd {
   }
 
   /**
-   * Whether the CRD is being deleted, by a read that started after `since`. Its watch would not do: the deletion of
-   * its objects can arrive first. Callers share reads, so deleting thousands of objects costs a few.
+   * Whether the CRD is being deleted, by a read that started after `since`. The CRD's watch cannot answer that,
+   * because the deletion of its objects may arrive first.
    */
   isBeingDeleted(since: number): Promise<boolean> {
-    if (this.#check && this.#check.startedAt >= since) return this.#check.deleting;
-    const begin = (): Promise<boolean> => {
-      this.#nextCheck = undefined;
-      const check = { startedAt: performance.now(), deleting: this.#read() };
-      this.#check = check;
-      check.deleting.catch(() => (this.#check = this.#check === check ? undefined : this.#check));
-      return check.deleting;
-    };
-    return this.#check ? (this.#nextCheck ??= this.#check.deleting.then(begin, begin)) : begin();
+    return this.#deletion.after(since);
   }
 
-  async #read(): Promise<boolean> {
+  async #readDeletion(): Promise<boolean> {
     try {
       const scope = { fieldSelector: this.#fieldSelector, metadataOnly: true, signal: this.#signal };
       const [crd] = (await this.#settings.client.list(customResourceDefinitions, scope)).items;

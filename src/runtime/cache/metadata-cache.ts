@@ -1,6 +1,7 @@
-import type { KubeClient, KubeObject, ResourceType } from '../../kubernetes/types.ts';
+import type { KubeClient, KubeObject, ObjectKey, ResourceType } from '../../kubernetes/types.ts';
 import { Failure } from '../../api/failure.ts';
 import { WatchScope, type WatchScopeOptions } from './watch-scope.ts';
+import { FreshRead } from './fresh-read.ts';
 import { Multimap } from './multimap.ts';
 import { type DependencyIndex, indexKey } from './dependency-index.ts';
 
@@ -8,6 +9,18 @@ import { type DependencyIndex, indexKey } from './dependency-index.ts';
 export const OWNER = 'stateward.dev/owner';
 
 const SWEEP_MS = 60_000;
+/** Stands in for the resourceVersion of an object that does not exist. */
+const ABSENT = 'absent';
+
+interface Fetched {
+  readonly key: ObjectKey;
+  readonly object: Promise<KubeObject | undefined>;
+  /** Absent until the object has arrived. */
+  version?: string;
+  recheck?: FreshRead<void>;
+}
+
+const versionOf = (object: KubeObject | undefined): string => object?.metadata.resourceVersion ?? ABSENT;
 
 export type WatchSettings = Pick<WatchScopeOptions, 'log' | 'namespaces' | 'confined' | 'watchTimeoutSeconds'> & {
   readonly client: KubeClient;
@@ -16,7 +29,7 @@ export type WatchSettings = Pick<WatchScopeOptions, 'log' | 'namespaces' | 'conf
 
 /**
  * Objects of a type that is not one of our kinds: Secrets, and outputs. Only their metadata is watched. A whole
- * object is fetched when it is asked for, and kept only while some object's latest pass has read it.
+ * object is fetched when it is asked for, and kept only while some object's latest reconcile has read it.
  */
 export class MetadataCache {
   readonly #type: ResourceType;
@@ -24,12 +37,12 @@ export class MetadataCache {
   readonly #dependencies: DependencyIndex;
   readonly #signal: AbortSignal;
   readonly #watchScope: WatchScope;
-  readonly #fetched = new Map<string, { readonly object: Promise<KubeObject | undefined>; version?: number }>();
+  readonly #fetched = new Map<string, Fetched>();
   readonly #lists = new Map<string, Promise<readonly KubeObject[]>>();
   readonly #ownerOf = new Map<string, string>();
   readonly #owned = new Multimap<string>();
   /** Keys that we are writing, each with the latest version that the watch has shown meanwhile. */
-  readonly #writing = new Map<string, number | undefined>();
+  readonly #writing = new Map<string, string | undefined>();
   #waiting: (() => void)[] = [];
 
   constructor(type: ResourceType, settings: WatchSettings, dependencies: DependencyIndex, signal: AbortSignal) {
@@ -43,12 +56,12 @@ export class MetadataCache {
       type,
       metadataOnly: true,
       onObject: ({ metadata: { namespace = '', name, annotations, resourceVersion } }) => {
-        this.#file(namespace, name, annotations?.[OWNER]);
-        this.#changed(this.#keyOf(namespace, name), Number(resourceVersion));
+        this.#indexOwner(namespace, name, annotations?.[OWNER]);
+        this.#changed(this.#keyOf(namespace, name), resourceVersion);
       },
       onGone: ({ namespace = '', name }) => {
-        this.#file(namespace, name, undefined);
-        this.#changed(this.#keyOf(namespace, name), Infinity);
+        this.#indexOwner(namespace, name, undefined);
+        this.#changed(this.#keyOf(namespace, name), ABSENT);
       },
       onChange: resume,
       onRestart: () => settings.onRestart(type),
@@ -83,18 +96,29 @@ export class MetadataCache {
     this.#dependencies.add(key, reader);
     const known = this.#fetched.get(key);
     if (known) return known.object;
-    const fetching: { readonly object: Promise<KubeObject | undefined>; version?: number } = {
+    const fetching: Fetched = {
+      key: { namespace, name },
       object: this.#client.get(this.#type, { namespace, name }, { signal: this.#signal }),
     };
     this.#fetched.set(key, fetching);
     try {
       const object = await fetching.object;
-      if (object) fetching.version = Number(object.metadata.resourceVersion);
+      fetching.version = versionOf(object);
       return object;
     } catch (error) {
       if (this.#fetched.get(key) === fetching) this.#fetched.delete(key);
       throw error;
     }
+  }
+
+  /** Asks the API server about the object under an index key, if it is cached here. A change wakes its readers. */
+  async recheck(key: string, since: number): Promise<void> {
+    const known = this.#fetched.get(key);
+    if (!known) return;
+    known.recheck ??= new FreshRead(async () => {
+      this.#changed(key, versionOf(await this.#client.get(this.#type, known.key, { signal: this.#signal })));
+    });
+    await known.recheck.after(since);
   }
 
   /** Whole objects by label. One list serves all who ask within a minute, as every object does at a takeover. */
@@ -115,7 +139,7 @@ export class MetadataCache {
     return [...this.#owned.get(`${namespace}/${owner}`)];
   }
 
-  /** Runs a write, which returns what it left. Its echo wakes nobody but other dependencies. */
+  /** Runs a write, which returns the object that it left. It wakes the object's readers, except the writer. */
   async write(
     namespace: string,
     name: string,
@@ -125,17 +149,17 @@ export class MetadataCache {
     const key = this.#keyOf(namespace, name);
     this.#writing.set(key, undefined);
     this.#fetched.delete(key);
-    let version = -1;
+    let version: string | undefined;
     try {
       const object = await call();
-      version = object ? Number(object.metadata.resourceVersion) : Infinity;
-      if (object) this.#fetched.set(key, { object: Promise.resolve(object), version });
-      this.#file(namespace, name, object?.metadata.annotations?.[OWNER]);
+      version = versionOf(object);
+      if (object) this.#fetched.set(key, { key: { namespace, name }, object: Promise.resolve(object), version });
+      this.#indexOwner(namespace, name, object?.metadata.annotations?.[OWNER]);
       this.#dependencies.wake(key, writer);
     } finally {
       const watched = this.#writing.get(key);
       this.#writing.delete(key);
-      if (watched !== undefined && watched > version) this.#changed(key, watched);
+      if (watched !== undefined && watched !== version) this.#changed(key, watched);
     }
   }
 
@@ -143,14 +167,15 @@ export class MetadataCache {
     return indexKey.object(this.#type.kind, namespace, name);
   }
 
-  #changed(key: string, version: number): void {
+  /** Versions are only compared for equality, because a restore of etcd sets them back. */
+  #changed(key: string, version: string): void {
     if (this.#writing.has(key)) return void this.#writing.set(key, version);
-    if (version <= (this.#fetched.get(key)?.version ?? -1)) return;
+    if (version === this.#fetched.get(key)?.version) return;
     this.#fetched.delete(key);
     this.#dependencies.wake(key);
   }
 
-  #file(namespace: string, name: string, owner: string | undefined): void {
+  #indexOwner(namespace: string, name: string, owner: string | undefined): void {
     const key = `${namespace}/${name}`;
     const before = this.#ownerOf.get(key);
     if (before === owner) return;

@@ -11,12 +11,12 @@ export interface WatchScopeOptions extends Pick<InformerOptions, 'onObject' | 'o
   /** When given, it falls back to single namespaces if it may not watch the cluster, or is `confined`. */
   readonly namespaces: readonly string[] | undefined;
   readonly confined: boolean;
-  /** The syncState of some namespace has changed. */
+  /** The sync state of some namespace has changed. */
   readonly onChange: () => void;
   readonly onRestart: () => void;
 }
 
-/** How much of a namespace the cache can be trusted with. `missing`: the type has no CRD, so there are no objects. */
+/** Whether the cache has all the objects of a namespace. `missing`: the type has no CRD, so there are no objects. */
 export type SyncState = 'listing' | 'synced' | 'missing' | { readonly denied: string };
 
 interface Watch {
@@ -52,13 +52,20 @@ export class WatchScope {
     return (this.#watches.get(CLUSTER) ?? this.#watches.get(namespace))?.syncState === 'synced';
   }
 
-  /** The worst syncState among the namespaces that the operator manages. */
+  /** The worst sync state among the namespaces that the operator manages. */
   get syncState(): SyncState {
     const states = (this.#options.namespaces ?? [CLUSTER]).map((namespace) => this.syncStateIn(namespace));
     return (
       states.find((syncState) => syncState === 'listing') ??
       states.find((syncState) => syncState !== 'synced') ??
       'synced'
+    );
+  }
+
+  /** The namespaces that are being watched. `undefined` stands for the whole cluster. */
+  get watched(): (string | undefined)[] {
+    return [...this.#watches].flatMap(([namespace, { syncState }]) =>
+      syncState === 'synced' ? [namespace === CLUSTER ? undefined : namespace] : [],
     );
   }
 

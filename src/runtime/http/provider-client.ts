@@ -17,7 +17,7 @@ export interface Caller {
   /** Called when a call has to wait at its gate. The promise resolves when the wait is over. */
   queued?(admitted: Promise<void>): void;
   /** Called just before a request is sent. If it throws, the request is not sent. */
-  permit(mutating: boolean): void;
+  permit(mutating: boolean): void | Promise<void>;
   /** Called after each mutating request, with whether the provider may have acted on it. */
   mutated?(mayHaveActed: boolean): void;
 }
@@ -59,7 +59,7 @@ export class ProviderClient {
     try {
       await ticket.admitted;
       caller.signal.throwIfAborted();
-      caller.permit(mutating);
+      await caller.permit(mutating);
       const startedAt = performance.now();
       const outcome = await this.#transport.send(url, headers, request, control).catch((error: unknown) => {
         return error instanceof NoReply ? error : new NoReply(String(error), false);

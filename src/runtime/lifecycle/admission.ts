@@ -1,29 +1,27 @@
-import type { Subject } from './subject.ts';
+/** Makes a reconcile wait for its turn in the work queue, if it is of a sort that comes in large numbers. */
+import type { LifecycleContext } from '../../../machines/lifecycle.types.ts';
+import type { ObjectRuntime } from './object-runtime.ts';
 
-/**
- * Waits at the workQueue, for the passes that come in crowds. An edit never waits, and retries are spread by their
- * backoff. Absent when the pass may begin at once.
- */
-export function turnOf(subject: Subject): Promise<void> | undefined {
-  const { cached, manager } = subject;
-  const isFirst = cached.deleting ? subject.deletionSeenAt === undefined : subject.generation === undefined;
-  if ((cached.deleting || !cached.hasFinalizer) && (isFirst || subject.wakePending)) {
+/** Returns nothing if the reconcile may begin at once. An edit never waits, and backoff spreads the retries. */
+export function awaitAdmission(object: ObjectRuntime, memory: LifecycleContext): Promise<void> | undefined {
+  const { cached, manager } = object;
+  const { resolved, dependencyChange, urgent } = memory;
+  const isFirst = cached.deleting ? resolved?.deleting !== true : resolved === undefined;
+  if ((cached.deleting || !cached.hasFinalizer) && (isFirst || dependencyChange === 'read')) {
     const turn = manager.workQueue.admitWriter();
-    return turn && awaitWriting(subject, turn);
+    return turn && awaitTurnToWrite(object, turn);
   }
-  return subject.urgent ? undefined : awaitLooking(subject);
+  return urgent || !cached.looksSettled ? undefined : awaitTurnToResync(object);
 }
 
-async function awaitWriting(subject: Subject, turn: Promise<void>): Promise<void> {
-  subject.queued(turn);
-  subject.cached.admittedAt = Infinity;
+async function awaitTurnToWrite({ cached, queue }: ObjectRuntime, turn: Promise<void>): Promise<void> {
+  queue.waitFor(turn);
+  cached.firstAttemptAt = Infinity;
   await turn;
-  subject.assertStaying();
-  subject.cached.admittedAt = performance.now();
+  cached.firstAttemptAt = performance.now();
 }
 
-async function awaitLooking(subject: Subject): Promise<void> {
-  await new Promise<void>((admit) => subject.manager.workQueue.admitResync((subject.skipLine = admit)));
-  subject.skipLine = undefined;
-  subject.assertStaying();
+async function awaitTurnToResync({ manager, queue }: ObjectRuntime): Promise<void> {
+  await new Promise<void>((admit) => manager.workQueue.admitResync((queue.startResync = admit)));
+  queue.startResync = undefined;
 }

@@ -1,60 +1,48 @@
+/** Gives the lifecycle chart its real steps, status reports and delays. */
 import { type AnyActorRef, fromPromise, type PromiseActorLogic } from 'xstate';
 import { lifecycleMachine } from '../../../machines/lifecycle.ts';
-import type { Fault, LifecycleContext, Step } from '../../../machines/lifecycle.types.ts';
+import type { LifecycleContext, Step } from '../../../machines/lifecycle.types.ts';
+import type { Reporter } from '../status/reporter.ts';
 import { delays } from './delays.ts';
 import { faultOf } from './faults.ts';
-import type { Reporter } from '../status/reporter.ts';
-import type { Subject } from './subject.ts';
-import { adopt, claim, claimEntries, recordReceipt, retract } from './steps/claim.ts';
-import { create, Refusal, update } from './steps/mutate.ts';
+import type { ObjectRuntime } from './object-runtime.ts';
+import { adopt, claim, claimEntries, dropRecord, recordConflict, recordReceipt, retract } from './steps/claim.ts';
+import { gatherDeletion, verify } from './steps/deletion.ts';
+import { locate } from './steps/locate.ts';
+import { create, remove, update } from './steps/mutate.ts';
 import { observe } from './steps/observe.ts';
-import { lapse, publish } from './steps/publish.ts';
-import { release } from './steps/release.ts';
-import { locate, remove, retire } from './steps/remove.ts';
+import { expire, publish } from './steps/publish.ts';
+import { forgetLeftover, release } from './steps/release.ts';
 import { resolve } from './steps/resolve.ts';
-import { weigh } from './steps/weigh.ts';
 
-/** What stands behind one lifecycle actor. */
+/** What the steps, actions and delays of one actor work with. */
 export interface Binding {
-  readonly subject: Subject;
-  readonly reporter: Pick<Reporter, 'report' | 'reportIfLingering'>;
-  /** In milliseconds since the epoch. */
-  nextLookAt: number | undefined;
+  readonly object: ObjectRuntime;
+  readonly reporter: Pick<Reporter, 'report' | 'reportIfLingering' | 'cancel'>;
+  /** Told each time that the chart starts a timer. */
+  onDelay(ms: number): void;
 }
 
-/** Every actor is its own system, so that one machine can serve them all with nothing secret in its context. */
+/** By XState system. Each actor is its own system, so that one machine can serve them all. */
 export const bindings = new WeakMap<object, Binding>();
 
 function bindingOf({ system }: Pick<AnyActorRef, 'system'>): Binding {
   const binding = bindings.get(system);
-  if (!binding) throw new Error('A lifecycle actor was started without a subject');
+  if (!binding) throw new Error('A lifecycle actor was started without a binding');
   return binding;
 }
 
-/** Cleans every sentence in what a step tells the chart. */
-function cleaned<Told>(subject: Subject, told: Told): Told {
-  for (const fact of Object.values(told ?? {})) {
-    if (typeof fact === 'object' && fact !== null && 'message' in fact && typeof fact.message === 'string') {
-      fact.message = subject.clean(fact.message);
-    }
-  }
-  return told;
-}
-
-function step<Output, Input = unknown>(
+function step<Output>(
   name: Step,
-  work: (subject: Subject, input: Input) => Promise<Output>,
-): PromiseActorLogic<Output, Input> {
-  return fromPromise<Output, Input>(async (actor) => {
-    const { subject } = bindingOf(actor);
+  work: (object: ObjectRuntime, memory: LifecycleContext) => Promise<Output>,
+): PromiseActorLogic<Output, LifecycleContext> {
+  return fromPromise<Output, LifecycleContext>(async (actor) => {
+    const { object } = bindingOf(actor);
+    object.calls.lastStatus = undefined;
     try {
-      return cleaned(subject, await work(subject, actor.input));
-    } catch (thrown) {
-      const error = thrown instanceof Refusal ? thrown.cause : thrown;
-      const fault = faultOf(error, name);
-      if (fault.reason === 'InternalError' && error instanceof Error)
-        subject.say('error', error.stack ?? '', fault.reason);
-      throw { ...fault, message: subject.clean(fault.message), refused: thrown instanceof Refusal } satisfies Fault;
+      return await work(object, actor.input);
+    } catch (error) {
+      throw faultOf(object, error, name);
     }
   });
 }
@@ -62,40 +50,38 @@ function step<Output, Input = unknown>(
 function delay(name: keyof typeof delays): (args: { self: AnyActorRef; context: LifecycleContext }) => number {
   return ({ self, context }) => {
     const binding = bindingOf(self);
-    const ms = delays[name](binding.subject, context);
-    binding.nextLookAt = Date.now() + ms;
+    const ms = delays[name](binding.object.manager.timing, context);
+    binding.onDelay(ms);
     return ms;
   };
 }
 
-/** The lifecycle chart, bound to Kubernetes and the providers. */
 export const boundLifecycle = lifecycleMachine.provide({
   actors: {
     resolve: step('resolve', resolve),
+    dropRecord: step('record', dropRecord),
     observe: step('observe', observe),
+    recordConflict: step('record', recordConflict),
     adopt: step('record', adopt),
     publish: step('publish', publish),
-    lapse: step('publish', lapse),
+    expire: step('publish', expire),
     claim: step('record', claim),
     create: step('create', create),
     retract: step('record', retract),
     claimEntries: step('record', claimEntries),
     update: step('update', update),
     recordReceipt: step('record', recordReceipt),
-    retire: step('delete', retire),
-    weigh: step('delete', weigh),
+    gatherDeletion: step('delete', gatherDeletion),
     locate: step('delete', locate),
+    verify: step('delete', verify),
     delete: step('delete', remove),
-    release: step('release', (subject, { fate, cause }) => release(subject, fate, cause)),
+    forgetLeftover: step('delete', forgetLeftover),
+    release: step('release', release),
   },
   actions: {
     report: ({ self, context }, { phase }) => bindingOf(self).reporter.report(phase, context),
     reportIfLingering: ({ self, context }, { phase }) => bindingOf(self).reporter.reportIfLingering(phase, context),
+    cancelReport: ({ self }) => bindingOf(self).reporter.cancel(),
   },
-  delays: {
-    resync: delay('resync'),
-    poll: delay('poll'),
-    settle: delay('settle'),
-    backoff: delay('backoff'),
-  },
+  delays: { resync: delay('resync'), poll: delay('poll'), settle: delay('settle'), backoff: delay('backoff') },
 });

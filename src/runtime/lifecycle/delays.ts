@@ -1,16 +1,18 @@
+/** How long the lifecycle waits in each of its named delays. */
+import { nextReadInMs } from '../../../machines/decisions/settling.ts';
 import type { LifecycleContext } from '../../../machines/lifecycle.types.ts';
+import type { CachedObject } from '../cache/cached-object.ts';
 import type { Timing } from '../options.ts';
-import type { Subject } from './subject.ts';
 
-/** A longer timer would fire at once. */
+/** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-const SHORTEST_LOOK_MS = 25;
-/** After a restart, the first looks at settled objects are spread out to this many milliseconds each. */
-const TURN_MS = 5;
+const SHORTEST_WAIT_MS = 25;
+/** After a restart, the first reconciles of Ready objects are spread over this many milliseconds for each object. */
+const START_SPREAD_MS = 5;
 
 const between = (low: number, high: number): number => low + Math.random() * (high - low);
 
-/** Within a tenth either way, in steps: Node keeps a list of timers for each distinct delay. */
+/** Varies by a tenth either way. It has only 200 values, because Node keeps a list of timers for each delay. */
 const jittered = (ms: number): number => (Math.round(between(900, 1100)) * ms) / 1000;
 
 /** Doubles with each attempt, up to the cap, and is jittered downwards. */
@@ -19,30 +21,20 @@ export function backoffMs(timing: Timing, attempts: number): number {
   return between(full / 2, full);
 }
 
-/** How long an object waits for its first look. One that is not known to be Ready does not wait. */
-export function turnMs({ manager, cached }: Subject): number {
+/** How long an object waits for its first reconcile. One that is not known to be Ready does not wait. */
+export function startDelayMs(cached: CachedObject, timing: Timing, objectCount: number): number {
   const canWait = cached.looksSettled && cached.hasFinalizer && cached.record !== undefined && cached.revision === 0;
-  return canWait ? between(1, Math.min(manager.timing.resyncMs, manager.cache.size * TURN_MS)) : 0;
+  return canWait ? between(1, Math.min(timing.resyncMs, objectCount * START_SPREAD_MS)) : 0;
 }
 
-type Delay = (subject: Subject, context: LifecycleContext) => number;
+type Delay = (timing: Timing, context: LifecycleContext) => number;
 
-/** How long the lifecycle waits in each of its named delays. */
 export const delays: Readonly<Record<'resync' | 'poll' | 'settle' | 'backoff', Delay>> = {
-  resync: ({ manager: { timing }, recheckMs = Infinity }) =>
-    Math.min(jittered(timing.resyncMs), Math.max(recheckMs, SHORTEST_LOOK_MS), LONGEST_TIMER_MS),
-  poll: ({ manager }) => Math.min(jittered(manager.timing.pollMs), LONGEST_TIMER_MS),
-  // As long again as the write is old, so a short lag costs little time and a long one few reads.
-  settle: (subject) => {
-    const since = Math.max(
-      subject.startedAt,
-      subject.createEndedAt ?? 0,
-      subject.sentUpdate?.at ?? 0,
-      subject.deleteEndedAt ?? 0,
-    );
-    const age = performance.now() - since;
-    return Math.max(SHORTEST_LOOK_MS, Math.min(age, subject.settleMs - age, subject.manager.timing.pollMs));
-  },
-  backoff: ({ manager }, { attempts, fault }) =>
-    Math.min(Math.max(backoffMs(manager.timing, attempts), fault?.retryAfterMs ?? 0), LONGEST_TIMER_MS),
+  resync: (timing, { recheckMs = Infinity }) =>
+    Math.min(jittered(timing.resyncMs), Math.max(recheckMs, SHORTEST_WAIT_MS), LONGEST_TIMER_MS),
+  poll: (timing) => Math.min(jittered(timing.pollMs), LONGEST_TIMER_MS),
+  settle: (timing, context) =>
+    Math.max(SHORTEST_WAIT_MS, Math.min(nextReadInMs(context, performance.now()), timing.pollMs)),
+  backoff: (timing, { attempts, fault }) =>
+    Math.min(Math.max(backoffMs(timing, attempts), fault?.retryAfterMs ?? 0), LONGEST_TIMER_MS),
 };

@@ -1,18 +1,21 @@
+/** Turns whatever a step throws into a `Fault`, which the chart can act on. */
 import type { Fault, Step } from '../../../machines/lifecycle.types.ts';
-import { isKubeError, messageOf } from '../../kubernetes/errors.ts';
 import { Failure } from '../../api/failure.ts';
+import { isKubeError, messageOf } from '../../kubernetes/errors.ts';
 import { Superseded } from '../record/metadata-patch.ts';
+import type { ObjectRuntime } from './object-runtime.ts';
 
-/** A failure that the runtime itself found. Its reason is the lifecycle's word, not the kind's. */
-export class Problem extends Failure {}
+/** A failure that the runtime found. Its reason replaces the lifecycle's, where a kind's reason stands beside it. */
+export class RuntimeFailure extends Failure {}
 
-export const invalidSpec = (problem: string): Problem =>
-  new Problem('stall', `The spec is invalid. ${problem.replace(/\.?$/, '.')}`, { reason: 'InvalidSpec' });
+/** Wraps the error of a create that may have made the resource all the same. */
+export class UnsureCreate extends Error {
+  readonly endedAt = performance.now();
+}
 
-const usualReasons = { retry: 'ProviderError', wait: 'DependencyMissing', stall: 'InvalidSpec' };
+const defaultReasons = { retry: 'ProviderError', wait: 'DependencyMissing', stall: 'InvalidSpec' };
 
-/** Turns whatever a step threw into what the chart can act on. The message may still hold a credential. */
-export function faultOf(error: unknown, failed: Step): Fault {
+function classify(error: unknown, failed: Step): Fault {
   const message = messageOf(error);
   if (error instanceof Superseded) return { remedy: 'restart', reason: 'Superseded', message };
   if (isKubeError(error)) return { remedy: 'retry', reason: 'KubernetesError', message, failed };
@@ -22,6 +25,16 @@ export function faultOf(error: unknown, failed: Step): Fault {
   }
   const { remedy } = error;
   const { reason, condition, retryAfterMs } = error.options;
-  if (error instanceof Problem) return { remedy, reason: reason ?? usualReasons[remedy], message, failed };
-  return { remedy, reason: usualReasons[remedy], ownReason: reason, condition, retryAfterMs, message, failed };
+  if (error instanceof RuntimeFailure) return { remedy, reason: reason ?? defaultReasons[remedy], message, failed };
+  return { remedy, reason: defaultReasons[remedy], ownReason: reason, condition, retryAfterMs, message, failed };
+}
+
+/** The fault holds no credential. The stack of an error that looks like a bug is logged. */
+export function faultOf({ recorder, calls }: ObjectRuntime, thrown: unknown, failed: Step): Fault {
+  const [error, createEndedAt] = thrown instanceof UnsureCreate ? [thrown.cause, thrown.endedAt] : [thrown];
+  const fault = classify(error, failed);
+  if (fault.reason === 'InternalError' && error instanceof Error)
+    recorder.log('error', error.stack ?? '', fault.reason);
+  const refused = failed === 'create' && createEndedAt === undefined;
+  return { ...fault, message: recorder.redact(fault.message), refused, createEndedAt, httpStatus: calls.lastStatus };
 }

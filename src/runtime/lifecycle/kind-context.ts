@@ -1,29 +1,26 @@
-import { type AnyStateMachine, createActor, type InputFrom, type OutputFrom, type StateValue, toPromise } from 'xstate';
+/** Builds the contexts that a kind's functions are given. */
+import { sameLocation } from '../../../machines/decisions/identity.ts';
+import type { LifecycleContext } from '../../../machines/lifecycle.types.ts';
 import type { BaseContext, Connection } from '../../api/context.ts';
+import { digest } from '../../api/json.ts';
+import { mayAffect } from '../cache/access.ts';
 import type { ParsedTarget } from '../cache/cached-object.ts';
 import { indexKey } from '../cache/dependency-index.ts';
-import { digest } from '../../api/json.ts';
-import { asHeld, type ResourceClaim, sameLocation } from '../record/record.ts';
+import { asHeld, type ResourceClaim } from '../record/record.ts';
+import { claimFor } from './claims.ts';
+import { type AnyContext, handles } from './handles.ts';
 import { assertSynced, lookupsFor, readSecret } from './lookups.ts';
-import type { AnyContext } from './pass.ts';
-import type { Subject } from './subject.ts';
-
-/** A state as a path with dots. */
-export function stateName(value: StateValue | undefined): string {
-  if (typeof value !== 'object') return value ?? '';
-  return Object.entries(value)
-    .map(([name, inner]) => `${name}.${stateName(inner)}`)
-    .join(' ');
-}
+import type { ObjectRuntime } from './object-runtime.ts';
+import { runProcedure } from './procedure.ts';
 
 export function baseContext(
-  subject: Subject,
+  object: ObjectRuntime,
   target: unknown,
-  holding: ResourceClaim | undefined,
+  claim: ResourceClaim | undefined,
   deleting: boolean,
 ): BaseContext<unknown, unknown> {
-  const { cached } = subject;
-  const { find, get, list } = lookupsFor(subject);
+  const { cached, manager, kind, calls, recorder, lifetime } = object;
+  const { find, get, list } = lookupsFor(object);
   return {
     find,
     get,
@@ -31,76 +28,61 @@ export function baseContext(
     object: cached.object,
     metadata: cached.metadata,
     target,
-    session: subject.served.session.shared,
-    http: subject.http,
-    secret: (key) => readSecret(subject, key),
-    held: holding && asHeld(holding),
+    session: manager.runtimeOf(kind).session.shared,
+    http: calls.http,
+    secret: (key) => readSecret(object, key),
+    held: claim && asHeld(claim),
     deleting,
-    log: subject.log,
-    signal: subject.signal,
+    log: recorder.logger,
+    signal: lifetime.signal,
   };
 }
 
-export interface Bearings {
+interface Resource {
   readonly parsedTarget: ParsedTarget;
   readonly client: Connection;
-  readonly holding: ResourceClaim | undefined;
+  readonly claim: ResourceClaim | undefined;
   /** Absent during deletion. */
   readonly spec: unknown;
 }
 
-export function fullContext(subject: Subject, { parsedTarget, client, holding, spec }: Bearings): AnyContext {
-  const { cached, kind, manager } = subject;
-  return Object.assign(baseContext(subject, parsedTarget.target, holding, spec === undefined), {
+export function resourceContext(object: ObjectRuntime, { parsedTarget, client, claim, spec }: Resource): AnyContext {
+  const { cached, kind, manager, recorder } = object;
+  const base = baseContext(object, parsedTarget.target, claim, spec === undefined);
+  return Object.assign(base, {
     spec,
     client,
     name: parsedTarget.name,
-    applied: holding ? (holding.applied ?? []) : cached.record ? [] : (kind.inheritedEntries?.(cached.object) ?? []),
-    wasSent: (signature) => holding?.state === 'creating' && holding.sent === digest(signature),
+    applied: claim ? (claim.applied ?? []) : cached.record ? [] : (kind.inheritedEntries?.(cached.object) ?? []),
+    wasSent: (signature) => claim?.state === 'creating' && claim.sent === digest(signature),
+    peers: (other) =>
+      base.list(other).filter(({ metadata }) => {
+        const peer = manager.cache.withUid(metadata.uid);
+        return peer !== undefined && mayAffect(peer, cached);
+      }),
     neighbours: (other, options) => {
-      const place = { endpoint: client.endpoint, scope: options?.scope ?? client.scope };
-      const name = indexKey.neighbours(other, place);
-      if (manager.kinds.has(other)) assertSynced(subject, other);
-      if (options?.wake) manager.dependencies.add(name, cached.uid);
-      const near = [...manager.cache.under(name)].filter(
-        (it) => it !== cached && it.record && sameLocation(it.record, place),
+      const location = { endpoint: client.endpoint, scope: options?.scope ?? client.scope };
+      const key = indexKey.neighbours(other, location);
+      if (manager.kinds.has(other)) assertSynced(object, other);
+      if (options?.wake) manager.dependencies.add(key, cached.uid);
+      const peers = [...manager.cache.under(key)].filter(
+        (it) => it !== cached && it.record && sameLocation(it.record, location) && mayAffect(it, cached),
       );
-      return near.map((it) => it.referent);
+      return peers.map((it) => it.referent);
     },
     readOutput: async (name) => {
       if (!kind.outputs) throw new TypeError(`${kind.type.kind} has no outputs to read`);
       return manager.metadataCache(kind.outputs.type).read(cached.metadata.namespace, name, cached.uid);
     },
     exclusively: (key, work) => manager.locks.run(`${kind.provider.name} ${key}`, work),
-    run: (chart, input) => runProcedure(subject, chart, input),
-    event: (type, reason, message) => subject.event(type, reason, message),
+    run: (chart, input) => runProcedure(object, chart, input),
+    event: (type, reason, message) => recorder.event(type, reason, message),
   } satisfies Partial<AnyContext>);
 }
 
-async function runProcedure<Chart extends AnyStateMachine>(
-  subject: Subject,
-  chart: Chart,
-  input: InputFrom<Chart>,
-): Promise<OutputFrom<Chart>> {
-  const { manager, signal } = subject;
-  signal.throwIfAborted();
-  const actor = createActor<AnyStateMachine>(chart, { input });
-  const stop = (): void => void actor.stop();
-  actor.subscribe({
-    next: ({ value }) => {
-      subject.procedure = { chart: chart.id, state: stateName(value) };
-      manager.tell({ type: 'procedure', object: subject.name, ...subject.procedure });
-    },
-    error: () => {},
-  });
-  signal.addEventListener('abort', stop);
-  try {
-    const finished = toPromise(actor);
-    actor.start();
-    const output: OutputFrom<Chart> = await finished;
-    signal.throwIfAborted();
-    return output;
-  } finally {
-    signal.removeEventListener('abort', stop);
-  }
+/** The context for the spec that this reconcile read, with the record as it is now. */
+export function specContext(object: ObjectRuntime, memory: LifecycleContext): AnyContext {
+  const { parsedTarget, client, spec } = handles.request.unwrap(memory.resolved?.request);
+  const claim = claimFor(object.cached, memory, parsedTarget.name, client)?.claim;
+  return resourceContext(object, { parsedTarget, client, claim, spec });
 }

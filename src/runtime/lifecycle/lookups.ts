@@ -1,39 +1,43 @@
+/** A kind's reads of other objects and of Secrets. Each makes a later change wake the object that asked. */
 import { z } from 'zod';
 import { secrets } from '../../kubernetes/resources.ts';
 import type { KubeObject, ObjectKey } from '../../kubernetes/types.ts';
 import type { Lookups, Readable, Referent, Secret } from '../../api/context.ts';
 import type { CachedObject } from '../cache/cached-object.ts';
 import { indexKey } from '../cache/dependency-index.ts';
-import { Problem } from './faults.ts';
-import type { Subject } from './subject.ts';
+import { RuntimeFailure } from './faults.ts';
+import type { ObjectRuntime } from './object-runtime.ts';
 
-const missing = (message: string): Problem => new Problem('wait', message, { reason: 'DependencyMissing' });
+type Reader = Pick<ObjectRuntime, 'manager' | 'cached' | 'recorder'>;
+
+const missing = (message: string): RuntimeFailure =>
+  new RuntimeFailure('wait', message, { reason: 'DependencyMissing' });
 
 /** Throws unless the cache can tell whether an object of the kind exists in the namespace. */
-export function assertSynced({ manager, cached }: Subject, kind: string, namespace?: string): void {
+export function assertSynced({ manager, cached }: Reader, kind: string, namespace?: string): void {
   const watchScope = manager.kinds.get(kind)?.watchScope;
   if (!watchScope) throw missing(`${kind} is not among the kinds that this operator was given.`);
   const syncState = namespace === undefined ? watchScope.syncState : watchScope.syncStateIn(namespace);
   if (syncState === 'synced' || syncState === 'missing') return;
   manager.dependencies.add(indexKey.kind(kind), cached.uid);
   if (syncState === 'listing') throw missing(`The objects of kind ${kind} are still being listed.`);
-  throw new Problem('wait', syncState.denied, { reason: 'Forbidden' });
+  throw new RuntimeFailure('wait', syncState.denied, { reason: 'Forbidden' });
 }
 
-export function findCached(subject: Subject, kind: string, namespace: string, name: string): CachedObject | undefined {
+export function findCached(reader: Reader, kind: string, namespace: string, name: string): CachedObject | undefined {
   const key = indexKey.object(kind, namespace, name);
-  assertSynced(subject, kind, namespace);
-  subject.manager.dependencies.add(key, subject.cached.uid);
-  const found = subject.manager.cache.withKey(key);
-  if (found) subject.hide(`${found.uid} ${found.metadata.generation}`, found.survey.credentials);
+  assertSynced(reader, kind, namespace);
+  reader.manager.dependencies.add(key, reader.cached.uid);
+  const found = reader.manager.cache.withKey(key);
+  if (found) reader.recorder.addCredentials(`${found.uid} ${found.metadata.generation}`, found.survey.credentials);
   return found;
 }
 
-/** Lookups on behalf of an object in `home`. Whatever they read wakes the subject when it changes. */
-export function lookupsFor(subject: Subject, home: string = subject.cached.metadata.namespace): Lookups {
-  // An cached's spec was parsed by the schema of the kind with that name, which is the one that `Readable` carries.
+/** `home` is the namespace of a key that names none. */
+export function lookupsFor(reader: Reader, home: string = reader.cached.metadata.namespace): Lookups {
+  // An object's spec was parsed by the schema of the kind with that name, which is the one that `Readable` carries.
   const find = <Spec>({ type }: Readable<Spec>, key: ObjectKey): Referent<Spec> | undefined =>
-    findCached(subject, type.kind, key.namespace || home, key.name)?.referent as Referent<Spec> | undefined;
+    findCached(reader, type.kind, key.namespace || home, key.name)?.referent as Referent<Spec> | undefined;
   return {
     find,
     get: (kind, key) => {
@@ -44,9 +48,9 @@ export function lookupsFor(subject: Subject, home: string = subject.cached.metad
       return { ...found, spec: found.spec };
     },
     list: <Spec>({ type }: Readable<Spec>) => {
-      assertSynced(subject, type.kind);
-      subject.manager.dependencies.add(indexKey.kind(type.kind), subject.cached.uid);
-      return subject.manager.cache.list(type.kind) as readonly Referent<Spec>[];
+      assertSynced(reader, type.kind);
+      reader.manager.dependencies.add(indexKey.kind(type.kind), reader.cached.uid);
+      return reader.manager.cache.list(type.kind) as readonly Referent<Spec>[];
     },
   };
 }
@@ -67,12 +71,12 @@ function decode(object: KubeObject): { readonly secret: Secret; readonly values:
   return { secret: { metadata, data, value }, values: Object.values(data) };
 }
 
-export async function readSecret(subject: Subject, key: ObjectKey): Promise<Secret> {
-  const namespace = key.namespace || subject.cached.metadata.namespace;
-  const object = await subject.manager.metadataCache(secrets).read(namespace, key.name, subject.cached.uid);
+export async function readSecret(reader: Reader, key: ObjectKey): Promise<Secret> {
+  const namespace = key.namespace || reader.cached.metadata.namespace;
+  const object = await reader.manager.metadataCache(secrets).read(namespace, key.name, reader.cached.uid);
   if (!object) throw missing(`Secret ${namespace}/${key.name} does not exist.`);
   const found = decoded.get(object) ?? decode(object);
   decoded.set(object, found);
-  subject.hide(`${object.metadata.uid} ${object.metadata.resourceVersion}`, found.values);
+  reader.recorder.addCredentials(`${object.metadata.uid} ${object.metadata.resourceVersion}`, found.values);
   return found.secret;
 }

@@ -1,3 +1,4 @@
+/** Keeps the Kubernetes objects that an object owns, such as connection Secrets. */
 import { isKubeError, messageOf } from '../../kubernetes/errors.ts';
 import type { JsonPatchOperation, KubeObject } from '../../kubernetes/types.ts';
 import { type CachedObject, finalizerOf } from '../cache/cached-object.ts';
@@ -5,9 +6,9 @@ import { OWNER, type MetadataCache } from '../cache/metadata-cache.ts';
 import { indexKey } from '../cache/dependency-index.ts';
 import { sameJson } from '../../api/json.ts';
 import type { Kind, Output } from '../../api/kind.ts';
-import { Problem } from '../lifecycle/faults.ts';
+import { RuntimeFailure } from '../lifecycle/faults.ts';
 import { lookupsFor } from '../lifecycle/lookups.ts';
-import type { Subject } from '../lifecycle/subject.ts';
+import type { ObjectRuntime } from '../lifecycle/object-runtime.ts';
 import { assertLeading } from '../record/metadata-patch.ts';
 import { wantedMetadata } from './metadata.ts';
 
@@ -15,30 +16,30 @@ type Declared = NonNullable<Kind['outputs']>;
 
 /** The outputs of one object. Each carries its owner's name, so none has to be listed in the record. */
 class OutputSet {
-  readonly #subject: Subject;
+  readonly #object: ObjectRuntime;
   readonly #declared: Declared;
   readonly #metadataCache: MetadataCache;
   readonly #namespace: string;
   readonly #owner: string;
   readonly #inherited: readonly string[];
 
-  constructor(subject: Subject, declared: Declared, leftovers: readonly string[]) {
-    const { cached } = subject;
-    this.#subject = subject;
+  constructor(object: ObjectRuntime, declared: Declared, leftovers: readonly string[]) {
+    const { cached } = object;
+    this.#object = object;
     this.#declared = declared;
-    this.#metadataCache = subject.manager.metadataCache(declared.type);
+    this.#metadataCache = object.manager.metadataCache(declared.type);
     this.#namespace = cached.metadata.namespace;
     this.#owner = `${cached.kind.type.kind}/${cached.metadata.name}`;
     this.#inherited = [...(declared.inherited?.(cached.object) ?? []), ...leftovers];
   }
 
   /** One output that fails holds up no other. Returns the names of those that were written. */
-  async keep(wanted: readonly Output[]): Promise<string[]> {
+  async sync(wanted: readonly Output[]): Promise<string[]> {
     const failures: unknown[] = [];
     const written: string[] = [];
     const served = await this.#metadataCache.synced(this.#namespace);
     if (!served && wanted.length > 0) {
-      throw new Problem('wait', `The CRD of ${this.#declared.type.kind} is not installed.`);
+      throw new RuntimeFailure('wait', `The CRD of ${this.#declared.type.kind} is not installed.`);
     }
     for (const output of wanted) {
       await this.#apply(output).then(
@@ -58,7 +59,7 @@ class OutputSet {
   async transfer(successor: string): Promise<void> {
     await this.#metadataCache.synced(this.#namespace);
     for (const name of this.#metadataCache.ownedBy(this.#namespace, this.#owner)) {
-      const existing = await this.#metadataCache.read(this.#namespace, name, this.#subject.cached.uid);
+      const existing = await this.#metadataCache.read(this.#namespace, name, this.#object.cached.uid);
       if (!existing || !this.#isOurs(existing)) continue;
       await this.#patch(existing, [['metadata/annotations', { ...existing.metadata.annotations, [OWNER]: successor }]]);
     }
@@ -69,27 +70,28 @@ class OutputSet {
     const owner = annotations?.[OWNER];
     if (owner === this.#owner) return true;
     const [kind = '', ownerName = ''] = owner?.split('/') ?? [];
-    if (this.#subject.manager.cache.withKey(indexKey.object(kind, this.#namespace, ownerName))) return false;
+    if (this.#object.manager.cache.withKey(indexKey.object(kind, this.#namespace, ownerName))) return false;
     return this.#inherited.includes(name) || output?.replaces?.(existing) === true;
   }
 
   async #apply(output: Output): Promise<boolean> {
-    const { manager, cached, signal, kind } = this.#subject;
+    const { manager, cached, kind } = this.#object;
+    const { signal } = this.#object.lifetime;
     const { type } = this.#declared;
     const { name, labels, body } = output;
     const existing = await this.#metadataCache.read(this.#namespace, name, cached.uid);
     const { ownerReferences, finalizers } = wantedMetadata(kind, cached.object, existing?.metadata);
     if (!existing) {
-      const object = {
+      const created = {
         ...body,
         metadata: { name, labels, annotations: { [OWNER]: this.#owner }, ownerReferences, finalizers },
       };
-      await this.#write(name, () => manager.kube.create(type, this.#namespace, object, { signal }));
+      await this.#write(name, () => manager.kube.create(type, this.#namespace, created, { signal }));
       return true;
     }
     if (!this.#isOurs(existing, output)) {
       const message = `${type.kind} ${this.#namespace}/${name} exists and is not this object's, so it is left alone. Delete it, or change the names that lead to it.`;
-      throw new Problem('stall', message, { reason: 'Conflict' });
+      throw new RuntimeFailure('stall', message, { reason: 'Conflict' });
     }
     const old = existing.metadata;
     const fields = {
@@ -112,7 +114,8 @@ class OutputSet {
   }
 
   async #remove(name: string): Promise<void> {
-    const { manager, cached, signal, kind } = this.#subject;
+    const { manager, cached, kind } = this.#object;
+    const { signal } = this.#object.lifetime;
     const existing = await this.#metadataCache.read(this.#namespace, name, cached.uid);
     if (!existing || !this.#isOurs(existing)) return;
     const { uid, finalizers = [] } = existing.metadata;
@@ -125,7 +128,8 @@ class OutputSet {
   }
 
   #patch({ metadata }: KubeObject, fields: readonly (readonly [string, unknown])[]): Promise<void> {
-    const { manager, signal } = this.#subject;
+    const { manager } = this.#object;
+    const { signal } = this.#object.lifetime;
     const patch: JsonPatchOperation[] = [
       { op: 'replace', path: '/metadata/resourceVersion', value: metadata.resourceVersion },
       ...fields.map(([path, value]) => ({ op: 'add' as const, path: `/${path}`, value })),
@@ -134,55 +138,65 @@ class OutputSet {
   }
 
   #write(name: string, call: () => Promise<KubeObject | undefined>): Promise<void> {
-    assertLeading(this.#subject.manager);
-    return this.#metadataCache.write(this.#namespace, name, this.#subject.cached.uid, call);
+    assertLeading(this.#object.manager);
+    return this.#metadataCache.write(this.#namespace, name, this.#object.cached.uid, call);
   }
 }
 
-async function leftoversOf(subject: Subject, { type, leftovers }: Declared): Promise<string[]> {
-  if (!leftovers || !subject.takesOver) return [];
-  const { manager, cached } = subject;
+/** The names of the outputs that another operator left for this object. */
+async function leftoversOf(object: ObjectRuntime, { type, leftovers }: Declared): Promise<string[]> {
+  if (!leftovers) return [];
+  const { manager, cached } = object;
   const items = await manager.metadataCache(type).matching(cached.metadata.namespace, leftovers.labelSelector);
-  const lookups = lookupsFor(subject);
+  const lookups = lookupsFor(object);
   return items
     .filter((it) => it.metadata.annotations?.[OWNER] === undefined && leftovers.isOurs(cached.object, it, lookups))
     .map(({ metadata }) => metadata.name);
 }
 
-/** In a handover, so that the applications that read the outputs see no gap. Those bound to a uid cannot pass on. */
-export async function transferOutputs(subject: Subject, { kind, metadata }: CachedObject): Promise<void> {
-  const declared = subject.kind.outputs;
+/** Passes the outputs to a successor, so that their readers see no gap. Those bound to a uid cannot pass on. */
+export async function transferOutputs(object: ObjectRuntime, { kind, metadata }: CachedObject): Promise<void> {
+  const declared = object.kind.outputs;
   if (!declared || declared.ownerReference || declared.boundToUid) return;
-  if (metadata.namespace !== subject.cached.metadata.namespace) return;
-  await new OutputSet(subject, declared, []).transfer(`${kind.type.kind}/${metadata.name}`);
+  if (metadata.namespace !== object.cached.metadata.namespace) return;
+  await new OutputSet(object, declared, []).transfer(`${kind.type.kind}/${metadata.name}`);
 }
 
-/**
- * Nothing else removes an output that is bound to a uid, so its owner stays until a passing failure is over.
- * A deletion that only lets the object go is never held up.
- */
-function mustRetryRemoval({ cached, pass }: Subject, { boundToUid }: Declared, error: unknown): boolean {
-  const mayPass = isKubeError(error) && ([0, 409, 429].includes(error.status) || error.status >= 500);
-  return boundToUid === true && cached.deleting && !pass?.controls.letGo && mayPass;
+interface SyncRequest {
+  readonly wanted: (declared: Declared) => ReturnType<Declared['wanted']>;
+  /** Another operator had the object last, so the outputs that it left must be looked for. */
+  readonly takingOver: boolean;
+  /** Whether a failure is only logged. By default, that is so for the outputs that the kind calls best effort. */
+  readonly tolerates?: (error: unknown, declared: Declared) => boolean;
 }
 
-/** Makes the object's outputs exactly those that `wanted` gives. */
-export async function keepOutputs(
-  subject: Subject,
-  wanted: (declared: Declared) => ReturnType<Declared['wanted']>,
-  bestEffort: boolean | undefined = subject.kind.outputs?.bestEffort,
-): Promise<void> {
-  const declared = subject.kind.outputs;
-  if (!declared) return;
+/** Makes the object's outputs exactly those that are wanted. Resolves to false if a tolerated failure left some out. */
+export async function syncOutputs(object: ObjectRuntime, request: SyncRequest): Promise<boolean> {
+  const { kind, recorder } = object;
+  const declared = kind.outputs;
+  if (!declared) return true;
   try {
-    const outputs = new OutputSet(subject, declared, await leftoversOf(subject, declared));
-    const written = await outputs.keep(await wanted(declared));
-    subject.takesOver = false;
-    if (written.length > 0) subject.announce('published', `${declared.type.kind} written: ${written.join(', ')}.`);
+    const outputs = new OutputSet(object, declared, request.takingOver ? await leftoversOf(object, declared) : []);
+    const written = await outputs.sync(await request.wanted(declared));
+    if (written.length > 0) recorder.announce('published', `${declared.type.kind} written: ${written.join(', ')}.`);
+    return true;
   } catch (error) {
-    if (isKubeError(error, 'NamespaceTerminating')) return;
-    if (!bestEffort || mustRetryRemoval(subject, declared, error)) throw error;
-    subject.say('warn', messageOf(error), 'OutputNotWritten');
-    subject.recheckMs = Math.min(subject.recheckMs ?? Infinity, subject.manager.timing.maxBackoffMs);
+    if (isKubeError(error, 'NamespaceTerminating')) return true;
+    if (!(request.tolerates?.(error, declared) ?? declared.bestEffort)) throw error;
+    recorder.log('warn', messageOf(error), 'OutputNotWritten');
+    return false;
   }
+}
+
+/** Removes the outputs of an object that is being deleted. */
+export async function removeOutputs(
+  object: ObjectRuntime,
+  { takingOver, mustNotFail }: { readonly takingOver: boolean; readonly mustNotFail: boolean },
+): Promise<void> {
+  const tolerates = (error: unknown, { bestEffort = false, boundToUid }: Declared): boolean => {
+    // Nothing else would remove an output that is bound to a uid, so its owner stays until a passing failure is over.
+    const mayPass = isKubeError(error) && ([0, 409, 429].includes(error.status) || error.status >= 500);
+    return mustNotFail || (bestEffort && !(boundToUid && mayPass));
+  };
+  await syncOutputs(object, { wanted: () => [], takingOver, tolerates });
 }

@@ -1,28 +1,10 @@
-import type { Cause } from '../../../machines/lifecycle.types.ts';
+/** Reads the annotations with which users steer an object. */
+import type { Cause, ObjectPolicy } from '../../../machines/decisions/facts.ts';
 import type { KubeObject } from '../../kubernetes/types.ts';
 import type { Policy } from '../../api/conventions.ts';
 import type { Kind } from '../../api/kind.ts';
 
-/** What an object asks for, from our annotations and its kind's own conventions. */
-export interface Controls {
-  /** `deletion-policy: keep`, `management: observe` or the kind's skip: deleting the object frees it at once. */
-  readonly letGo: boolean;
-  readonly watchOnly: boolean;
-  readonly skip: boolean;
-  readonly paused: Cause | undefined;
-  /** Why deletion is held. */
-  readonly held: Cause | undefined;
-  /** The kind's own policy says keep, and no annotation of ours overrides it. */
-  readonly keep: boolean;
-  /** `deletion-policy: delete`. */
-  readonly forced: boolean;
-  readonly recreate: boolean;
-  /** `stateward.dev/adopt`, which also takes what another installation marked. */
-  readonly seize: boolean;
-  readonly adopt: boolean;
-}
-
-export const WAY_OUT =
+export const HOW_TO_RELEASE =
   'To let the object go and leave its resource, annotate it with stateward.dev/deletion-policy=keep.';
 
 export const annotationOf = ({ metadata }: KubeObject, name: string): string | undefined =>
@@ -37,7 +19,7 @@ function mistyped(name: string, value: string | undefined, allowed: readonly str
 const NAMES = ['adopt', 'deletion-policy', 'ignore-fields', 'management', 'on-missing', 'reconcile-at'];
 const KNOWN = new Set([...NAMES, 'owner', 'record'].map((name) => `stateward.dev/${name}`));
 
-/** It may have been meant to keep the resource, or to pause. */
+/** An annotation with a mistyped name pauses the object, since it may have been meant to keep the resource. */
 function misnamed({ metadata }: KubeObject): Cause | undefined {
   const key = Object.keys(metadata.annotations ?? {}).find((it) => /^stateward(\.\w+)?\//i.test(it) && !KNOWN.has(it));
   if (key === undefined) return undefined;
@@ -49,7 +31,7 @@ const because = (reason: string, message: string | undefined): Cause | undefined
   message === undefined ? undefined : { reason, message };
 
 /** Where a name or a value is mistyped, the reading that changes least wins. */
-export function controlsOf(kind: Pick<Kind, 'onMissing'>, object: KubeObject, own: Policy): Controls {
+export function policyOf(kind: Pick<Kind, 'onMissing'>, object: KubeObject, own: Policy): ObjectPolicy {
   const deletion = annotationOf(object, 'deletion-policy');
   const management = annotationOf(object, 'management');
   const paused =
@@ -65,18 +47,18 @@ export function controlsOf(kind: Pick<Kind, 'onMissing'>, object: KubeObject, ow
       'UnknownPolicy',
       deletion === undefined && typeof own.deletion === 'object' ? own.deletion.unknown : undefined,
     );
-  const seize = annotationOf(object, 'adopt') === 'true';
+  const forceAdopt = annotationOf(object, 'adopt') === 'true';
   return {
-    letGo: deletion === 'keep' || management === 'observe' || own.skip === true,
-    watchOnly: management === 'observe',
+    releaseAtOnce: deletion === 'keep' || management === 'observe' || own.skip === true,
+    observeOnly: management === 'observe',
     skip: own.skip === true,
     paused,
     held: paused ?? because('DeletionProtected', own.protectedBy) ?? unknown,
     keep: deletion === undefined && own.deletion === 'keep',
-    forced: deletion === 'delete',
+    forceDelete: deletion === 'delete',
     recreate: (annotationOf(object, 'on-missing') ?? kind.onMissing ?? 'recreate') === 'recreate',
-    seize,
-    adopt: seize || own.adopt === true,
+    forceAdopt,
+    adopt: forceAdopt || own.adopt === true,
   };
 }
 

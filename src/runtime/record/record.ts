@@ -1,63 +1,93 @@
+/** The annotation in which an object keeps what must survive a crash. docs/architecture.md describes its fields. */
 import { z } from 'zod';
-import type { KubeObject } from '../../kubernetes/types.ts';
-import type { Connection, Held } from '../../api/context.ts';
-import { fieldsOf } from '../../api/json.ts';
+import type { Held } from '../../api/context.ts';
+import { type Fields, fieldsOf } from '../../api/json.ts';
+import type { KubeObject, ObjectMeta } from '../../kubernetes/types.ts';
 
 export const RECORD = 'stateward.dev/record';
 const VERSION = 1;
 
-const holdingSchema = z.object({
+const claimSchema = z.object({
   /** `creating` is written ahead of a create. It stays for good where `held` would change no decision. */
   state: z.enum(['creating', 'held']),
   at: z.iso.datetime(),
   endpoint: z.string(),
+  serverId: z.string().optional(),
   scope: z.string().optional(),
   name: z.string(),
   /** The part of the spec that `name` was worked out from. */
   target: z.unknown(),
   id: z.string().optional(),
-  /** The id that it had before it vanished and was made again. A lagging read may still show that one. */
+  /** The id that the resource had before it vanished and was created again. A lagging read may still show that one. */
   vanished: z.string().optional(),
   /** The digest of what the create sent. */
   sent: z.string().optional(),
+  /** The status was not Ready when the create was claimed, so a Ready status shows that the create succeeded. */
+  beforeReady: z.literal(true).optional(),
   applied: z.array(z.string()).optional(),
   notes: z.record(z.string(), z.string()).optional(),
 });
 
-const recordSchema = holdingSchema.extend({
+const recordSchema = claimSchema.extend({
   /** The objects whose deletion waits for this one, each as `Kind/namespace/name`. */
   parents: z.array(z.string()).optional(),
-  /** What it held before a rename, until that is deleted. */
-  former: z.array(holdingSchema).optional(),
+  /** The resources that the object held before a rename, until they are deleted. */
+  former: z.array(claimSchema).optional(),
 });
 
-/** One external resource that an object holds, or has asked for. */
-export type ResourceClaim = Readonly<z.infer<typeof holdingSchema>>;
+const protectionSchema = z.object({ name: z.string(), holder: z.string() });
+const protectionsSchema = z.array(protectionSchema).catch([]);
 
-/** What the guarantees need across a crash. */
+/** One external resource that an object holds, or has asked the provider to create. */
+export type ResourceClaim = Readonly<z.infer<typeof claimSchema>>;
+
+/** The object's claim on the resource that its spec names, with its parents and its earlier claims. */
 export type ObjectRecord = Readonly<z.infer<typeof recordSchema>>;
 
-export type Location = Pick<Connection, 'endpoint' | 'scope'>;
+/** Another object, `holder`, had the resource `name` first. This object does not delete that resource unasked. */
+export type Protection = Readonly<z.infer<typeof protectionSchema>>;
 
-/** `newer` is a record that a later release wrote. One that is damaged, or bound to another uid, counts as none. */
-export function readRecord({ metadata }: KubeObject): ObjectRecord | 'newer' | undefined {
-  const text = metadata.annotations?.[RECORD];
-  if (text === undefined) return undefined;
-  let stored;
+/** All that the annotation says. */
+export interface StoredRecord {
+  /** Absent if there is none, if it is damaged, or if it was written for another uid. */
+  readonly record?: ObjectRecord | undefined;
+  /** The claim that this object had under another uid, before it was restored from a backup. */
+  readonly restored?: ResourceClaim | undefined;
+  readonly keptFor?: readonly Protection[] | undefined;
+  /** A later release wrote it. */
+  readonly isNewer?: boolean | undefined;
+}
+
+const NOTHING: StoredRecord = {};
+
+const objectNameOf = ({ namespace = '', name }: ObjectMeta): string => `${namespace}/${name}`;
+
+function fieldsIn({ annotations }: ObjectMeta): Fields | undefined {
+  const text = annotations?.[RECORD];
   try {
-    stored = fieldsOf(JSON.parse(text));
+    return text === undefined ? undefined : fieldsOf(JSON.parse(text));
   } catch {
     return undefined;
   }
-  if (stored['uid'] !== metadata.uid) return undefined;
-  if (typeof stored['v'] === 'number' && stored['v'] > VERSION) return 'newer';
-  return stored['v'] === VERSION ? recordSchema.safeParse(stored).data : undefined;
 }
 
+export function readRecord({ metadata }: KubeObject): StoredRecord {
+  const stored = fieldsIn(metadata);
+  const isOwn = stored?.['uid'] === metadata.uid;
+  if (isOwn && typeof stored['v'] === 'number' && stored['v'] > VERSION) return { isNewer: true };
+  if (stored?.['v'] !== VERSION) return NOTHING;
+  const keptFor = stored['keptFor'] === undefined ? undefined : protectionsSchema.parse(stored['keptFor']);
+  if (isOwn) return { record: recordSchema.safeParse(stored).data, keptFor };
+  // A manifest that was copied to another name or namespace brings along a history that is not its own.
+  const isCopy = stored['object'] !== undefined && stored['object'] !== objectNameOf(metadata);
+  return { restored: isCopy ? undefined : claimSchema.safeParse(stored).data, keptFor };
+}
+
+const unlessEmpty = <Value extends object>(value: Value | undefined): Value | undefined =>
+  value && Object.keys(value).length > 0 ? value : undefined;
+
 /** Leaves out what is empty, so that equal records are equal as JSON. */
-export function tidy(record: ObjectRecord): ObjectRecord {
-  const unlessEmpty = <Value extends object>(value: Value | undefined): Value | undefined =>
-    value && Object.keys(value).length > 0 ? value : undefined;
+export function normalized(record: ObjectRecord): ObjectRecord {
   const set = (items: readonly string[] = []): string[] | undefined => unlessEmpty([...new Set(items)].toSorted());
   const { applied, notes, parents, former } = record;
   return {
@@ -69,16 +99,32 @@ export function tidy(record: ObjectRecord): ObjectRecord {
   };
 }
 
-export function writeRecord(uid: string, record: ObjectRecord): string {
-  return JSON.stringify({ v: VERSION, uid, ...record });
+/** The text of the annotation. Absent when there is nothing to store. */
+export function writeRecord(
+  metadata: ObjectMeta,
+  record: ObjectRecord | undefined,
+  protections: readonly Protection[] | undefined,
+): string | undefined {
+  const keptFor = unlessEmpty(protections);
+  if (!record && !keptFor) return undefined;
+  return JSON.stringify({ v: VERSION, uid: metadata.uid, object: objectNameOf(metadata), ...record, keptFor });
 }
 
-export function sameLocation(a: Location, b: Location): boolean {
-  return a.endpoint === b.endpoint && a.scope === b.scope;
+/** The text of the annotation with other protections. All else stays, also a claim from before a restore. */
+export function writeProtections(metadata: ObjectMeta, protections: readonly Protection[]): string | undefined {
+  const stored = fieldsIn(metadata);
+  if (stored?.['v'] !== VERSION || stored['state'] === undefined) return writeRecord(metadata, undefined, protections);
+  return JSON.stringify({ ...stored, keptFor: unlessEmpty(protections) });
 }
 
-export function describeLocation({ endpoint, scope }: Location): string {
-  return scope === undefined ? endpoint : `${endpoint} (${scope})`;
+/** Sets or, without a holder, removes the protection of one resource. */
+export function withProtection(
+  protections: readonly Protection[] | undefined,
+  name: string,
+  holder: string | undefined,
+): Protection[] {
+  const others = protections?.filter((each) => each.name !== name) ?? [];
+  return holder === undefined ? others : [...others, { name, holder }];
 }
 
 export function asHeld({ endpoint, scope, name, id, applied = [], notes = {} }: ResourceClaim): Held {

@@ -1,92 +1,97 @@
-import { type ActorRefFrom, createActor, type SnapshotFrom } from 'xstate';
-import type { Phase } from '../../../machines/lifecycle.types.ts';
+import type { LifecycleEvent, Phase } from '../../../machines/lifecycle.types.ts';
 import { messageOf } from '../../kubernetes/errors.ts';
 import type { ObjectView } from '../activity.ts';
-import { conditionsOf, type CachedObject, isReady } from '../cache/cached-object.ts';
-import { type Binding, bindings, boundLifecycle } from '../lifecycle/bound-chart.ts';
-import { stateName } from '../lifecycle/kind-context.ts';
-import { turnMs } from '../lifecycle/delays.ts';
-import { Reporter } from '../status/reporter.ts';
-import { Subject } from '../lifecycle/subject.ts';
+import { type CachedObject, conditionsOf, isReady } from '../cache/cached-object.ts';
+import type { Binding } from '../lifecycle/bound-chart.ts';
+import { startDelayMs } from '../lifecycle/delays.ts';
+import { handles } from '../lifecycle/handles.ts';
+import { LifecycleActor, type LifecycleSnapshot } from '../lifecycle/lifecycle-actor.ts';
+import type { ObjectRuntime } from '../lifecycle/object-runtime.ts';
 import type { Manager } from '../manager.ts';
-
-type Snapshot = SnapshotFrom<typeof boundLifecycle>;
+import { phaseShown, Reporter } from '../status/reporter.ts';
 
 export interface ActorListener {
   readonly done: (uid: string) => void;
   readonly crashed: (uid: string) => void;
 }
 
-function phaseOf({ value }: Snapshot): Phase {
+function phaseOf({ value, context }: LifecycleSnapshot): Phase {
   if (typeof value === 'string') return value === 'Failed' ? 'Retrying' : value;
   if ('Pending' in value) return 'Pending';
   if ('Observing' in value) return 'Observing';
   if ('Creating' in value) return 'Creating';
-  return 'Updating' in value ? 'Updating' : 'Deleting';
+  return 'Updating' in value ? 'Updating' : phaseShown('Deleting', context, 'Updating');
 }
 
-/** One object's lifecycle actor, with what stands behind it. */
+/** A lifecycle actor as the supervisor runs it: it writes the status, and tells listeners of each transition. */
 export class ObjectActor implements Binding {
-  readonly subject: Subject;
+  readonly object: ObjectRuntime;
   readonly reporter: Reporter;
-  nextLookAt: number | undefined;
-  readonly #actor: ActorRefFrom<typeof boundLifecycle>;
+  readonly #lifecycle: LifecycleActor;
+  readonly #listener: ActorListener;
+  /** In milliseconds since the epoch. */
+  #nextLookAt: number;
   #state: string | undefined;
+  /** Called once the chart is in a state that writes nothing. */
   #onQuiet: (() => void) | undefined;
 
   constructor(manager: Manager, cached: CachedObject, listener: ActorListener) {
-    const subject = (this.subject = new Subject(manager, cached));
-    this.reporter = new Reporter(subject);
-    const input = { turnMs: turnMs(subject) };
-    subject.urgent = input.turnMs === 0;
-    this.nextLookAt = Date.now() + input.turnMs;
-    this.#actor = createActor(boundLifecycle, { input, inspect: manager.options.inspect?.(cached.object) });
-    bindings.set(this.#actor.system, this);
-    this.#actor.subscribe({
-      next: (snapshot) => this.#follow(snapshot, listener),
-      error: (error) => {
-        subject.say('error', `Its actor crashed, and will be restarted: ${messageOf(error)}`, 'ActorCrashed');
-        this.#onQuiet?.();
-        listener.crashed(cached.uid);
-      },
-    });
+    const delayMs = startDelayMs(cached, manager.timing, manager.cache.size);
+    const inspect = manager.options.inspect?.(cached.object);
+    this.#lifecycle = new LifecycleActor(manager, cached, { startDelayMs: delayMs, inspect });
+    this.object = this.#lifecycle.object;
+    this.reporter = new Reporter(this.object);
+    this.#listener = listener;
+    this.#nextLookAt = Date.now() + delayMs;
   }
 
   get view(): ObjectView {
-    const { subject } = this;
-    const snapshot = this.#actor.getSnapshot();
-    const { references, changes, procedure, state } = subject;
+    const { cached, recorder } = this.object;
+    const snapshot = this.#lifecycle.actor.getSnapshot();
+    const { cause, resolved, diff } = snapshot.context;
     // On Node 20, a spread here would make each view many times slower to build.
-    const { kind, namespace, name, uid } = subject.name;
+    const { kind, namespace, name, uid } = recorder.name;
     return {
       kind,
       namespace,
       name,
       uid,
       phase: phaseOf(snapshot),
-      state,
-      ready: isReady(subject.kind, subject.cached.object),
-      cause: snapshot.context.cause,
-      conditions: conditionsOf(subject.cached.object),
-      references,
-      changes,
-      procedure,
-      nextLookAt: this.nextLookAt !== undefined && this.nextLookAt > Date.now() ? this.nextLookAt : undefined,
+      state: this.#state ?? 'Pending',
+      ready: isReady(cached.kind, cached.object),
+      cause,
+      conditions: conditionsOf(cached.object),
+      references: resolved?.references ?? [],
+      changes: diff ? handles.diff.unwrap(diff) : [],
+      procedure: recorder.procedure,
+      nextLookAt: this.#nextLookAt > Date.now() ? this.#nextLookAt : undefined,
     };
   }
 
-  start(): void {
-    this.#actor.start();
+  onDelay(ms: number): void {
+    this.#nextLookAt = Date.now() + ms;
   }
 
-  send(type: 'CHANGED' | 'GONE'): void {
-    if (this.#actor.getSnapshot().status === 'active') this.#actor.send({ type });
+  start(): void {
+    this.#lifecycle.start(this, this);
+  }
+
+  send(type: LifecycleEvent['type']): void {
+    const { actor } = this.#lifecycle;
+    if (actor.getSnapshot().status === 'active') actor.send({ type });
+  }
+
+  edited(): void {
+    this.reporter.noteEdit();
+    this.object.queue.promote();
+    this.send('CHANGED');
   }
 
   /** Resolves once no write is under way and the chart has stopped. A call is never abandoned. */
   async finish(): Promise<void> {
-    this.subject.leaving = true;
-    const snapshot = this.#actor.getSnapshot();
+    const { actor } = this.#lifecycle;
+    this.object.lifetime.beginToEnd();
+    const snapshot = actor.getSnapshot();
     if (snapshot.status === 'active' && snapshot.hasTag('writing')) {
       await new Promise<void>((resolve) => {
         const earlier = this.#onQuiet;
@@ -96,45 +101,49 @@ export class ObjectActor implements Binding {
         };
       });
     }
-    this.#actor.stop();
+    actor.stop();
     await this.reporter.written;
   }
 
   stop(): void {
-    const { subject } = this;
-    this.#actor.stop();
-    this.reporter.stop();
-    subject.stop();
+    const { cached, manager, recorder } = this.object;
+    this.reporter.cancel();
+    this.#lifecycle.stop();
+    // The next actor for this object must prove its access again.
+    cached.access = undefined;
+    cached.firstAttemptAt = performance.now();
     this.#onQuiet?.();
-    subject.manager.tell({
-      type: 'transition',
-      object: subject.name,
-      from: this.#state,
-      to: undefined,
-      cause: undefined,
-    });
+    manager.tell({ type: 'transition', object: recorder.name, from: this.#state, to: undefined, cause: undefined });
   }
 
-  async #rest(): Promise<void> {
-    const { subject, reporter } = this;
-    subject.rest();
-    await reporter.written;
-    if (this.#state === 'Idle' && !reporter.written) subject.dropSignal();
-  }
-
-  #follow(snapshot: Snapshot, listener: ActorListener): void {
-    const { subject } = this;
-    const [from, to] = [this.#state, stateName(snapshot.value)];
+  /** Observes the chart's snapshots. */
+  next(snapshot: LifecycleSnapshot): void {
+    const { cached, manager, recorder } = this.object;
+    const [from, to] = [this.#state, this.#lifecycle.state];
     if (from !== to) {
-      this.#state = subject.state = to;
+      this.#state = to;
       const { cause } = snapshot.context;
-      if (subject.manager.listeners.size > 0)
-        subject.manager.tell({ type: 'transition', object: subject.name, from, to, cause });
-      subject.say('debug', cause?.message ?? 'Entered a state', cause?.reason);
-      if (to === 'Deleting.Releasing') this.reporter.stop();
-      if (to === 'Idle') void this.#rest();
+      if (manager.listeners.size > 0) manager.tell({ type: 'transition', object: recorder.name, from, to, cause });
+      recorder.log('debug', cause?.message ?? 'Entered a state', cause?.reason);
+      if (snapshot.hasTag('converged')) void this.#freeMemory();
     }
     if (!snapshot.hasTag('writing')) this.#onQuiet?.();
-    if (snapshot.status === 'done') listener.done(subject.cached.uid);
+    if (snapshot.status === 'done') this.#listener.done(cached.uid);
+  }
+
+  /** Observes the chart's crash. */
+  error(error: unknown): void {
+    const { cached, recorder } = this.object;
+    recorder.log('error', `Its actor crashed, and will be restarted: ${messageOf(error)}`, 'ActorCrashed');
+    this.#onQuiet?.();
+    this.#listener.crashed(cached.uid);
+  }
+
+  async #freeMemory(): Promise<void> {
+    const { recorder, queue, lifetime } = this.object;
+    recorder.endReconcile();
+    queue.tickets = undefined;
+    await this.reporter.written;
+    if (this.#lifecycle.actor.getSnapshot().hasTag('converged') && !this.reporter.written) lifetime.dropSignal();
   }
 }

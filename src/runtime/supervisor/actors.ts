@@ -3,9 +3,9 @@ import type { CachedObject } from '../cache/cached-object.ts';
 import { backoffMs } from '../lifecycle/delays.ts';
 import type { Manager } from '../manager.ts';
 
-/** Actors are started for this long at a time. An edit needs several turns of the event loop to reach its provider. */
+/** Actors are started for this long in one turn of the event loop, so that an edit is not kept waiting behind them. */
 const STARTING_MS = 1;
-/** Objects that are Ready would only wait for their turn, so they leave most of the time to others. */
+/** The pause between such turns for objects that are Ready. They are in no hurry, and leave the time to others. */
 const PAUSE_MS = 4;
 
 interface Crash {
@@ -14,7 +14,7 @@ interface Crash {
   timer?: NodeJS.Timeout | undefined;
 }
 
-/** The supervisor's hands: the lifecycle actors by uid. Its chart says when each of these is called. */
+/** The lifecycle actors, by uid. The supervisor's chart decides when each of these methods is called. */
 export class Actors {
   readonly #manager: Manager;
   readonly #listener: ActorListener & { readonly restartDue: (uid: string) => void };
@@ -65,9 +65,7 @@ export class Actors {
     if (!actor) return this.#start(cached);
     if (!cached.managed)
       return void actor.finish().then(() => this.#running.get(uid) === actor && this.#listener.done(uid));
-    actor.reporter.noteEdit();
-    actor.subject.hurry();
-    actor.send('CHANGED');
+    actor.edited();
   }
 
   tellGone(uid: string): void {
@@ -77,10 +75,7 @@ export class Actors {
   }
 
   wake(uids: readonly string[]): void {
-    for (const actor of uids.map((uid) => this.#running.get(uid))) {
-      if (actor) actor.subject.wakePending = true;
-      actor?.send('CHANGED');
-    }
+    for (const uid of uids) this.#running.get(uid)?.send('DEPENDENCY_CHANGED');
   }
 
   /** Drops an actor that has finished, and starts the one that waited for it. */
@@ -91,7 +86,7 @@ export class Actors {
   }
 
   scheduleRestart(uid: string): void {
-    const kind = this.#running.get(uid)?.subject.kind.type.kind;
+    const kind = this.#running.get(uid)?.object.kind.type.kind;
     if (kind === undefined) return;
     this.#manager.tell({ type: 'actorRestart', kind });
     if (!this.#manager.cache.withUid(uid)) return this.forget(uid);
@@ -123,7 +118,7 @@ export class Actors {
   #drop(uid: string): string | undefined {
     const actor = this.#running.get(uid);
     if (!actor) return undefined;
-    const { key } = actor.subject.cached;
+    const { key } = actor.object.cached;
     this.#running.delete(uid);
     this.#uidAt.delete(key);
     actor.stop();
@@ -142,7 +137,7 @@ export class Actors {
       this.#crashes.get(uid)?.timer
     )
       return;
-    // A kind whose CRD has just been installed is still being listed, and its rivals are not all known.
+    // A kind whose CRD has just been installed is still being listed, so not all of the object's namesakes are known.
     if (!this.#manager.runtimeOf(kind).watchScope.covers(cached.metadata.namespace)) return;
     const actor = new ObjectActor(this.#manager, cached, this.#listener);
     this.#running.set(uid, actor);

@@ -29,10 +29,10 @@ export function createOperator(options: OperatorOptions): Operator {
     syncChanged: (kind) => {
       checkSynced();
       // A CRD that was replaced may now store more of the status, and one that is being deleted frees its objects.
-      for (const { subject, reporter } of actors.all()) {
-        if (subject.kind !== kind) continue;
+      for (const { object, reporter } of actors.all()) {
+        if (object.kind !== kind) continue;
         reporter.repair();
-        if (subject.cached.deleting) send({ type: 'WAKE', uids: [subject.cached.uid] });
+        if (object.cached.deleting) send({ type: 'WAKE', uids: [object.cached.uid] });
       }
     },
   });

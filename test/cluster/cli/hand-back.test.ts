@@ -155,7 +155,9 @@ describe.concurrent('hand-back', () => {
     const { expect } = context;
     const { ns } = await leftBy652ab15(context, 'Controller');
     const { uid } = (await ns.get(controller, 'ctl')).metadata;
-    await ns.annotate(controller, 'ctl', { [RECORD]: JSON.stringify({ v: 1, uid, keptFor: 'Controller/lab/old' }) });
+    await ns.annotate(controller, 'ctl', {
+      [RECORD]: JSON.stringify({ v: 1, uid, keptFor: [{ name: 'ctl', holder: 'Controller/lab/old' }] }),
+    });
     expect(await handBack(ns)).toMatchObject({
       code: 1,
       stdout: expect.stringMatching(/! Its resource is kept because Controller\/lab\/old .*reclaimPolicy/),

@@ -8,7 +8,7 @@ const ready = (status: string, more = {}) => ({ conditions: [{ type: 'Ready', st
 const ours = (name: string, value: string) => ({ annotations: { [`stateward.dev/${name}`]: value } });
 const held = { state: 'held', at: '2025-01-01T00:00:00Z', endpoint: 'e', name: 'new', target: {} };
 const record = (fields: object) => ours('record', JSON.stringify({ v: 1, uid: 'u', ...held, ...fields }));
-const keptFor = 'PulsarTenant/shop/old';
+const keptFor = [{ name: 'shop', holder: 'PulsarTenant/shop/old' }];
 const withoutClaim = (uid = 'u') => ours('record', JSON.stringify({ v: 1, uid, keptFor, unknownField: [1] }));
 const both = (a, b) => ({ annotations: { ...a.annotations, ...b.annotations } });
 const deleting = (finalizer: string) => ({ deletionTimestamp: '2025-01-01T00:00:00Z', finalizers: [finalizer] });

@@ -5,7 +5,7 @@ import { immutable, sensitive, unsupported } from '../../../src/index.ts';
 import { redact } from '../../../src/runtime/redact.ts';
 import { mergePatch, sameJson } from '../../../src/api/json.ts';
 import { backoffMs } from '../../../src/runtime/lifecycle/delays.ts';
-import { controlsOf, unacknowledged } from '../../../src/runtime/record/annotations.ts';
+import { policyOf, unacknowledged } from '../../../src/runtime/record/annotations.ts';
 import { pruned, wantedStatus } from '../../../src/runtime/status/wanted.ts';
 import { defaultTiming } from '../../../src/runtime/options.ts';
 import { readRecord } from '../../../src/runtime/record/record.ts';
@@ -29,7 +29,7 @@ describe('the record', () => {
     };
     const record = { ...holding, parents: ['Project/team/shop'], former: [{ ...holding, state: 'held' }] };
     const annotations = { 'stateward.dev/record': JSON.stringify({ v: 1, uid: 'u', ...record }) };
-    expect(readRecord({ metadata: { uid: 'u', annotations } })).toEqual(record);
+    expect(readRecord({ metadata: { uid: 'u', annotations } }).record).toEqual(record);
   });
 });
 
@@ -181,7 +181,7 @@ test.for([
   ['stateward.dev/record', undefined],
   ['stateward.example.com/team', undefined],
 ])('an annotation named %s pauses and holds deletion for %s', ([name, reason]) => {
-  const { paused, held } = controlsOf({}, { metadata: { annotations: { [name]: 'keep' } } }, {});
+  const { paused, held } = policyOf({}, { metadata: { annotations: { [name]: 'keep' } } }, {});
   expect([paused?.reason, held?.reason]).toEqual([reason, reason]);
   expect(paused?.message.includes(name)).toBe(reason && true);
 });

@@ -32,7 +32,7 @@ function imported(source: string) {
 
 test('every chart in machines/ is in the catalogue, under the name of its file, and visualizations/ holds no other', async () => {
   const found = [];
-  for (const file of await readdir(packageFile('machines'))) {
+  for (const file of (await readdir(packageFile('machines'))).filter((name) => name.endsWith('.ts'))) {
     const exported = Object.values(await import(packageFile(`machines/${file}`)));
     for (const { id } of exported.filter((it) => it instanceof StateMachine)) found.push([id, file]);
   }

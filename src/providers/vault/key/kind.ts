@@ -37,6 +37,10 @@ export const vaultTransitKey = defineKind({
       },
       recreationRisks,
     ),
+    hasApplied(object) {
+      const applied = appliedSpecOf(object);
+      return applied !== undefined && applied.engine === keyDefinition.spec.safeParse(object.spec).data?.engine;
+    },
     policy: (object) =>
       enginesProtectedBy(object).length === 0
         ? {}

@@ -1,128 +1,180 @@
-import type { Receipt } from '../../../api/observation.ts';
+/** The steps that write the record and the finalizer of an object that is not being deleted. */
+import { decideConflict } from '../../../../machines/decisions/conflict.ts';
+import { sameAddress } from '../../../../machines/decisions/identity.ts';
+import { needsHeldRecord } from '../../../../machines/decisions/ownership.ts';
+import type { Handle, LifecycleContext, Observed } from '../../../../machines/lifecycle.types.ts';
 import { digest } from '../../../api/json.ts';
-import { Problem } from '../faults.ts';
-import { type LivePass, livePass } from '../pass.ts';
-import type { Subject } from '../subject.ts';
-import { Superseded } from '../../record/metadata-patch.ts';
-import type { ObjectRecord } from '../../record/record.ts';
-import { holdingFor, needsHeld, recordFor, recordOf } from './holding.ts';
-import { assertUnrivalled, sameIdentity } from './rivals.ts';
+import { isReady } from '../../cache/cached-object.ts';
+import { recordText, Superseded } from '../../record/metadata-patch.ts';
+import { type ObjectRecord, type Protection, withProtection, writeProtections } from '../../record/record.ts';
+import { HELD, nextRecord, recordOf } from '../claims.ts';
+import { RuntimeFailure } from '../faults.ts';
+import { handles } from '../handles.ts';
+import { specContext } from '../kind-context.ts';
+import { namesakesOf } from '../namesakes.ts';
+import { assertCurrent, confirmCurrent, type ObjectRuntime, saveMetadata } from '../object-runtime.ts';
 
-/** Saves the finalizer and the record in one patch, unless the object, a rival or a parent has changed meanwhile. */
-async function saveClaim(subject: Subject, pass: LivePass, record: ObjectRecord | undefined): Promise<void> {
-  const { cached, manager, kind } = subject;
-  const hadFinalizer = cached.hasFinalizer;
+export function observedIn({ observed }: LifecycleContext): Observed {
+  if (!observed) throw new TypeError('This step needs the result of the step observe');
+  return observed;
+}
+
+/** Throws if a parent or a namesake has changed since the chart decided, in a way that would change its decision. */
+function assertStillAllowed(object: ObjectRuntime, memory: LifecycleContext, record: ObjectRecord | undefined): void {
+  const { cached, manager } = object;
+  const { parents, blocked } = handles.request.unwrap(memory.resolved?.request);
   const isNewParent = (key: string): boolean => !cached.inherited && cached.record?.parents?.includes(key) !== true;
-  if (pass.parents.some((key) => isNewParent(key) && manager.cache.withKey(key)?.deleting) && !pass.blocked) {
+  if (!blocked && parents.some((key) => isNewParent(key) && manager.cache.withKey(key)?.deleting))
     throw new Superseded('An object that it refers to is being deleted.');
-  }
-  if (record) assertUnrivalled(subject, record);
-  cached.intent = record;
+  const observed = observedIn(memory);
+  if (!record || observed.stored) return;
+  const namesakes = namesakesOf(object, observed.resource, record.target, memory.startedAt);
+  if (decideConflict({ ...observed, namesakes })) throw new Superseded('Another object has claimed the resource.');
+}
+
+/** Saves the finalizer and the record in one patch. */
+async function saveClaim(
+  object: ObjectRuntime,
+  memory: LifecycleContext,
+  record: ObjectRecord | undefined,
+  keptFor?: readonly Protection[],
+): Promise<void> {
+  const { cached, manager, kind, recorder } = object;
+  const hadFinalizer = cached.hasFinalizer;
+  assertStillAllowed(object, memory, record);
+  cached.pendingRecord = record;
   manager.cache.reindex(cached);
   try {
-    await subject.save(() => {
-      subject.assertCurrent();
-      return {
-        record,
-        finalizer: true,
-        annotations: kind.conventions?.annotations?.(cached.object, { converged: false }),
-      };
+    await saveMetadata(object, () => {
+      assertCurrent(object, memory);
+      const annotations = kind.conventions?.annotations?.(cached.object, { converged: false });
+      return { record: recordText(cached, record, keptFor), finalizer: true, annotations };
     });
   } finally {
-    cached.intent = undefined;
+    cached.pendingRecord = undefined;
     manager.cache.reindex(cached);
   }
   if (!cached.hasFinalizer || (record && !cached.record)) {
-    subject.assertCurrent();
+    assertCurrent(object, memory);
     const message =
       'The finalizer or the record was not stored as it was written. Does an admission webhook remove it?';
-    throw new Problem('retry', message, { reason: 'KubernetesError' });
+    throw new RuntimeFailure('retry', message, { reason: 'KubernetesError' });
   }
-  subject.receipt = undefined;
-  if (!hadFinalizer) subject.announce('claimed', 'The finalizer is attached.');
+  if (!hadFinalizer) recorder.announce('claimed', 'The finalizer is attached.');
 }
 
-async function tentatively({ cached }: Subject, write: () => Promise<void>): Promise<void> {
+async function tentatively({ cached }: ObjectRuntime, write: () => Promise<void>): Promise<void> {
   cached.tentative = true;
   await write().finally(() => (cached.tentative = false));
 }
 
-/** Ahead of a create. */
-export async function claim(subject: Subject): Promise<void> {
-  const { cached, kind } = subject;
-  const pass = livePass(subject);
-  const context = pass.context();
-  const holding = holdingFor(subject, context.name, context.client);
-  const hasVanished = holding && (holding.state === 'held' || subject.confirmed || cached.settled);
-  pass.beforeClaim = { record: recordOf(subject), finalizer: cached.hasFinalizer };
-  const record = recordFor(subject, pass, {
+/** Comes ahead of a create. Returns the record and the finalizer as they were, for `retract`. */
+export async function claim(object: ObjectRuntime, memory: LifecycleContext): Promise<Handle> {
+  const { cached, kind, manager, recorder } = object;
+  const context = specContext(object, memory);
+  const { claim: known } = observedIn(memory);
+  const hasVanished = known && (known.state === 'held' || memory.confirmed || cached.settled);
+  const before = {
+    record: cached.record ? recordText(cached, recordOf(cached, memory)) : cached.recordText,
+    finalizer: cached.hasFinalizer,
+  };
+  const earlier = nextRecord(cached, memory, {});
+  const record: ObjectRecord = {
+    ...earlier,
     state: 'creating',
     at: new Date().toISOString(),
+    serverId: context.client.serverId,
     id: undefined,
-    vanished: holding?.id ?? holding?.vanished,
+    vanished: earlier.id ?? earlier.vanished,
     notes: undefined,
     sent: kind.signature && digest(kind.signature.sent(context)),
+    beforeReady: isReady(kind, cached.object) || memory.convergedGeneration !== undefined ? undefined : true,
     applied: [...context.applied, ...(kind.entries?.(context, undefined) ?? [])],
-  });
-  await tentatively(subject, () => saveClaim(subject, pass, record));
-  subject.confirmed = false;
-  if (!hasVanished) return;
-  subject.manager.tell({ type: 'drift', object: subject.name });
-  subject.announce('vanished', `${JSON.stringify(context.name)} has vanished from the provider, and is made again.`);
+  };
+  // A resource that this object creates is its own, whoever held an earlier one of that name.
+  const keptFor = withProtection(cached.stored.keptFor, context.name, undefined);
+  await tentatively(object, () => saveClaim(object, memory, record, keptFor));
+  if (hasVanished) {
+    manager.tell({ type: 'drift', object: recorder.name });
+    recorder.announce('vanished', `${JSON.stringify(context.name)} has vanished from the provider, and is made again.`);
+  }
+  return handles.metadata.wrap(before);
 }
 
-/** After a refused create. The finalizer goes too, because alone it would read as another operator's claim. */
-export async function retract(subject: Subject): Promise<void> {
-  const { beforeClaim } = livePass(subject);
-  if (!beforeClaim) throw new TypeError('There is no claim to retract');
-  await tentatively(subject, () => subject.save(() => beforeClaim));
+/** Follows a refused create. The finalizer goes too, because without a record it reads as another operator's claim. */
+export async function retract(object: ObjectRuntime, { beforeClaim }: LifecycleContext): Promise<void> {
+  await tentatively(object, () => saveMetadata(object, () => handles.metadata.unwrap(beforeClaim)));
 }
 
-/** For a resource that is ours, or may be taken, where the books do not say so yet. */
-export async function adopt(subject: Subject): Promise<void> {
-  const pass = livePass(subject);
-  if (subject.kind.referenceOnly) return saveClaim(subject, pass, undefined);
-  const { found, wanted } = pass;
-  const isNew = found && !sameIdentity(subject.cached.record, wanted);
-  const record = recordFor(subject, pass, { state: 'held', sent: undefined });
-  // What was just seen is not the recorded resource, which stays on record if this write fails.
-  if (isNew) subject.confirmed = false;
-  await saveClaim(subject, pass, {
-    ...record,
-    id: found?.id ?? record.id,
-    notes: { ...record.notes, ...found?.notes },
-  });
+/** For a resource that is ours, or may be adopted, where the finalizer or the record does not say so yet. */
+export async function adopt(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
+  const { cached, kind, recorder } = object;
+  if (kind.referenceOnly) return saveClaim(object, memory, undefined);
+  const { state, resource } = observedIn(memory);
+  const found = state && handles.observation.unwrap(state).found;
+  const isNew = found && !sameAddress(cached.record, resource);
+  const applied = [...specContext(object, memory).applied];
+  const record = nextRecord(cached, memory, { ...HELD, serverId: resource.serverId, applied });
+  const notes = { ...record.notes, ...found?.notes };
+  await saveClaim(object, memory, { ...record, id: found?.id ?? record.id, notes });
   if (isNew)
-    subject.announce('adopted', `${JSON.stringify(wanted.name)} exists already, and is now managed by this object.`);
+    recorder.announce('adopted', `${JSON.stringify(resource.name)} exists already, and is now managed by this object.`);
 }
 
-/** Ahead of an update. Writes nothing unless the record must say more than it does. */
-export async function claimEntries(subject: Subject): Promise<void> {
-  const pass = livePass(subject);
-  const context = pass.context();
-  const entries = subject.kind.entries?.(context, pass.found?.state) ?? [];
-  const record = recordFor(subject, pass, { applied: [...context.applied, ...entries] });
-  // Once it has been changed, the resource no longer matches what the create sent.
-  const outgrowsSignature = record.sent !== undefined && !subject.justCreated;
-  await saveClaim(subject, pass, outgrowsSignature ? { ...record, state: 'held', sent: undefined } : record);
+/** Comes ahead of an update. It writes only if the record must say more than it does. */
+export async function claimEntries(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
+  const { cached, kind } = object;
+  const context = specContext(object, memory);
+  const { found } = handles.observation.unwrap(memory.observed?.state);
+  const applied = [...context.applied, ...(kind.entries?.(context, found.state) ?? [])];
+  const record = nextRecord(cached, memory, { applied });
+  // Once it has been updated, the resource no longer matches what the create sent.
+  const losesSignature = record.sent !== undefined && !memory.justCreated;
+  const before = cached.object;
+  await saveClaim(object, memory, losesSignature ? { ...record, ...HELD } : record);
+  // An update may remove something. A write proves that the spec is current, and without one a read must.
+  if (cached.object === before) await confirmCurrent(object, memory);
 }
 
-export function keepReceipt(subject: Subject, { id, notes }: Receipt): void {
-  if (id === undefined && notes === undefined) return;
-  subject.receipt = { id: id ?? subject.receipt?.id, notes: { ...subject.receipt?.notes, ...notes } };
-}
-
-/** After a call that the provider confirmed. It goes through whatever has happened to the object meanwhile. */
-export async function recordReceipt(subject: Subject): Promise<void> {
-  const { cached } = subject;
-  const pass = livePass(subject);
-  await subject.save(() => {
-    const record = recordOf(subject);
-    const becomesHeld = record?.state === 'creating' && (needsHeld(subject, pass.controls) || subject.receipt);
-    return {
-      record: becomesHeld ? { ...record, state: 'held', at: new Date().toISOString(), sent: undefined } : record,
-      finalizer: cached.hasFinalizer,
-    };
+/** Follows a call that the provider confirmed. It writes whatever has happened to the object meanwhile. */
+export async function recordReceipt(object: ObjectRuntime, memory: LifecycleContext): Promise<{ saved: boolean }> {
+  const { cached } = object;
+  const mustBeHeld = memory.receipt !== undefined || needsHeldRecord(observedIn(memory));
+  await saveMetadata(object, () => {
+    const record = recordOf(cached, memory);
+    const isPromoted = record?.state === 'creating' && mustBeHeld;
+    const next = isPromoted ? { ...record, ...HELD, at: new Date().toISOString() } : record;
+    return { record: recordText(cached, next), finalizer: cached.hasFinalizer };
   });
-  if (cached.record && !cached.gone) subject.receipt = undefined;
+  return { saved: cached.record !== undefined && !cached.gone };
+}
+
+/** Saves which object holds the resource, so that this one does not gain the right to delete it when that one goes. */
+export async function recordConflict(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
+  const { cached } = object;
+  const observed = observedIn(memory);
+  const holder = decideConflict(observed)?.with;
+  await saveMetadata(object, () => {
+    assertCurrent(object, memory);
+    const keptFor = withProtection(cached.stored.keptFor, observed.resource.name, holder);
+    return { record: writeProtections(cached.metadata, keptFor), finalizer: cached.hasFinalizer };
+  });
+}
+
+/** Leaves the finalizer without a record, as the other operator would have left the object. */
+export async function dropRecord(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
+  const { cached, recorder } = object;
+  await saveMetadata(object, () => {
+    assertCurrent(object, memory);
+    return { record: recordText(cached, undefined), finalizer: cached.hasFinalizer };
+  });
+  if (cached.record) {
+    assertCurrent(object, memory);
+    throw new RuntimeFailure('retry', 'The record could not be removed.', { reason: 'KubernetesError' });
+  }
+  const held = memory.resolved?.changedTarget?.held;
+  recorder.warn(
+    'RecordOutdated',
+    `Another operator has moved this object to another resource. It no longer holds ${held}, which is left as it is.`,
+  );
 }

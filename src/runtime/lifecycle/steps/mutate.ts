@@ -1,76 +1,95 @@
+/** The three steps that change something at the provider. */
+import { decideDeletion } from '../../../../machines/decisions/deletion.ts';
+import { fieldsIn } from '../../../../machines/decisions/sentences.ts';
+import type { CallResult, LifecycleContext } from '../../../../machines/lifecycle.types.ts';
 import { Failure } from '../../../api/failure.ts';
-import { sameJson } from '../../../api/json.ts';
-import { livePass } from '../pass.ts';
-import type { Mutations, Subject } from '../subject.ts';
-import { assertLeading } from '../../record/metadata-patch.ts';
-import { keepReceipt } from './claim.ts';
-import { fieldsIn } from './holding.ts';
-import { digestOfChange } from './observe.ts';
+import type { Receipt } from '../../../api/observation.ts';
+import { Superseded } from '../../record/metadata-patch.ts';
+import { UnsureCreate } from '../faults.ts';
+import { handles } from '../handles.ts';
+import { specContext } from '../kind-context.ts';
+import { assertCurrent, confirmCurrent, type ObjectRuntime } from '../object-runtime.ts';
+import type { Mutations } from '../provider-calls.ts';
+import { deletionIn, withCurrentNamesakes } from './deletion.ts';
 
-/** A create that failed, and is known to have made nothing. */
-export class Refusal extends Error {}
+/** A call that waits at the gate for longer than this reads its object from the API server once more. */
+const FRESH_FOR_MS = 1000;
 
-/** Lets `work` make mutating calls, and counts them in `mutations`. */
-export async function mutating<Result>(
-  subject: Subject,
-  work: () => Promise<Result>,
-  mutations: Mutations = {},
-): Promise<Result> {
-  subject.mutations = mutations;
-  try {
-    // The gate checks again. This covers a kind that calls its provider some other way.
-    assertLeading(subject.manager);
-    subject.assertCurrent();
-    mutations.stillWanted?.();
-    return await work();
-  } finally {
-    subject.mutations = undefined;
-  }
+/** For a step that starts right after its object was read from the API server, or written to it. */
+function mutationsOf(object: ObjectRuntime, memory: LifecycleContext, alsoAssert?: () => void): Mutations {
+  let confirmedAt = performance.now();
+  return {
+    effective: 0,
+    async assertStillWanted() {
+      if (performance.now() - confirmedAt > FRESH_FOR_MS) {
+        await confirmCurrent(object, memory);
+        confirmedAt = performance.now();
+      }
+      assertCurrent(object, memory);
+      alsoAssert?.();
+    },
+  };
 }
 
-export async function create(subject: Subject): Promise<void> {
-  const context = livePass(subject).context();
-  const mutations: Mutations = {};
-  let began = false;
-  const call = (): ReturnType<typeof subject.kind.create> => {
-    began = true;
-    return subject.kind.create(context);
-  };
-  try {
-    keepReceipt(subject, (await mutating(subject, call, mutations)) ?? {});
-  } catch (error) {
-    const saysRefused = error instanceof Failure && error.options.refused === true;
-    const effects = (mutations.effective ?? 0) - (saysRefused && mutations.lastWasEffective ? 1 : 0);
-    if (!began || (subject.usesHttp ? effects === 0 : saysRefused)) throw new Refusal('Refused', { cause: error });
-    subject.createEndedAt = performance.now();
-    throw error;
-  }
-  subject.createEndedAt = performance.now();
-  subject.confirmed = subject.justCreated = true;
-  subject.unseenCreates += 1;
-  subject.announce('created', `${JSON.stringify(context.name)} was created.`);
+function resultOf(receipt: Receipt | void): CallResult {
+  const { id, notes, partial } = receipt ?? {};
+  return { id, notes, partial, endedAt: performance.now() };
 }
 
-export async function update(subject: Subject): Promise<void> {
-  const { context, found, changes = [] } = livePass(subject);
-  const { sentUpdate: before, justCreated } = subject;
-  const wasEqual = subject.cached.settled || (subject.converged === subject.generation && subject.cached.looksSettled);
-  const isDrift = wasEqual && !subject.woken && !before && !justCreated;
-  if (isDrift) {
-    subject.manager.tell({ type: 'drift', object: subject.name });
-    subject.announce('drifted', `The resource no longer equals the spec in ${fieldsIn(changes)}, and is set back.`);
+/** Whether a create that failed may have made the resource. The kind's verdict overrules the HTTP status. */
+function mayHaveCreated({ effective, lastWasEffective }: Mutations, error: unknown, callsAreSeen: boolean): boolean {
+  const refused = error instanceof Failure ? error.options.refused : undefined;
+  if (!callsAreSeen) return refused !== true;
+  if (refused === false && lastWasEffective !== undefined) return true;
+  return effective - (refused && lastWasEffective ? 1 : 0) > 0;
+}
+
+export async function create(object: ObjectRuntime, memory: LifecycleContext): Promise<CallResult> {
+  const { kind, calls, recorder } = object;
+  const context = specContext(object, memory);
+  const mutations = mutationsOf(object, memory);
+  const receipt = await calls.counting(mutations, async () => {
+    try {
+      return await kind.create(context);
+    } catch (cause) {
+      throw mayHaveCreated(mutations, cause, calls.isUsed) ? new UnsureCreate('The create failed', { cause }) : cause;
+    }
+  });
+  recorder.announce('created', `${JSON.stringify(context.name)} was created.`);
+  return resultOf(receipt);
+}
+
+/** Whether the resource equalled the spec, and neither the object nor a dependency has changed since. */
+function isDrift({ cached }: ObjectRuntime, memory: LifecycleContext): boolean {
+  const { convergedGeneration, resolved, dependencyChange, sentUpdate, justCreated } = memory;
+  const wasEqual = cached.settled || (convergedGeneration === resolved?.generation && cached.looksSettled);
+  return wasEqual && dependencyChange === 'none' && !sentUpdate && !justCreated;
+}
+
+export async function update(object: ObjectRuntime, memory: LifecycleContext): Promise<CallResult> {
+  const { kind, calls, manager, recorder } = object;
+  const { found, changes } = handles.observation.unwrap(memory.observed?.state);
+  const hasDrifted = isDrift(object, memory);
+  if (hasDrifted) {
+    manager.tell({ type: 'drift', object: recorder.name });
+    recorder.announce('drifted', `The resource no longer equals the spec in ${fieldsIn(changes)}, and is set back.`);
   }
-  const receipt = (await mutating(subject, () => subject.kind.update(context(), found?.state, changes))) ?? {};
-  keepReceipt(subject, receipt);
-  subject.updates += 1;
-  const digests = changes.map(digestOfChange);
-  const times = before && sameJson(before.digests, digests) ? before.times + 1 : 1;
-  subject.sentUpdate = {
-    digests,
-    generation: subject.generation,
-    partial: receipt.partial === true,
-    at: performance.now(),
-    times,
-  };
-  if (!isDrift && !justCreated) subject.announce('updated', `The resource was updated in ${fieldsIn(changes)}.`);
+  const receipt = await calls.counting(mutationsOf(object, memory), () =>
+    kind.update(specContext(object, memory), found.state, changes),
+  );
+  if (!hasDrifted && !memory.justCreated)
+    recorder.announce('updated', `The resource was updated in ${fieldsIn(changes)}.`);
+  return resultOf(receipt);
+}
+
+export async function remove(object: ObjectRuntime, memory: LifecycleContext): Promise<CallResult> {
+  const deletion = deletionIn(memory);
+  const { context, state } = handles.remains.unwrap(deletion.state);
+  // The call may wait at the gate, and a successor that appears meanwhile still gets the resource.
+  const mutations = mutationsOf(object, memory, () => {
+    if (decideDeletion(withCurrentNamesakes(object, memory, deletion), memory).outcome !== 'delete')
+      throw new Superseded('Another object may claim the resource.');
+  });
+  await object.calls.counting(mutations, () => object.kind.delete(context, state));
+  return resultOf();
 }

@@ -1,55 +1,90 @@
-import type { Cause, Fate } from '../../../../machines/lifecycle.types.ts';
-import { deletionPass } from '../pass.ts';
-import type { Subject } from '../subject.ts';
-import { metadataPatch, patchObject } from '../../record/metadata-patch.ts';
-import { transferOutputs, keepOutputs } from '../../outputs/outputs.ts';
+/** The steps that end a claim, once its resource is gone, kept or handed over. */
+import { describeObject } from '../../../../machines/decisions/identity.ts';
+import type { Deletion, LifecycleContext } from '../../../../machines/lifecycle.types.ts';
+import { removeOutputs } from '../../outputs/outputs.ts';
+import { recordText } from '../../record/metadata-patch.ts';
+import { type ObjectRecord, withProtection } from '../../record/record.ts';
+import { recordOf } from '../claims.ts';
+import { assertCurrent, type ObjectRuntime, saveMetadata } from '../object-runtime.ts';
+import { deletionIn, resourceKeyOf } from './deletion.ts';
+import { informNamesakes } from './hand-over.ts';
 
-/** Ends the object's claim: hands the record to a successor, removes the outputs, and releases the finalizer. */
-export async function release(subject: Subject, fate: Fate, cause: Cause | undefined): Promise<void> {
-  const { cached, kind, manager } = subject;
-  const { abandoned, keepsOutputs, controls } = deletionPass(subject);
-  const isUnfinalized = abandoned || cached.gone;
-  const held = cached.record?.name;
-  const name = held === undefined ? 'The resource' : JSON.stringify(held);
-  if (fate === 'handedOver') await handOver(subject);
-  if (!keepsOutputs) await keepOutputs(subject, () => [], controls.letGo || kind.outputs?.bestEffort);
-  await subject.save(() => {
+/** Removes the outputs, the record and the finalizer of an object that is being deleted. */
+export async function release(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
+  const { cached } = object;
+  const { deletion, outcome, takingOver } = memory;
+  const name = cached.record?.name;
+  const isUnfinalized = deletion?.abandoned === true || cached.gone;
+  const successor = deletion && (await informNamesakes(object, memory, deletion));
+  if (deletion && !keepsOutputs(deletion))
+    await removeOutputs(object, { takingOver, mustNotFail: deletion.policy.releaseAtOnce });
+  await saveMetadata(object, () => {
     // A policy that changed meanwhile still counts, unless the resource is gone.
-    if (fate !== 'gone' && !cached.gone) subject.assertCurrent();
+    if (outcome !== 'gone' && !cached.gone) assertCurrent(object, memory);
     return { record: undefined, finalizer: false };
   });
 
-  if (fate === 'gone') {
-    if (subject.deleteEndedAt !== undefined || held !== undefined) subject.announce('deleted', `${name} was deleted.`);
-  } else if (isUnfinalized && held !== undefined && fate === 'kept' && !controls.letGo && !controls.keep) {
-    const why = cause ? ` ${cause.message}` : '';
-    const message = subject.clean(
-      `${name} is left at the provider, since ${cached.key} was removed without being finalized.${why}`,
-    );
-    subject.say('warn', message, 'Orphaned');
-    subject.event('Warning', 'Orphaned', message);
-    manager.tell({ type: 'orphan', kind: kind.type.kind, message });
-  } else if (cause) {
-    subject.say('warn', cause.message, cause.ownReason ?? cause.reason);
-    subject.event('Warning', cause.ownReason ?? cause.reason, cause.message);
-  } else if (held !== undefined) {
-    subject.announce('kept', fate === 'kept' ? `${name} was kept.` : `${name} was handed over to another object.`);
-  }
+  const policy = memory.resolved?.policy;
+  const wasMeantToStay = policy?.releaseAtOnce === true || policy?.keep === true || deletion?.keptFor !== undefined;
+  if (name !== undefined && outcome === 'kept' && isUnfinalized && !wasMeantToStay)
+    return reportOrphan(object, memory, name);
+  announceOutcome(object, memory, name === undefined ? undefined : JSON.stringify(name), successor);
 }
 
-/** The successor gets the record, so that it needs no adoption and knows which entries are its own. */
-async function handOver(subject: Subject): Promise<void> {
-  const { successor: chosen } = deletionPass(subject);
-  if (!chosen?.record) return;
-  const { cached: successor, record } = chosen;
-  await transferOutputs(subject, successor);
-  await patchObject(subject.manager, successor, subject.signal, () => {
-    if (successor.deleting) throw new Error(`${successor.key}, which was to take the resource over, is being deleted.`);
-    if (successor.record || !successor.parsedTarget.valid || successor.parsedTarget.value.name !== record.name)
-      return undefined;
-    return metadataPatch(successor, {
-      record: { ...record, target: successor.parsedTarget.value.target },
-      finalizer: true,
-    });
+/** Removes a resource that a rename left behind from the record. */
+export async function forgetLeftover(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
+  const { cached } = object;
+  const deletion = deletionIn(memory);
+  const { name = '', resourceKey } = deletion;
+  const successor = await informNamesakes(object, memory, deletion);
+  const withoutLeftover = (): ObjectRecord | undefined => {
+    const record = recordOf(cached, memory);
+    return record && { ...record, former: record.former?.filter((each) => resourceKeyOf(each) !== resourceKey) };
+  };
+  await saveMetadata(object, () => {
+    if (memory.outcome !== 'gone') assertCurrent(object, memory);
+    const record = withoutLeftover();
+    const { keptFor = [] } = cached.stored;
+    const protections = record?.name === name ? keptFor : withProtection(keptFor, name, undefined);
+    return { record: recordText(cached, record, protections), finalizer: cached.hasFinalizer };
   });
+  // An object that is gone cannot be written, and its deletion goes on from the cached copy.
+  if (cached.gone) cached.stored = { ...cached.stored, record: withoutLeftover() };
+  announceOutcome(object, memory, `${JSON.stringify(name)}, which this object held before,`, successor);
+}
+
+/** The outputs stay with the resource if the operator only steps back from the object. */
+const keepsOutputs = ({ abandoned, crdIsBeingDeleted, policy }: Deletion): boolean =>
+  abandoned || crdIsBeingDeleted || policy.skip || policy.observeOnly;
+
+function reportOrphan(
+  { cached, kind, manager, recorder }: ObjectRuntime,
+  { cause }: LifecycleContext,
+  name: string,
+): void {
+  const why = cause ? ` ${cause.message}` : '';
+  const message = recorder.redact(
+    `${JSON.stringify(name)} is left at the provider, since ${cached.key} was removed without being finalized.${why}`,
+  );
+  recorder.warn('Orphaned', message);
+  manager.tell({ type: 'orphan', kind: kind.type.kind, message });
+}
+
+function announceOutcome(
+  { cached, recorder }: ObjectRuntime,
+  { outcome, cause, sentDelete }: LifecycleContext,
+  resource: string | undefined,
+  successor: string | undefined,
+): void {
+  const named = resource ?? 'The resource';
+  if (outcome === 'gone') {
+    if (sentDelete || resource !== undefined) recorder.announce('deleted', `${named} was deleted.`);
+  } else if (successor !== undefined) {
+    const message = `${named} was handed over from ${describeObject(cached.key)} to ${describeObject(successor)}.`;
+    recorder.announce('kept', message);
+  } else if (cause) {
+    recorder.warn(cause.ownReason ?? cause.reason, cause.message);
+  } else if (resource !== undefined) {
+    recorder.announce('kept', `${named} was kept.`);
+  }
 }

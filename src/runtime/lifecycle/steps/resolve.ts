@@ -1,130 +1,125 @@
-import type { Standing } from '../../../../machines/lifecycle.types.ts';
+/** The first step of every reconcile. It reads what the object asks for, and gathers what the later steps need. */
+import { describeLocation } from '../../../../machines/decisions/identity.ts';
+import type { ChangedTarget, LifecycleContext, Resolved } from '../../../../machines/lifecycle.types.ts';
 import type { Connection } from '../../../api/context.ts';
-import type { ParsedTarget } from '../../cache/cached-object.ts';
 import { differingPaths } from '../../../api/json.ts';
-import { baseContext, fullContext } from '../kind-context.ts';
-import { invalidSpec, Problem } from '../faults.ts';
-import { lookupsFor } from '../lookups.ts';
-import type { AnyContext, LivePass } from '../pass.ts';
-import { type Controls, controlsOf } from '../../record/annotations.ts';
-import type { Subject } from '../subject.ts';
-import { describeLocation, type ResourceClaim, RECORD } from '../../record/record.ts';
+import { type CachedObject, isReady, type ParsedTarget } from '../../cache/cached-object.ts';
+import { recordText } from '../../record/metadata-patch.ts';
+import type { ResourceClaim } from '../../record/record.ts';
 import { marksAt } from '../../schema.ts';
-import { holdingFor, recordOf, relationOf } from './holding.ts';
+import { awaitAdmission } from '../admission.ts';
+import { recordOf, relationTo } from '../claims.ts';
+import { faultOf } from '../faults.ts';
+import { handles } from '../handles.ts';
+import { baseContext } from '../kind-context.ts';
+import { type ObjectRuntime, saveMetadata } from '../object-runtime.ts';
+import { readPolicy } from '../policy.ts';
 import { followReferences } from '../references.ts';
-import { assertUnrivalled, notePlace } from './rivals.ts';
-import { turnOf } from '../admission.ts';
 
-/** Starts a pass: reads what the object asks for, and gathers what the later steps need. */
-export async function resolve(subject: Subject): Promise<Standing> {
-  const { cached, manager } = subject;
-  const deletionSeenAt = cached.deleting ? performance.now() : undefined;
-  const turn = turnOf(subject);
-  if (turn) await turn;
+/** Each stage adds what it found, so that a failure further on does not lose it. */
+type Findings = { -readonly [Field in keyof Resolved]: Resolved[Field] };
+
+export async function resolve(object: ObjectRuntime, memory: LifecycleContext): Promise<Resolved> {
+  const { cached, kind, manager, lifetime } = object;
+  const [askedAt, wasDeleting] = [performance.now(), cached.deleting];
+  const admission = awaitAdmission(object, memory);
+  if (admission) await admission;
+  if (cached.hasFinalState) await cached.hasFinalState;
+  lifetime.signal.throwIfAborted();
   manager.dependencies.forget(cached.uid);
-  if (subject.revision !== cached.revision) subject.unseenCreates = 0;
-  subject.woken = subject.wakePending || (subject.woken && subject.pass !== undefined);
-  subject.wakePending = false;
-  subject.revision = cached.revision;
-  subject.generation = cached.metadata.generation;
-  subject.urgent = !cached.looksSettled || subject.urgent;
-  subject.pass = subject.recheckMs = undefined;
+  const { revision, deleting, record } = cached;
+  const found: Findings = {
+    revision,
+    generation: cached.metadata.generation,
+    readAt: wasDeleting ? askedAt : performance.now(),
+    deleting,
+    hasRecord: record !== undefined,
+    recordIsNewer: cached.stored.isNewer,
+    createIsConfirmed: record?.beforeReady && isReady(kind, cached.object),
+  };
   try {
-    const controls = readControls(subject);
-    if (cached.deleting) {
-      subject.deletionSeenAt = deletionSeenAt ?? performance.now();
-      subject.pass = { deleting: true, controls };
-      return { deleting: true };
-    }
-    if (cached.lostRecord) await subject.save(() => ({ record: cached.record, finalizer: true }));
-    if (controls.skip)
-      return { suspended: { reason: 'Skipped', message: 'Its reconciliation policy says to skip it.' } };
-    if (controls.paused) return { suspended: controls.paused };
-    assertRecordReadable(subject);
-    subject.pass = await prepare(subject, controls);
-    return {};
-  } finally {
-    if (cached.place === undefined && cached.revision === subject.revision) notePlace(subject, 'unknown');
+    const policy = (found.policy = readPolicy(object));
+    if (deleting && !policy.releaseAtOnce) found.changedTarget = await staleTargetOf(object);
+    if (deleting) return found;
+    if (cached.lostRecord)
+      await saveMetadata(object, () => ({ record: recordText(cached, cached.record), finalizer: true }));
+    if (!policy.skip && !policy.paused && !found.recordIsNewer) await readSpec(object, memory, found);
+    return found;
+  } catch (error) {
+    return { ...found, failure: faultOf(object, error, 'resolve') };
   }
 }
 
-function readControls(subject: Subject): Controls {
-  const { kind, cached } = subject;
-  const ours = controlsOf(kind, cached.object, {});
-  // The way out of a stuck deletion must not depend on anything that can fail.
-  if (!kind.conventions?.policy || (cached.deleting && ours.letGo)) return ours;
-  const context = { ...lookupsFor(subject), settings: subject.served.session.settings };
-  return controlsOf(kind, cached.object, kind.conventions.policy(cached.object, context));
-}
+async function readSpec(object: ObjectRuntime, memory: LifecycleContext, found: Findings): Promise<void> {
+  const { cached, kind, manager, recorder } = object;
+  const { parsedTarget: parsed, spec, object: asRead } = cached;
+  if (!parsed.valid) return void (found.specProblem = recorder.redact(spec.valid ? parsed.problem : spec.problem));
+  const parsedTarget = parsed.value;
+  const record = recordOf(cached, memory);
+  const editedTarget = (client?: Connection): ChangedTarget | undefined => {
+    const changed = record && changedTarget(cached, record, parsedTarget, client);
+    // An object that is only observed gets no write of ours.
+    return changed && found.policy?.observeOnly ? { ...changed, appliedByOther: false } : changed;
+  };
+  if ((found.changedTarget = editedTarget())) return;
 
-export function assertRecordReadable({ cached }: Subject): void {
-  if (!cached.recordIsNewer) return;
-  const message = `The annotation ${RECORD} was written by a later release of Stateward. Upgrade the operator.`;
-  throw new Problem('stall', message, { reason: 'UnknownRecordVersion' });
-}
-
-async function prepare(subject: Subject, controls: Controls): Promise<LivePass> {
-  const { cached, kind } = subject;
-  const { parsedTarget, spec, object } = cached;
-  if (!parsedTarget.valid) throw invalidSpec(spec.valid ? parsedTarget.problem : spec.problem);
-  const { target, name } = parsedTarget.value;
-  const record = recordOf(subject);
-  if (record && record.name !== name && !kind.replaceable) throw immutableTarget(subject, record, parsedTarget.value);
-
-  // Even an object that cannot proceed says where it points, so that its resource is handed over and not deleted.
+  // An object that cannot go on still connects, so that its namesakes learn where it points.
   let client: Connection | undefined;
   let connectError: unknown;
   try {
-    client = await kind.connect(baseContext(subject, target, record, false));
-    if (cached.revision === subject.revision) notePlace(subject, { endpoint: client.endpoint, scope: client.scope });
+    client = await kind.connect(baseContext(object, parsedTarget.target, record, false));
+    found.location = { endpoint: client.endpoint, scope: client.scope, serverId: client.serverId };
+    if (!record || relationTo(cached, record, parsedTarget.name, client) === 'same')
+      found.client = handles.client.wrap(client);
   } catch (error) {
     connectError = error;
-    if (cached.revision === subject.revision) notePlace(subject, 'unknown');
   }
-  if (client && (!record || relationOf(subject, record, name, client) === 'same')) subject.lastClient = client;
-  subject.assertCurrent();
-  if (!spec.valid) throw invalidSpec(spec.problem);
-  kind.validate?.({ object, spec: spec.value, session: subject.served.session.shared });
+  if (!spec.valid) return void (found.specProblem = recorder.redact(spec.problem));
+  kind.validate?.({ object: asRead, spec: spec.value, session: manager.runtimeOf(kind).session.shared });
 
-  const { parents, blocked } = followReferences(subject);
-  const waits = blocked && !record && !cached.inherited;
-  if (waits && (client || blocked.reason === 'DependencyNotReady')) {
-    throw new Problem('wait', blocked.message, { reason: blocked.reason });
-  }
+  const { references, parents, blocked } = followReferences(object);
+  found.references = references;
+  // An object that holds a resource goes on managing it, whatever the state of its parents.
+  const mustWait = blocked && !record && !cached.inherited && (client || blocked.reason === 'DependencyNotReady');
+  if (mustWait) return void (found.missingDependency = { ...blocked, failed: 'resolve' });
   if (!client) throw connectError;
-  const connection = client;
-  const wanted = { endpoint: client.endpoint, scope: client.scope, name, target };
-  if (record && relationOf(subject, record, name, client) === 'moved') {
-    if (differingPaths(record.target, target).length > 0) throw immutableTarget(subject, record, wanted);
-  }
-  if (!controls.watchOnly && !kind.referenceOnly) assertUnrivalled(subject, wanted);
-
-  let latest: { readonly from: readonly unknown[]; readonly context: AnyContext } | undefined;
-  const context: LivePass['context'] = () => {
-    const from = [cached.object, cached.record, subject.receipt];
-    if (latest?.from.every((part, index) => part === from[index])) return latest.context;
-    const holding = holdingFor(subject, name, connection);
-    latest = {
-      from,
-      context: fullContext(subject, {
-        parsedTarget: parsedTarget.value,
-        client: connection,
-        holding,
-        spec: spec.value,
-      }),
-    };
-    return latest.context;
-  };
-  return { deleting: false, controls, context, wanted, parents, blocked };
+  found.changedTarget = editedTarget(client);
+  found.request = handles.request.wrap({ parsedTarget, spec: spec.value, client, parents, blocked });
 }
 
-/** Names the edited fields that point the object at another resource. */
-function immutableTarget({ kind }: Subject, record: ResourceClaim, wanted: ParsedTarget): Problem {
+/** Whether the status shows that the spec was applied. We never apply one that names another resource than the record. */
+const wasApplied = ({ kind, object, specWasApplied }: CachedObject): boolean =>
+  specWasApplied || kind.conventions?.hasApplied?.(object) === true;
+
+/** The edit that points the object at another resource than its record does. Without a client, only names count. */
+function changedTarget(
+  cached: CachedObject,
+  record: ResourceClaim,
+  wanted: ParsedTarget,
+  client: Connection | undefined,
+): ChangedTarget | undefined {
+  const { kind } = cached;
+  const isRenamed = record.name !== wanted.name && !kind.replaceable;
+  if (!isRenamed && !(client && relationTo(cached, record, wanted.name, client) === 'moved')) return undefined;
   const changed = differingPaths(record.target, wanted.target);
-  const marked = changed.filter((field) => marksAt(kind.spec, field).immutable);
-  const fields = (marked.length > 0 ? marked : changed).map((field) => `spec.${field}`).join(', ');
-  const message =
-    `${fields} cannot change: this object holds ${JSON.stringify(record.name)} at ${describeLocation(record)}, and the ` +
-    'edit points it at another resource. Revert the edit, or make a new object for the other resource.';
-  return new Problem('stall', message, { reason: 'ImmutableField' });
+  // With the same spec, it is the connection that leads elsewhere. The observation decides about that.
+  if (!isRenamed && changed.length === 0) return undefined;
+  const immutable = changed.filter((field) => marksAt(kind.spec, field).immutable);
+  return {
+    fields: (immutable.length > 0 ? immutable : changed).map((field) => `spec.${field}`),
+    held: `${JSON.stringify(record.name)} at ${describeLocation(record)}`,
+    appliedByOther: wasApplied(cached),
+  };
+}
+
+/** During deletion, an edit of the target counts only if another operator has applied it. */
+async function staleTargetOf(object: ObjectRuntime): Promise<ChangedTarget | undefined> {
+  const { cached, kind } = object;
+  const { record, parsedTarget } = cached;
+  if (!record || cached.gone || !parsedTarget.valid) return undefined;
+  const wanted = parsedTarget.value;
+  if (differingPaths(record.target, wanted.target).length === 0 || !wasApplied(cached)) return undefined;
+  const client =
+    record.name === wanted.name ? await kind.connect(baseContext(object, wanted.target, record, false)) : undefined;
+  return changedTarget(cached, record, wanted, client);
 }

@@ -1,0 +1,44 @@
+/** Decides what an object's attempts show about its access to the provider, and whom it may therefore affect. */
+import type { Access, AccessState, Fault, ResourceIdentity } from './facts.ts';
+import { sameLocation } from './identity.ts';
+
+/** With the default backoff, this many attempts take about two minutes. */
+const MAX_FAILING_ATTEMPTS = 8;
+
+/**
+ * The access of an object that has just been read. Without a record, it must prove its access again after an edit or
+ * a change of address. With a record, what it has read stays known, and is compared with the record when it matters.
+ */
+export function accessAfterResolve(
+  before: Access | undefined,
+  object: Pick<Access, 'revision' | 'location' | 'asksToAdopt'> & { readonly hasRecord: boolean },
+): Access {
+  const { revision, location, asksToAdopt, hasRecord } = object;
+  const hasMoved = location !== undefined && before?.resource !== undefined && !sameLocation(before.resource, location);
+  const stillHolds = before !== undefined && (hasRecord || (before.revision === revision && !hasMoved));
+  return { ...(stillHolds ? before : { state: 'untried' }), revision, location, asksToAdopt };
+}
+
+/** The access of an object that the provider has answered about its resource. "Not found" is such an answer too. */
+export const accessAfterRead = (
+  before: Access,
+  resource: ResourceIdentity,
+  intentions?: Pick<Access, 'fits' | 'wouldTake'>,
+): Access => ({ ...before, ...intentions, state: 'proven', resource });
+
+/** The access of an object whose reconcile has stopped short of its goal, with or without a fault. */
+export function accessAfterFailure(before: Access, fault: Fault | undefined, attempts: number): Access {
+  const failedToRead = fault?.failed === 'resolve' || fault?.failed === 'observe';
+  if (failedToRead && (fault.httpStatus === 401 || fault.httpStatus === 403)) return { ...before, state: 'denied' };
+  if (before.state === 'proven') return before;
+  return { ...before, state: fault?.remedy === 'retry' && attempts < MAX_FAILING_ATTEMPTS ? 'failing' : 'lacking' };
+}
+
+/**
+ * Whether an object in another namespace counts as a child, or as a fellow user of a shared list. Within a namespace
+ * every object counts, because its author could use any Secret there.
+ */
+export function countsAcrossNamespaces(holdsResource: boolean, access: AccessState): boolean {
+  // After a restart, a holder keeps its rights while it makes its first attempts.
+  return holdsResource && access !== 'lacking' && access !== 'denied';
+}

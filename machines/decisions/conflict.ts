@@ -1,0 +1,60 @@
+/** Decides which of several objects that name one resource may manage it. */
+import type { Cause, Claimant, Namesake, ObservationFacts } from './facts.ts';
+import { describeObject } from './identity.ts';
+import { HOW_TO_ADOPT } from './sentences.ts';
+
+export type ConflictFacts = Pick<ObservationFacts, 'self' | 'namesakes' | 'keptFor' | 'resource' | 'found' | 'policy'>;
+
+/** `undecided` means that the other object has not shown yet whether it can reach the resource. */
+export interface Conflict {
+  readonly verdict: 'lost' | 'undecided';
+  /** The other object's key. */
+  readonly with: string;
+  readonly cause: Cause;
+}
+
+const RANK = { none: 0, restored: 1, recorded: 2 } as const;
+
+/** A record goes before a restored record, and that before none. Between equals, the older object goes first. */
+function goesFirst(other: Namesake, self: Claimant): boolean {
+  if (other.claim !== self.claim) return RANK[other.claim] > RANK[self.claim];
+  return !other.deleting && other.age < self.age;
+}
+
+function verdictAgainst(other: Namesake, facts: ConflictFacts): Conflict['verdict'] | undefined {
+  const { self, keptFor, found, policy } = facts;
+  if (!goesFirst(other, self)) return undefined;
+  if (other.claim === 'none') {
+    if (other.access === 'proven') return other.wouldTake ? 'lost' : undefined;
+    return other.access === 'untried' ? 'undecided' : undefined;
+  }
+  if (other.access === 'proven') return 'lost';
+  const mayStillProveAccess = other.access === 'untried' || other.access === 'failing';
+  if (mayStillProveAccess && keptFor === other.key) return 'lost';
+  // Anyone can write a record, so one without access takes nothing from an object that holds the resource.
+  if (self.claim === 'recorded') return undefined;
+  if (mayStillProveAccess) return 'undecided';
+  // It may be the true holder, whose credentials have expired. Its resource is therefore not adopted unasked.
+  return found && !policy.forceAdopt ? 'lost' : undefined;
+}
+
+/** Returns `undefined` if no other object stands in the way. */
+export function decideConflict(facts: ConflictFacts): Conflict | undefined {
+  const against = (verdict: Conflict['verdict']): Namesake | undefined =>
+    facts.namesakes
+      .filter((other) => verdictAgainst(other, facts) === verdict)
+      .toSorted((a, b) => RANK[b.claim] - RANK[a.claim] || (a.age < b.age ? -1 : 1))[0];
+  const winner = against('lost');
+  if (winner) {
+    const isWithoutAccess = winner.access === 'lacking' || winner.access === 'denied';
+    const message =
+      `${describeObject(winner.key)} already stands for ${JSON.stringify(facts.resource.name)}. ` +
+      `Delete one of the two objects, or change its name.` +
+      (isWithoutAccess ? ` That object cannot reach the resource now. ${HOW_TO_ADOPT}` : '');
+    return { verdict: 'lost', with: winner.key, cause: { reason: 'Conflict', message, failed: 'resolve' } };
+  }
+  const unknown = against('undecided');
+  if (!unknown) return undefined;
+  const message = `${describeObject(unknown.key)} names a resource of the same name, and may have the first right to it.`;
+  return { verdict: 'undecided', with: unknown.key, cause: { reason: 'Deciding', message, failed: 'resolve' } };
+}

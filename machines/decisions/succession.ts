@@ -1,0 +1,60 @@
+/** Decides whether a resource passes to another object when its holder is deleted, as in a rename in Git. */
+import type { DeletionFacts, Namesake } from './facts.ts';
+
+export type SuccessionFacts = Pick<
+  DeletionFacts,
+  'self' | 'namesakes' | 'policy' | 'keptFor' | 'leftover' | 'replaceable'
+>;
+
+/** Whether the holder wants its resource to outlive it. A successor then inherits that protection. */
+export function isToBeKept({ policy, keptFor, leftover }: SuccessionFacts): boolean {
+  const isInherited = keptFor !== undefined && !policy.forceDelete;
+  // A keep policy in the spec is about the resource that the spec names now, and not about one that a rename left.
+  return policy.releaseAtOnce || policy.held !== undefined || (policy.keep && !leftover) || isInherited;
+}
+
+const isNear = (other: Namesake, { self }: SuccessionFacts): boolean => other.namespace === self.namespace;
+
+/** The other object has a record of the resource too, for instance because a crash interrupted a handover. */
+function holdsItToo(other: Namesake, facts: SuccessionFacts): boolean {
+  if (other.claim !== 'recorded') return false;
+  if (facts.self.claim !== 'recorded') return true;
+  return !other.deleting && (other.access === 'proven' || (isNear(other, facts) && other.access !== 'denied'));
+}
+
+function mayTakeOver(other: Namesake, facts: SuccessionFacts): boolean {
+  if (other.claim === 'recorded' || other.deleting || other.access !== 'proven' || !other.fits) return false;
+  if (!isNear(other, facts)) return other.asksToAdopt && other.wouldTake;
+  // Within a namespace, what would otherwise be deleted passes on under any `--adoption`, since that is a rename.
+  return other.wouldTake || !isToBeKept(facts);
+}
+
+/** The object that gets the resource. One in the holder's namespace goes first, and then the oldest. */
+export function successorOf(facts: SuccessionFacts): Namesake | undefined {
+  const inOrder = facts.namesakes.toSorted(
+    (a, b) => Number(isNear(b, facts)) - Number(isNear(a, facts)) || (a.age < b.age ? -1 : 1),
+  );
+  return inOrder.find((other) => holdsItToo(other, facts)) ?? inOrder.find((other) => mayTakeOver(other, facts));
+}
+
+/**
+ * A namesake that has not had its first look at the resource. That look makes it the successor, or makes it record
+ * the conflict, which protects a kept resource from it. The runtime calls an object untried for 10 s at most.
+ */
+export function untriedNamesake(facts: SuccessionFacts): Namesake | undefined {
+  const matters = (other: Namesake): boolean =>
+    isNear(other, facts) || other.asksToAdopt || other.claim !== 'none' || isToBeKept(facts);
+  return facts.namesakes.find((other) => other.access === 'untried' && !other.deleting && matters(other));
+}
+
+/** A namesake that cannot take the resource yet, but may be meant to. Deleting the resource would be too early. */
+export function possibleSuccessor(facts: SuccessionFacts): Namesake | undefined {
+  if (isToBeKept(facts) || facts.policy.forceDelete) return undefined;
+  return facts.namesakes.find((other) => {
+    if (other.deleting || other.access === 'denied') return false;
+    if (!isNear(other, facts)) return other.access === 'failing' && (other.asksToAdopt || other.claim === 'recorded');
+    // A rename in Git may rename a connection or a parent too, and the new object has no access until that is Ready.
+    // A resource without data is not worth holding for an object that may never get there.
+    return !facts.replaceable || other.access === 'failing' || (other.sameTarget && other.access === 'lacking');
+  });
+}

@@ -1,0 +1,151 @@
+/** The lifecycle's guards, and the causes that go with them. Each asks a pure decision about the chart's context. */
+import { decideConflict } from './decisions/conflict.ts';
+import { type DeletionDecision, decideDeletion } from './decisions/deletion.ts';
+import type { ObservationFacts } from './decisions/facts.ts';
+import * as observation from './decisions/observation.ts';
+import { invalidSpec, newerRecord } from './decisions/sentences.ts';
+import { decideUpdate } from './decisions/settling.ts';
+import type { Cause, LifecycleContext, Published, Resolved } from './lifecycle.types.ts';
+
+/** An object that is already gone has no status to report in, so its clean-up is given up after this many failures. */
+const ATTEMPTS_WHEN_GONE = 5;
+
+/** Without a limit, an object that keeps changing would hold up the deletion of every object that looks it up. */
+const MAX_REREADS = 3;
+
+interface Args {
+  readonly context: LifecycleContext;
+}
+
+const ofObject =
+  <Answer>(ask: (resolved: Resolved) => Answer) =>
+  ({ context }: Args): Answer | undefined =>
+    context.resolved && ask(context.resolved);
+
+const ofResource =
+  <Answer>(ask: (seen: ObservationFacts, context: LifecycleContext) => Answer) =>
+  ({ context }: Args): Answer | undefined =>
+    context.observed && ask(context.observed, context);
+
+export const deletionDecision = ({ context }: Args): DeletionDecision | undefined =>
+  context.deletion && decideDeletion(context.deletion, context);
+
+/** Why the object goes to the state that it does. An edge passes one of these to the action `setCause`. */
+export const causes = {
+  suspended: ofObject(({ policy }) =>
+    policy?.skip ? { reason: 'Skipped', message: 'Its reconciliation policy says to skip it.' } : policy?.paused,
+  ),
+  newerRecord: ofObject(({ recordIsNewer }): Cause | undefined =>
+    recordIsNewer ? { ...newerRecord, failed: 'resolve' } : undefined,
+  ),
+  invalidSpec: ofObject(({ specProblem }) =>
+    specProblem === undefined ? undefined : invalidSpec(specProblem, 'resolve'),
+  ),
+  changedTarget: ofObject(({ changedTarget: changed }): Cause | undefined => {
+    if (!changed) return undefined;
+    const message =
+      `${changed.fields.join(', ')} cannot change: this object holds ${changed.held}, and the edit points it at ` +
+      'another resource. Revert the edit, or make a new object for the other resource.';
+    return { reason: 'ImmutableField', message, failed: 'resolve' };
+  }),
+  missingDependency: ofObject(({ missingDependency }) => missingDependency),
+  drift: ofResource(observation.driftUnderObservation),
+  conflict: ofResource((seen) => decideConflict(seen)?.cause),
+  changedEndpoint: ofResource(observation.changedEndpoint),
+  foreignResource: ofResource(observation.foreignResource),
+  refusedChange: ofResource(observation.refusedChange),
+  invisibleCreate: ofResource(observation.invisibleCreate),
+  expired: ofResource(({ expired }) => expired),
+  lostResource: ofResource(observation.lostResource),
+  blocked: ofResource(({ found, blocked }) => (found ? undefined : blocked)),
+  providerActivity: ofResource(observation.providerActivity),
+  notConverging: ofResource(observation.notConverging),
+  deletion: (args: Args): Cause | undefined => {
+    const { deletion } = args.context;
+    const { outcome, cause } = deletionDecision(args) ?? {};
+    if (!cause || outcome !== 'hold' || !deletion?.leftover) return cause;
+    const about = `${JSON.stringify(deletion.name)}, which this object held before, is not deleted yet.`;
+    return { ...cause, message: `${about} ${cause.message}` };
+  },
+};
+
+type Guard = (args: Args) => boolean;
+
+const exists =
+  (cause: (args: Args) => Cause | undefined): Guard =>
+  (args) =>
+    cause(args) !== undefined;
+
+const is =
+  <Answer>(ask: (args: Args) => Answer, expected: NoInfer<Answer>): Guard =>
+  (args) =>
+    ask(args) === expected;
+
+const conflictVerdict = ofResource((seen) => decideConflict(seen)?.verdict);
+const nextUpdate = ofResource(({ changes, askedAt }, history) =>
+  changes.length === 0 ? undefined : decideUpdate(history, changes, askedAt),
+);
+const deletionOutcome = (args: Args): DeletionDecision['outcome'] | undefined => deletionDecision(args)?.outcome;
+const remedy = ({ context }: Args): string | undefined => context.fault?.remedy;
+
+export const lifecycleGuards = {
+  startsAtOnce: ({ context }: Args): boolean => context.startDelayMs === 0,
+  dirty: ({ context }: Args): boolean => context.dirty,
+  gone: ({ context }: Args): boolean => context.gone,
+
+  resolveFailed: ({ context }: Args): boolean => context.resolved?.failure !== undefined,
+  otherOperatorAppliedEdit: ({ context }: Args): boolean => context.resolved?.changedTarget?.appliedByOther === true,
+  objectIsBeingDeleted: ({ context }: Args): boolean => context.resolved?.deleting === true,
+  pausedOrSkipped: exists(causes.suspended),
+  recordIsNewer: exists(causes.newerRecord),
+  specIsInvalid: exists(causes.invalidSpec),
+  editNamesAnotherResource: exists(causes.changedTarget),
+  dependencyIsNotReady: exists(causes.missingDependency),
+
+  driftsWhileOnlyObserved: exists(causes.drift),
+  onlyObserved: ({ context }: Args): boolean => context.observed?.policy.observeOnly === true,
+  newConflict({ context: { observed } }: Args): boolean {
+    const conflict = observed && decideConflict(observed);
+    return conflict?.verdict === 'lost' && conflict.with !== observed?.keptFor;
+  },
+  knownConflict: is(conflictVerdict, 'lost'),
+  possibleConflict: is(conflictVerdict, 'undecided'),
+  endpointChanged: exists(causes.changedEndpoint),
+  resourceIsAnothers: exists(causes.foreignResource),
+  cannotAdoptWithThisSpec: exists(ofResource(observation.refusedAdoption)),
+  createNeverShows: exists(causes.invisibleCreate),
+  recordIsIncomplete: is(ofResource(observation.needsRecording), true),
+  createMayNotShowYet: is(ofResource(observation.mayMissCreate), true),
+  resourceExpired: exists(causes.expired),
+  resourceIsLost: exists(causes.lostResource),
+  createIsBlocked: exists(causes.blocked),
+  resourceIsAbsent: ({ context }: Args): boolean => context.observed?.found === undefined,
+  providerIsCreating: ({ context }: Args): boolean => context.observed?.found?.busy?.activity === 'creating',
+  providerIsBusy: exists(causes.providerActivity),
+  immutableFieldDiffers: exists(causes.refusedChange),
+  updateMayNotShowYet: is(nextUpdate, 'settle'),
+  updatesDoNotConverge: is(nextUpdate, 'backOff'),
+  resourceDiffers: is(nextUpdate, 'send'),
+
+  renameLeftResources: (_: Args, { leftovers }: Published): boolean => leftovers > 0,
+  specHasUnsupportedFields: (_: Args, { unsupported }: Published): boolean => unsupported !== undefined,
+
+  goneAndFailing: ({ context }: Args): boolean => context.gone && context.attempts >= ATTEMPTS_WHEN_GONE,
+  objectChangedMeanwhile: is(remedy, 'restart'),
+  needsDependency: is(remedy, 'wait'),
+  needsEdit: ({ context }: Args): boolean => context.fault?.remedy === 'stall' && !context.gone,
+
+  resourceIsKept: is(deletionOutcome, 'keep'),
+  hasSuccessor: is(deletionOutcome, 'handOver'),
+  deletionIsHeld: is(deletionOutcome, 'hold'),
+  deletionCannotGoOn: is(deletionOutcome, 'fail'),
+  hasLeftovers: is(deletionOutcome, 'deleteLeftovers'),
+  resourceIsUnread: is(deletionOutcome, 'read'),
+  readMayLag: is(deletionOutcome, 'settle'),
+  resourceIsGone: is(deletionOutcome, 'gone'),
+  providerIsDeleting: is(deletionOutcome, 'poll'),
+  dependencyChangedMeanwhile: ({ context }: Args): boolean =>
+    context.dependencyChange === 'unread' && context.rereads < MAX_REREADS,
+  freshReadAllowsDelete: is(deletionOutcome, 'delete'),
+  deletingLeftover: ({ context }: Args): boolean => context.deletionOf === 'leftover',
+};

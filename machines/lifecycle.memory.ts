@@ -1,0 +1,214 @@
+/** How the lifecycle's context changes. Each function is the body of the `assign` action of the same name. */
+import { accessAfterFailure, accessAfterRead, accessAfterResolve } from './decisions/access.ts';
+import { managesResource, refusedChange, wouldTake } from './decisions/observation.ts';
+import { sameDigests } from './decisions/settling.ts';
+import { deletionDecision } from './lifecycle.guards.ts';
+import type {
+  CallResult,
+  Cause,
+  Deletion,
+  Fault,
+  Handle,
+  LifecycleContext,
+  LifecycleInput,
+} from './lifecycle.types.ts';
+import type { Observed, Published, Receipt, Resolved } from './lifecycle.types.ts';
+
+interface Args {
+  readonly context: LifecycleContext;
+}
+type Update = Partial<LifecycleContext>;
+
+export const initialContext = ({ input }: { readonly input: LifecycleInput }): LifecycleContext => ({
+  startDelayMs: input.startDelayMs,
+  startedAt: input.startedAt,
+  settleMs: input.settleMs,
+  takingOver: input.takingOver,
+  dirty: false,
+  dependencyChange: 'none',
+  urgent: input.startDelayMs === 0,
+  gone: false,
+  attempts: 0,
+  cause: undefined,
+  fault: undefined,
+  access: undefined,
+  resolved: undefined,
+  observed: undefined,
+  beforeClaim: undefined,
+  deletionOf: 'object',
+  deletion: undefined,
+  rereads: 0,
+  outcome: undefined,
+  recheckMs: undefined,
+  createEndedAt: undefined,
+  confirmed: false,
+  unseenCreates: 0,
+  sentUpdate: undefined,
+  updates: 0,
+  sentDelete: undefined,
+  hiddenSince: undefined,
+  justCreated: false,
+  receipt: undefined,
+  convergedGeneration: undefined,
+  unprotectedAt: undefined,
+  lastClient: undefined,
+  diff: undefined,
+  status: undefined,
+});
+
+export const beginReconcile = ({ context }: Args): Update => ({
+  dirty: false,
+  dependencyChange: context.dependencyChange === 'none' ? 'none' : 'read',
+  cause: undefined,
+  observed: undefined,
+  beforeClaim: undefined,
+  deletionOf: 'object',
+  deletion: undefined,
+  recheckMs: undefined,
+});
+
+/** An object at rest lets go of the spec, the state and all else that only a reconcile needs. */
+export function endReconcile({ context: { resolved, dependencyChange, dirty, urgent } }: Args): Update {
+  return {
+    urgent: urgent && dirty,
+    resolved: resolved && { ...resolved, request: undefined, policy: undefined },
+    observed: undefined,
+    beforeClaim: undefined,
+    dependencyChange: dependencyChange === 'unread' ? 'unread' : 'none',
+  };
+}
+
+export const rememberObject = ({ context }: Args, resolved: Resolved): Update => ({
+  resolved: resolved.references ? resolved : { ...resolved, references: context.resolved?.references },
+  unseenCreates: resolved.revision === context.resolved?.revision ? context.unseenCreates : 0,
+  confirmed: context.confirmed || resolved.createIsConfirmed === true,
+  lastClient: resolved.client ?? context.lastClient,
+  access: accessAfterResolve(context.access, { ...resolved, asksToAdopt: resolved.policy?.adopt }),
+});
+
+export function concludeAccess({ context: { access, cause, fault, attempts } }: Args): Update {
+  // A fault stays in the context until a call succeeds, so it ended this reconcile only if it is also the cause.
+  return { access: access && accessAfterFailure(access, cause === fault ? fault : undefined, attempts), rereads: 0 };
+}
+
+export function rememberObservation({ context }: Args, observed: Observed): Update {
+  const { found, stored, resource } = observed;
+  const { sentUpdate, access } = context;
+  const intentions = { fits: !refusedChange(observed), wouldTake: wouldTake(observed, context) };
+  return {
+    observed,
+    diff: observed.diff,
+    status: observed.status ?? context.status,
+    recheckMs: observed.recheckMs,
+    access: access && accessAfterRead(access, resource, intentions),
+    confirmed: context.confirmed || (stored !== undefined && managesResource(observed, context)),
+    unseenCreates: found ? 0 : context.unseenCreates,
+    // Once the provider is seen working on an update, a later difference is no lagging read.
+    sentUpdate: found && sentUpdate && (found.busy ? { ...sentUpdate, endedAt: undefined } : sentUpdate),
+  };
+}
+
+export const rememberClaim = ({ context: { observed, unprotectedAt } }: Args, beforeClaim: Handle): Update => ({
+  beforeClaim,
+  confirmed: false,
+  receipt: undefined,
+  unprotectedAt: observed?.hasFinalizer === false ? observed.askedAt : unprotectedAt,
+});
+
+function withReceipt(earlier: Receipt | undefined, { id, notes }: Receipt): Receipt | undefined {
+  if (id === undefined && notes === undefined) return earlier;
+  return { id: id ?? earlier?.id, notes: { ...earlier?.notes, ...notes } };
+}
+
+export const rememberCreate = ({ context }: Args, result: CallResult): Update => ({
+  fault: undefined,
+  receipt: withReceipt(context.receipt, result),
+  createEndedAt: result.endedAt,
+  confirmed: true,
+  justCreated: true,
+  unseenCreates: context.unseenCreates + 1,
+});
+
+export function rememberUpdate({ context }: Args, result: CallResult): Update {
+  const { sentUpdate: before, observed, resolved } = context;
+  const digests = observed?.changes.map(({ digest }) => digest) ?? [];
+  const times = before && sameDigests(before.digests, digests) ? before.times + 1 : 1;
+  const { endedAt, partial = false } = result;
+  return {
+    fault: undefined,
+    receipt: withReceipt(context.receipt, result),
+    updates: context.updates + 1,
+    sentUpdate: { digests, generation: resolved?.generation, partial, endedAt, times },
+  };
+}
+
+const sooner = (a: number | undefined, b: number | undefined): number | undefined =>
+  a === undefined || b === undefined ? (a ?? b) : Math.min(a, b);
+
+export function rememberConverged({ context }: Args): Update {
+  const { sentUpdate, resolved, recheckMs, settleMs } = context;
+  // An update that an edit reverted before it showed may still land.
+  const mayStillLand = sentUpdate?.endedAt !== undefined && sentUpdate.generation !== resolved?.generation;
+  return {
+    sentUpdate: undefined,
+    updates: 0,
+    justCreated: false,
+    convergedGeneration: resolved?.generation,
+    recheckMs: sooner(recheckMs, mayStillLand ? settleMs : undefined),
+  };
+}
+
+export function rememberPublished({ context }: Args, { unsupported, retryOutputsMs }: Published): Update {
+  const wroteAll = retryOutputsMs === undefined && context.observed?.policy.observeOnly === false;
+  return {
+    cause: unsupported,
+    receipt: wroteAll ? undefined : context.receipt,
+    takingOver: context.takingOver && !wroteAll,
+    recheckMs: sooner(context.recheckMs, retryOutputsMs),
+  };
+}
+
+export function rememberDeletion({ context }: Args, deletion: Deletion): Update {
+  const { remains, leftover, client } = deletion;
+  const { access } = context;
+  return {
+    deletion,
+    access: access && remains && !leftover ? accessAfterRead(access, remains.resource) : access,
+    lastClient: (leftover ? undefined : client) ?? context.lastClient,
+    hiddenSince: context.hiddenSince ?? (remains?.comparison === 'hidden' ? remains.askedAt : undefined),
+  };
+}
+
+export const rememberDelete = ({ context: { deletion } }: Args, { endedAt }: CallResult): Update => ({
+  fault: undefined,
+  rereads: 0,
+  sentDelete: deletion && { resourceKey: deletion.resourceKey, endedAt },
+});
+
+export function failDeletion(args: Args): Update {
+  const decision = deletionDecision(args);
+  const fault = decision?.outcome === 'fail' ? decision.cause : undefined;
+  // A delete that had no effect is sent again after the backoff.
+  return { fault, cause: fault, sentDelete: fault?.reason === 'NotConverging' ? undefined : args.context.sentDelete };
+}
+
+export const backOffUpdates = (_: Args, cause: Cause | undefined): Update => ({
+  cause,
+  fault: cause && { ...cause, remedy: 'retry' },
+  sentUpdate: undefined,
+  updates: 0,
+});
+
+const unexplained: Fault = { remedy: 'retry', reason: 'InternalError', message: 'A step failed without saying why.' };
+
+function isFault(error: unknown): error is Fault {
+  return typeof error === 'object' && error !== null && 'remedy' in error && 'reason' in error && 'message' in error;
+}
+
+/** The fault that a step's error event carries. */
+export const faultIn = (event: object): Fault => ('error' in event && isFault(event.error) ? event.error : unexplained);
+
+export function rememberFault({ context, event }: Args & { readonly event: object }): Update {
+  const fault = faultIn(event);
+  return { fault, cause: fault, createEndedAt: fault.createEndedAt ?? context.createEndedAt };
+}

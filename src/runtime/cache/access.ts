@@ -1,0 +1,55 @@
+/** What the cache knows about each object's access to its resource. machines/decisions/access.ts has the rules. */
+import { countsAcrossNamespaces } from '../../../machines/decisions/access.ts';
+import type { Access, AccessState } from '../../../machines/decisions/facts.ts';
+import { sameAddress } from '../../../machines/decisions/identity.ts';
+import { fieldsOf, sameJson } from '../../api/json.ts';
+import { type CachedObject, isReady } from './cached-object.ts';
+import { type DependencyIndex, indexKey } from './dependency-index.ts';
+
+/** How long other objects wait for an object's first attempt to reach the provider. */
+const FIRST_ATTEMPT_MS = 10_000;
+const PHASES_WITH_ACCESS: readonly unknown[] = ['Creating', 'Updating', 'Deleting'];
+
+/** Absent if an object without a record has been edited since its actor last read it. */
+export const currentAccess = ({ access, record, revision }: CachedObject): Access | undefined =>
+  record || access?.revision === revision ? access : undefined;
+
+/** Users can edit the record. It is contradicted if the object's own read was of another resource. */
+function isRecordContradicted({ record, access }: CachedObject): boolean {
+  const read = access?.resource;
+  return record !== undefined && read !== undefined && !sameAddress(record, read);
+}
+
+/** `notBefore` is when the asking actor started. Before that, this replica may not have been running any actor. */
+export function accessStateOf(cached: CachedObject, notBefore: number): AccessState {
+  const isOverdue = performance.now() - Math.max(notBefore, cached.firstAttemptAt) >= FIRST_ATTEMPT_MS;
+  if (!cached.managed) {
+    // Another deployment may run its actor, and then only the status shows how far that has come.
+    const { kind, object, record } = cached;
+    if (!record && !cached.inherited) return 'lacking';
+    if (isReady(kind, object) || PHASES_WITH_ACCESS.includes(fieldsOf(object.status)['phase'])) return 'proven';
+    return isOverdue ? 'lacking' : 'untried';
+  }
+  const state = currentAccess(cached)?.state ?? 'untried';
+  if (state === 'proven' && isRecordContradicted(cached)) return 'lacking';
+  return state === 'untried' && isOverdue ? 'failing' : state;
+}
+
+const countsElsewhere = (cached: CachedObject): boolean =>
+  countsAcrossNamespaces(Boolean(cached.record ?? cached.pendingRecord) || cached.inherited, accessStateOf(cached, 0));
+
+/** Whether `other` counts as a child of `cached`, or as a fellow user of a list that they share. */
+export const mayAffect = (other: CachedObject, cached: CachedObject): boolean =>
+  other.metadata.namespace === cached.metadata.namespace || countsElsewhere(other);
+
+/** Copies an actor's access to the cache, and wakes the objects whose decisions depend on it. */
+export function shareAccess(cached: CachedObject, access: Access | undefined, dependencies: DependencyIndex): void {
+  const before = cached.access;
+  if (before === access) return;
+  const awaited = [cached.key, ...cached.indexKeys].filter((key) => dependencies.has(key));
+  const counted = awaited.length > 0 && countsElsewhere(cached);
+  cached.access = access;
+  if (awaited.length === 0 || sameJson(before, access)) return;
+  const concernsAll = counted !== countsElsewhere(cached);
+  for (const key of awaited) if (concernsAll || indexKey.isIdentity(key)) dependencies.wake(key, cached.uid);
+}

@@ -1,0 +1,65 @@
+/** One object's lifecycle actor, with the tools that its steps use. The operator and `stateward plan` both run it. */
+import { type ActorRefFrom, createActor, type InspectionEvent, type SnapshotFrom } from 'xstate';
+import { shareAccess } from '../cache/access.ts';
+import type { CachedObject } from '../cache/cached-object.ts';
+import type { Manager } from '../manager.ts';
+import { type Binding, bindings, boundLifecycle } from './bound-chart.ts';
+import { createObjectRuntime, type ObjectRuntime } from './object-runtime.ts';
+import { stateName } from './procedure.ts';
+import type { ChartView } from './provider-calls.ts';
+
+const DEFAULT_SETTLE_MS = 10_000;
+
+export type LifecycleSnapshot = SnapshotFrom<typeof boundLifecycle>;
+
+export interface LifecycleOptions {
+  readonly chart?: typeof boundLifecycle;
+  readonly startDelayMs: number;
+  readonly inspect?: ((event: InspectionEvent) => void) | undefined;
+}
+
+export class LifecycleActor implements ChartView {
+  readonly object: ObjectRuntime;
+  readonly actor: ActorRefFrom<typeof boundLifecycle>;
+
+  constructor(manager: Manager, cached: CachedObject, options: LifecycleOptions) {
+    const { chart = boundLifecycle, startDelayMs, inspect } = options;
+    const settleMs = manager.timing.settleMs ?? cached.kind.settleMs ?? DEFAULT_SETTLE_MS;
+    const input = { startDelayMs, startedAt: performance.now(), settleMs, takingOver: cached.inherited };
+    this.object = createObjectRuntime(manager, cached, this);
+    this.actor = createActor(chart, { input, inspect });
+  }
+
+  get state(): string {
+    return stateName(this.actor.getSnapshot().value);
+  }
+
+  get mutating(): boolean {
+    return this.actor.getSnapshot().hasTag('mutating');
+  }
+
+  get urgent(): boolean {
+    return this.actor.getSnapshot().context.urgent;
+  }
+
+  start(binding: Binding, observer: { next(snapshot: LifecycleSnapshot): void; error(error: unknown): void }): void {
+    const { cached, manager } = this.object;
+    bindings.set(this.actor.system, binding);
+    this.actor.subscribe({
+      next: (snapshot) => {
+        if (snapshot.context.access) shareAccess(cached, snapshot.context.access, manager.dependencies);
+        observer.next(snapshot);
+      },
+      error: (error) => observer.error(error),
+    });
+    this.actor.start();
+  }
+
+  /** Stops the chart at once, and aborts its calls. */
+  stop(): void {
+    const { cached, manager, lifetime } = this.object;
+    this.actor.stop();
+    lifetime.end();
+    manager.dependencies.forget(cached.uid);
+  }
+}

@@ -1,0 +1,109 @@
+/** The steps that gather what the cluster says about a deletion, for the table in machines/decisions/deletion.ts. */
+import { lostRaceWithDelete } from '../../../../machines/decisions/deletion.ts';
+import type { ObjectPolicy } from '../../../../machines/decisions/facts.ts';
+import type { Deletion, LifecycleContext } from '../../../../machines/lifecycle.types.ts';
+import { finalizerOf, isReady } from '../../cache/cached-object.ts';
+import type { ResourceClaim } from '../../record/record.ts';
+import { recordOf, type SourcedClaim } from '../claims.ts';
+import { awaitNamesakes, claimantOf, namesakesOf } from '../namesakes.ts';
+import { assertCurrent, confirmCurrent, type ObjectRuntime } from '../object-runtime.ts';
+import { policyIn, readPolicy } from '../policy.ts';
+import { childrenOf } from '../references.ts';
+
+export function deletionIn({ deletion }: LifecycleContext): Deletion {
+  if (!deletion) throw new TypeError('This step needs the result of the step gatherDeletion');
+  return deletion;
+}
+
+export const resourceKeyOf = (claim: ResourceClaim | undefined): string =>
+  claim ? JSON.stringify([claim.endpoint, claim.scope, claim.name]) : '';
+
+/** The claim that the deletion states are about: the record's main claim, or the first that a rename left behind. */
+export function claimToEnd({ cached }: ObjectRuntime, memory: LifecycleContext): SourcedClaim | undefined {
+  const record = recordOf(cached, memory);
+  if (memory.deletionOf === 'object') return record && { claim: record, source: 'current' };
+  const [former] = record?.former ?? [];
+  return former && { claim: former, source: 'former' };
+}
+
+/** Whether the object was removed, or lost our finalizer, without our doing. */
+function isAbandoned({ cached, kind }: ObjectRuntime, { unprotectedAt, createEndedAt }: LifecycleContext): boolean {
+  if (cached.goneAt === undefined) return !cached.hasFinalizer;
+  const { deletionTimestamp, finalizers = [] } = cached.metadata;
+  const hadFinalizer = deletionTimestamp === undefined && finalizers.includes(finalizerOf(kind));
+  const removal = { at: cached.goneAt, hadFinalizer, wasReady: isReady(kind, cached.object) };
+  return !lostRaceWithDelete(removal, unprotectedAt, createEndedAt);
+}
+
+/** The same facts, with the namesakes as the cache has them now. */
+export function withCurrentNamesakes(object: ObjectRuntime, memory: LifecycleContext, facts: Deletion): Deletion {
+  const { resource } = facts;
+  if (!resource) return facts;
+  const { parsedTarget } = object.cached;
+  const target = claimToEnd(object, memory)?.claim.target ?? (parsedTarget.valid ? parsedTarget.value.target : {});
+  const namesakes = namesakesOf(object, resource, target, memory.startedAt);
+  if (namesakes.length > 0) awaitNamesakes(object, resource, namesakes);
+  return { ...facts, namesakes };
+}
+
+/** Whether the CRD is being deleted is read from the API server, by a read that starts after `since`. */
+async function clusterFacts(
+  object: ObjectRuntime,
+  memory: LifecycleContext,
+  policy: ObjectPolicy,
+  since: number,
+): Promise<Deletion> {
+  const { cached, kind, manager } = object;
+  const leftover = memory.deletionOf === 'leftover';
+  const claim = claimToEnd(object, memory)?.claim;
+  const name = claim?.name ?? (cached.parsedTarget.valid ? cached.parsedTarget.value.name : undefined);
+  const abandoned = isAbandoned(object, memory);
+  const deletesAbandoned = Boolean(kind.deletesAbandoned && claim && (!cached.gone || (await cached.hasFinalState)));
+  const isReleasedAnyway = abandoned && !deletesAbandoned;
+  const crdRead = cached.deleting && !isReleasedAnyway && manager.runtimeOf(kind).definition?.isBeingDeleted(since);
+  // `deletion-policy: keep` must not depend on this read, which then only decides whether the outputs stay.
+  const crdIsBeingDeleted = Boolean(await (crdRead && policy.releaseAtOnce ? crdRead.catch(() => true) : crdRead));
+  const childrenMatter = !leftover && !isReleasedAnyway && !crdIsBeingDeleted && !policy.releaseAtOnce;
+  return {
+    resourceKey: resourceKeyOf(claim),
+    name: claim?.name,
+    // The id in the record counts only after a read has shown which resource it belongs to.
+    resource: claim && { endpoint: claim.endpoint, scope: claim.scope, serverId: claim.serverId, name: claim.name },
+    leftover,
+    hasLeftovers: Boolean(cached.record?.former?.length),
+    self: claimantOf(cached, claim ? 'recorded' : 'none'),
+    policy,
+    keptFor: cached.keptFor(name),
+    abandoned,
+    deletesAbandoned,
+    crdIsBeingDeleted,
+    nameIsReused: cached.gone && manager.cache.withKey(cached.key) !== undefined,
+    recordIsNewer: cached.stored.isNewer === true,
+    referenceOnly: kind.referenceOnly === true,
+    replaceable: kind.replaceable === true,
+    namesakes: [],
+    children: childrenMatter ? childrenOf(object) : undefined,
+    remains: undefined,
+    verified: false,
+  };
+}
+
+/** Gathers the facts that need no credentials. */
+export async function gatherDeletion(object: ObjectRuntime, memory: LifecycleContext): Promise<Deletion> {
+  const facts = await clusterFacts(object, memory, policyIn(memory), memory.resolved?.readAt ?? performance.now());
+  // A rename's leftover may have been removed from the record by an edit, and then the reconcile starts over.
+  if (facts.leftover) assertCurrent(object, memory);
+  return withCurrentNamesakes(object, memory, facts);
+}
+
+/** Gathers the same facts again, after the cache has been compared with the API server. */
+export async function verify(object: ObjectRuntime, memory: LifecycleContext): Promise<Deletion> {
+  const { manager, cached, kind } = object;
+  const { self, resource, remains, state, client } = deletionIn(memory);
+  const since = performance.now();
+  const crdRead = manager.runtimeOf(kind).definition?.isBeingDeleted(since);
+  await Promise.all([manager.catchUpFor(cached, since), crdRead]);
+  await confirmCurrent(object, memory);
+  const facts = await clusterFacts(object, memory, readPolicy(object), since);
+  return withCurrentNamesakes(object, memory, { ...facts, self, resource, remains, state, client, verified: true });
+}

@@ -1,0 +1,131 @@
+/** Reads what is left of a resource that is to be deleted. */
+import { isOursToDelete, needsComparison } from '../../../../machines/decisions/deletion.ts';
+import type { RemainsFacts } from '../../../../machines/decisions/facts.ts';
+import { sameLocation } from '../../../../machines/decisions/identity.ts';
+import { invalidSpec } from '../../../../machines/decisions/sentences.ts';
+import type { Deletion, LifecycleContext } from '../../../../machines/lifecycle.types.ts';
+import type { Connection } from '../../../api/context.ts';
+import { sameJson } from '../../../api/json.ts';
+import type { ParsedTarget } from '../../cache/cached-object.ts';
+import type { ResourceClaim } from '../../record/record.ts';
+import { claimFor, identityOf, relationTo } from '../claims.ts';
+import { RuntimeFailure } from '../faults.ts';
+import { type AnyContext, handles } from '../handles.ts';
+import { baseContext, resourceContext } from '../kind-context.ts';
+import type { ObjectRuntime } from '../object-runtime.ts';
+import { ownershipFacts, type Reading, readResource, sharedIdentity } from '../ownership-facts.ts';
+import { claimToEnd, deletionIn, withCurrentNamesakes } from './deletion.ts';
+import { diffOf } from './observe.ts';
+
+interface Route {
+  readonly parsedTarget: ParsedTarget;
+  readonly client: Connection;
+}
+
+/**
+ * Connects to the resource. It tries the current spec, which may name better credentials, then the target in the
+ * record, then the client that was last used. Credentials go only where `connect` sends them, and never to the
+ * address in the record.
+ */
+async function connect(
+  object: ObjectRuntime,
+  memory: LifecycleContext,
+  claim: ResourceClaim | undefined,
+): Promise<Route> {
+  const { cached, kind } = object;
+  const targets: ParsedTarget[] = [];
+  for (const parsed of [cached.parsedTarget, claim && cached.parseTarget(claim.target)]) {
+    const fits = parsed?.valid && (!claim || parsed.value.name === claim.name);
+    if (fits && !targets.some((other) => sameJson(other, parsed.value))) targets.push(parsed.value);
+  }
+  const [first] = targets;
+  if (!first) {
+    const problem = cached.parsedTarget.valid ? 'It does not say which resource this is' : cached.parsedTarget.problem;
+    throw new RuntimeFailure('stall', invalidSpec(problem, 'delete').message);
+  }
+  const leadsThere = (client: Connection): boolean => !claim || sameLocation(client, claim);
+  let elsewhere: Route | undefined;
+  let failure: unknown;
+  for (const parsedTarget of targets) {
+    try {
+      const client = await kind.connect(baseContext(object, parsedTarget.target, claim, true));
+      if (leadsThere(client)) return { parsedTarget, client };
+      elsewhere = { parsedTarget, client };
+    } catch (error) {
+      failure ??= error;
+    }
+  }
+  if (elsewhere) return elsewhere;
+  const lastClient = memory.lastClient && handles.client.unwrap(memory.lastClient);
+  if (lastClient && leadsThere(lastClient)) return { parsedTarget: first, client: lastClient };
+  throw failure;
+}
+
+/** Reads the resource again as a live object would, because a read without the spec is too little for a diff. */
+async function compareWithSpec(object: ObjectRuntime, reading: Reading): Promise<RemainsFacts['comparison']> {
+  const { cached, kind, recorder } = object;
+  const { spec, parsedTarget } = cached;
+  const { name, client } = reading.context;
+  if (!spec.valid) return { invalidSpec: recorder.redact(spec.problem) };
+  if (!parsedTarget.valid) return { invalidSpec: recorder.redact(parsedTarget.problem) };
+  if (parsedTarget.value.name !== name) return 'differs';
+  const claim = reading.known?.claim;
+  const context = resourceContext(object, { parsedTarget: parsedTarget.value, client, claim, spec: spec.value });
+  const live = await kind.observe(context);
+  if (!live.exists) return 'hidden';
+  const isRefused =
+    typeof live.owner === 'object' || diffOf(object, context, live.state).some(({ refused }) => refused);
+  return isRefused ? 'differs' : 'fits';
+}
+
+async function objectionTo(
+  { kind, recorder }: ObjectRuntime,
+  { policy, abandoned }: Deletion,
+  context: AnyContext,
+  state: unknown,
+): Promise<RemainsFacts['objection']> {
+  const objection = await kind.objection?.(context, state, { forced: policy.forceDelete, abandoned });
+  if (!objection) return undefined;
+  const { verdict, reason, message } = objection;
+  return { verdict, reason: 'DeletionRefused', ownReason: reason, message: recorder.redact(message) };
+}
+
+export async function locate(object: ObjectRuntime, memory: LifecycleContext): Promise<Deletion> {
+  const { cached } = object;
+  const before = deletionIn(memory);
+  const recorded = claimToEnd(object, memory);
+  const { parsedTarget, client } = await connect(object, memory, recorded?.claim);
+  const { name } = parsedTarget;
+  const known = recorded ?? claimFor(cached, memory, name, client);
+  const relation = known ? relationTo(cached, known.claim, name, client) : 'same';
+  const location = relation === 'same' ? 'same' : relation === 'scopeGone' ? 'gone' : 'elsewhere';
+  const context = resourceContext(object, { parsedTarget, client, claim: known?.claim, spec: undefined });
+  const reading: Reading =
+    location === 'gone'
+      ? { context, known, askedAt: performance.now(), observation: { exists: false } }
+      : await readResource(object, memory, context, known);
+  const found = reading.observation.exists ? reading.observation : undefined;
+
+  let remains: RemainsFacts = {
+    ...ownershipFacts(object, before.policy, reading, undefined),
+    askedAt: reading.askedAt,
+    resource: identityOf(client, name, found?.id),
+    location,
+    comparison: undefined,
+    objection: undefined,
+  };
+  if (needsComparison(remains, before, memory))
+    remains = { ...remains, comparison: await compareWithSpec(object, reading) };
+  const isThere = location === 'same' || found?.owner === 'us';
+  if (found && isThere && found.busy?.activity !== 'deleting' && isOursToDelete(remains, before, memory))
+    remains = { ...remains, objection: await objectionTo(object, before, context, found.state) };
+
+  return withCurrentNamesakes(object, memory, {
+    ...before,
+    ...(isThere && { resource: sharedIdentity(reading), self: before.leftover ? before.self : remains.self }),
+    remains,
+    verified: false,
+    state: found && handles.remains.wrap({ context, state: found.state }),
+    client: location === 'same' ? handles.client.wrap(client) : undefined,
+  });
+}
