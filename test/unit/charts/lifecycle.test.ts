@@ -6,7 +6,7 @@ test('an object that vanishes gets five retries of its clean-up, however often i
   const clock = new SimulatedClock();
   const fault = { remedy: 'retry', reason: 'ProviderError', message: 'It is down.' };
   const actors = { resolve: fromPromise(() => Promise.reject(fault)), release: fromPromise(async () => {}) };
-  const actor = createActor(lifecycleMachine.provide({ actors }), { input: { turnMs: 0 }, clock }).start();
+  const actor = createActor(lifecycleMachine.provide({ actors }), { input: { startDelayMs: 0 }, clock }).start();
   const settled = async () =>
     (await waitFor(actor, (state) => state.matches('Retrying') || state.matches('Finalized'))).value;
   async function retry(times) {

@@ -1,43 +1,17 @@
 import assert from 'node:assert/strict';
 import { chartRule } from '../../../../src/testing/charts/profile.ts';
-import { subsets } from '../subsets.ts';
+import { ENDED, SETTLE_MS } from '../../decisions/facts.ts';
+import { fault, OBSTACLES, outputs } from '../lifecycle-samples.ts';
 
-const cause = { reason: 'Sample', message: 'A sample.' };
-const fault = (remedy, more = {}) => ({ ...cause, remedy, ...more });
-
-const absent = { exists: false };
-const present = { exists: true };
-const differing = { exists: true, differs: true };
-const each = (bases, facts) => bases.flatMap((base) => facts.map((fact) => ({ ...base, ...fact })));
-
-/** Each fact that forbids a call is also given beside the facts that would otherwise ask for one. */
-const findings = [
-  absent,
-  present,
-  differing,
-  { ...present, watchOnly: true },
-  ...each([absent, differing], [{ watchOnly: true, watchedDrift: cause }, { foreign: cause }, { settling: true }]),
-  ...each([absent], [{ lapsed: cause }, { lost: cause }, { blocked: cause }, { settling: true, lapsed: cause }]),
-  ...each([present, differing], [{ unrecorded: true }, { provisioning: cause }, { busy: cause }]),
-  ...each([differing], [{ refused: cause }, { unyielding: cause }, { foreign: cause, unrecorded: true }]),
-  { ...present, foreign: cause },
-];
-
-const claims = subsets({ letGo: true, successor: true, held: cause, children: cause, keep: true, predecessors: true });
-const remains = [
-  absent,
-  { ...absent, settling: true },
-  ...each([present], subsets({ settling: true, busy: cause, held: cause, keep: cause, unyielding: cause })),
-];
-
-const MUTATING = ['create', 'update', 'retire', 'delete'];
+const MUTATING = ['create', 'update', 'delete'];
+const CHANGES = ['CHANGED', 'DEPENDENCY_CHANGED', 'GONE'];
 const starts = (step, ...actors) => actors.some((actor) => step.started.includes(actor));
 const resultOf = (step, actor) => (step.done?.actor === actor ? (step.done.output ?? {}) : undefined);
 const isWaiting = ({ snapshot }) => snapshot.status === 'active' && Object.keys(snapshot.children).length === 0;
 
 /**
  * `actor` may start only on a permit. `grants` says whether a step gives one; it is used up by the start, and lost
- * at any failure, delay or new pass. Steps named in `through` may come between.
+ * at any failure, delay or new reconcile. Steps named in `through` may come between.
  */
 function needsPermit(name, actor, grants, through = []) {
   return chartRule(name, false, (held, step) => {
@@ -47,19 +21,29 @@ function needsPermit(name, actor, grants, through = []) {
   });
 }
 
+/** Whether `actor` has just returned a sample whose labels are wanted, and include none of `forbidding`. */
 function found(step, actor, wanted, ...forbidding) {
-  const result = resultOf(step, actor);
-  return result !== undefined && wanted(result) && forbidding.every((fact) => !result[fact]);
+  const is = resultOf(step, actor)?.is;
+  return is !== undefined && Boolean(wanted(is)) && forbidding.every((label) => !is[label]);
 }
 
-const NOT_OURS_TO_CHANGE = ['watchOnly', 'foreign', 'unrecorded'];
-const IN_FLUX = ['settling', 'provisioning', 'busy'];
+const ANOTHERS = ['foreign', 'conflict', 'knownConflict', 'undecided', 'moved'];
+const NOT_OURS_TO_CHANGE = ['watchOnly', 'unrecorded', ...ANOTHERS];
+const IN_FLUX = ['provisioning', 'busy'];
 
-/** The deletion table of the design, for the rows that need no provider. */
-function rowOf({ letGo, successor, held, children, keep }) {
-  if (letGo || successor) return 'release';
+/** The deletion table of the docs, for the rows that need no provider. */
+function rowOf({ releaseAtOnce, successor, held, children, keep, inheritedKeep }) {
+  if (releaseAtOnce || successor) return 'release';
   if (held || children) return 'hold';
-  return keep ? 'release' : 'delete';
+  return keep || inheritedKeep ? 'release' : 'delete';
+}
+
+function endsClaim(step) {
+  const isAbsent = found(step, 'locate', (is) => !is.exists, 'recent', 'elsewhere');
+  const isKept =
+    found(step, 'locate', (is) => is.spared || is.foreign) ||
+    ['gatherDeletion', 'verify'].some((actor) => found(step, actor, (is) => rowOf(is) === 'release'));
+  return { isAbsent, isKept };
 }
 
 const rules = [
@@ -68,40 +52,56 @@ const rules = [
   needsPermit(
     'G2, G5: a create follows an answer of "absent" that has settled, and only one does',
     'create',
-    (step) => found(step, 'observe', (f) => !f.exists, ...NOT_OURS_TO_CHANGE, 'settling', 'lost', 'lapsed', 'blocked'),
+    (step) => found(step, 'observe', (is) => !is.exists, ...NOT_OURS_TO_CHANGE, 'recent', 'lost', 'expired', 'blocked'),
     ['claim'],
   ),
   needsPermit(
     'G3, G4, G6: an update follows a difference in our own resource that can be applied in place',
     'update',
-    (step) => found(step, 'observe', (f) => f.exists && f.differs, ...NOT_OURS_TO_CHANGE, ...IN_FLUX, 'refused'),
+    (step) => found(step, 'observe', (is) => is.differs, ...NOT_OURS_TO_CHANGE, ...IN_FLUX, 'refused'),
     ['claimEntries'],
   ),
   needsPermit('G3: what belongs to another is never adopted', 'adopt', (step) =>
-    found(step, 'observe', (f) => f.unrecorded, 'foreign', 'watchOnly'),
+    found(step, 'observe', (is) => is.unrecorded, ...ANOTHERS, 'watchOnly', 'refused'),
   ),
-  needsPermit('G3: a delete follows a sighting of our own resource that nothing protects', 'delete', (step) =>
-    found(step, 'locate', (r) => r.exists, 'held', 'keep', 'busy'),
+  needsPermit(
+    'G3: a delete follows a sighting of our own resource that nothing protects',
+    'delete',
+    (step) => found(step, 'locate', (is) => is.exists, 'objects', 'spared', 'foreign', 'busy', 'elsewhere'),
+    ['verify'],
   ),
+  needsPermit('G12: a delete follows a fresh read that still allows it', 'delete', (step) =>
+    found(step, 'verify', (is) => rowOf(is) === 'delete'),
+  ),
+  chartRule('G12: an object that loses a conflict saves that before it waits', null, (_, step) => {
+    if (found(step, 'observe', (is) => is.conflict)) assert(starts(step, 'recordConflict'));
+    return null;
+  }),
   needsPermit('G2: a claim is taken back only after a definite refusal', 'retract', ({ failed }) =>
     Boolean(failed?.actor === 'create' && failed.error.refused),
   ),
-  needsPermit('G1: only a resource that has settled as lapsed loses its finalizer early', 'lapse', (step) =>
-    found(step, 'observe', (f) => f.lapsed, 'settling'),
+  needsPermit('G1: only a resource that has settled as lapsed loses its finalizer early', 'expire', (step) =>
+    found(step, 'observe', (is) => is.expired, 'recent'),
   ),
-  needsPermit(
-    'G4: a predecessor is deleted only once its successor is in place, or with the object',
-    'retire',
-    (step) => ['publish', 'weigh'].some((actor) => resultOf(step, actor)?.predecessors),
+  needsPermit('G1: a record is dropped only if another operator made it out of date', 'dropRecord', (step) =>
+    found(step, 'resolve', (is) => is.outdated),
   ),
+  needsPermit('G1: a leftover leaves the record on confirmed absence or a keep policy', 'forgetLeftover', (step) =>
+    Object.values(endsClaim(step)).some(Boolean),
+  ),
+
+  chartRule('G4: a predecessor is deleted only once its successor is in place, or with the object', null, (_, step) => {
+    if (starts(step, 'gatherDeletion') && step.snapshot.context.deletionOf === 'leftover')
+      assert(resultOf(step, 'publish')?.leftovers > 0 || found(step, 'gatherDeletion', (is) => is.hasLeftovers));
+    return null;
+  }),
 
   chartRule('G1: the finalizer is released on confirmed absence or a keep policy', false, (wasGone, step) => {
     const isGone = wasGone || step.event.type === 'GONE';
     if (!starts(step, 'release')) return isGone;
-    const isAbsent = found(step, 'locate', (r) => !r.exists, 'settling', 'busy', 'held');
-    const isKept = found(step, 'locate', (r) => r.keep, 'held') || found(step, 'weigh', (c) => rowOf(c) === 'release');
-    assert(isAbsent || isKept || isGone, 'release was started');
-    assert.equal(step.snapshot.context.fate === 'gone', isAbsent, 'It reports the wrong fate');
+    const { isAbsent, isKept } = endsClaim(step);
+    assert(((isAbsent || isKept) && !step.done.output.leftover) || isGone, 'release was started');
+    assert.equal(step.snapshot.context.outcome === 'gone', isAbsent, 'It reports the wrong outcome');
     return isGone;
   }),
 
@@ -111,16 +111,21 @@ const rules = [
   }),
 
   chartRule('G4, G5: each pass does only what the object, and the deletion table, ask for', 'nothing', (last, step) => {
-    const standing = resultOf(step, 'resolve');
-    const weighed = resultOf(step, 'weigh');
+    const object = resultOf(step, 'resolve')?.is;
+    const gathered = resultOf(step, 'gatherDeletion')?.is;
     let mode = last;
-    if (standing) mode = standing.deleting ? 'weigh' : standing.suspended ? 'nothing' : 'apply';
-    if (weighed) mode = rowOf(weighed) === 'delete' ? 'delete' : 'nothing';
+    if (object) mode = object.deleting ? 'gather' : OBSTACLES.some((label) => object[label]) ? 'nothing' : 'apply';
+    if (resultOf(step, 'publish')?.leftovers > 0) mode = 'gather';
+    if (gathered) mode = rowOf(gathered) !== 'delete' ? 'nothing' : gathered.hasLeftovers ? 'gather' : 'delete';
     if (starts(step, 'observe', 'adopt', 'claim', 'create', 'update', 'publish')) assert.equal(mode, 'apply');
-    if (starts(step, 'weigh')) assert.equal(mode, 'weigh');
-    if (starts(step, 'locate', 'delete')) assert.equal(mode, 'delete');
-    if (starts(step, 'retire')) assert(mode === 'apply' || mode === 'delete');
+    if (starts(step, 'gatherDeletion')) assert.equal(mode, 'gather');
+    if (starts(step, 'locate', 'verify', 'delete')) assert.equal(mode, 'delete');
     return starts(step, 'resolve') || isWaiting(step) ? 'nothing' : mode;
+  }),
+
+  chartRule('plan: exactly the states in which the actor waits have the tag waiting', null, (_, step) => {
+    if (!step.snapshot.matches('Pending.Queued')) assert.equal(step.snapshot.hasTag('waiting'), isWaiting(step));
+    return null;
   }),
 
   chartRule('G2: a step under way is never abandoned, and only one runs at a time', null, (_, step) => {
@@ -136,12 +141,12 @@ const rules = [
   }),
 
   chartRule('G7: Idle follows a sighting that equals the spec', false, (matched, step) => {
-    const finding = resultOf(step, 'observe');
     if (step.snapshot.matches('Idle')) {
-      assert(matched && found(step, 'publish', () => true, 'unsupported', 'predecessors'));
-      assert(step.actions.includes('report'));
+      const { unsupported, leftovers } = resultOf(step, 'publish');
+      assert(matched && !unsupported && leftovers === 0 && step.actions.includes('report'));
     }
-    if (finding) return found(step, 'observe', (f) => f.exists, 'differs', 'foreign', 'unrecorded', ...IN_FLUX);
+    if (resultOf(step, 'observe'))
+      return found(step, 'observe', (is) => is.exists, 'differs', 'unrecorded', ...ANOTHERS, ...IN_FLUX);
     return matched && !step.failed && step.started.length === 0 && !isWaiting(step);
   }),
 
@@ -152,7 +157,7 @@ const rules = [
   }),
 
   chartRule('G8: no change is lost: the actor never waits with one unread', false, (wasUnread, step) => {
-    const isUnread = !starts(step, 'resolve') && (wasUnread || ['CHANGED', 'GONE'].includes(step.event.type));
+    const isUnread = !starts(step, 'resolve') && (wasUnread || CHANGES.includes(step.event.type));
     assert(!(isUnread && isWaiting(step)));
     return isUnread;
   }),
@@ -164,34 +169,44 @@ const rules = [
   }),
 
   chartRule('G9: a failure is not tried again at once, unless the object has changed', false, (hadChanged, step) => {
-    const hasChanged = hadChanged || ['CHANGED', 'GONE'].includes(step.event.type);
+    const hasChanged = hadChanged || CHANGES.includes(step.event.type);
     const isRetry = step.failed && step.failed.error.remedy !== 'restart' && starts(step, 'resolve', ...MUTATING);
     assert(hasChanged || !isRetry);
     return hasChanged && !starts(step, 'resolve');
   }),
 ];
 
+const input = { startedAt: ENDED, settleMs: SETTLE_MS, takingOver: false };
+
 export const profile = {
-  inputs: [{ turnMs: 0 }, { turnMs: 100 }],
-  outputs: {
-    resolve: subsets({ deleting: true, suspended: cause }),
-    observe: findings,
-    publish: subsets({ predecessors: true, unsupported: cause }),
-    weigh: claims,
-    locate: remains,
-  },
+  inputs: [0, 100].map((startDelayMs) => ({ ...input, startDelayMs })),
+  outputs,
   errors: [fault('retry'), fault('wait'), fault('stall'), fault('restart'), fault('stall', { refused: true })],
-  // The count of attempts decides something only for an object that is gone, and then only up to a limit.
-  distinguish: ({ dirty, gone, attempts, fault: last }) => [
-    dirty,
-    gone,
-    gone ? Math.min(attempts, 5) : 0,
-    last?.remedy,
-  ],
-  isPossible(event, { context }) {
-    const hasSeenItGone = context.gone && !context.dirty;
-    if (event.type === 'xstate.done.actor.resolve' && hasSeenItGone) return Boolean(event.output.deleting);
-    return !(context.gone && event.type === 'GONE');
+  distinguish(context) {
+    const { dirty, gone, attempts, fault: last, sentUpdate: sent } = context;
+    const isDeleting = context.resolved?.deleting === true;
+    return [
+      [dirty, gone, isDeleting, context.deletionOf, context.sentDelete !== undefined],
+      // The count of attempts decides something only for an object that is gone, and then only up to a limit.
+      gone ? Math.min(attempts, 5) : 0,
+      // Only a refused create acts on a fault later than at once.
+      context.beforeClaim && last?.remedy,
+      isDeleting
+        ? [context.dependencyChange === 'unread', context.rereads]
+        : [Math.min(context.unseenCreates, 2), sent && [Math.min(sent.times, 2), sent.endedAt]],
+    ];
+  },
+  isPossible({ type, output }, { context }) {
+    const isDeleting = context.resolved?.deleting === true;
+    // The other two events already show what a change does to a live object, and this keeps the search small.
+    if (type === 'DEPENDENCY_CHANGED') return isDeleting && !context.gone;
+    if (type === 'GONE') return !context.gone && context.rereads === 0 && context.dependencyChange !== 'unread';
+    if (type === 'xstate.done.actor.resolve')
+      return output.deleting || !(isDeleting || (context.gone && !context.dirty));
+    if (output?.resourceKey === undefined) return true;
+    // Once the delete was sent, there is no resource to hand over and no create that could still show.
+    const isTooLate = context.sentDelete && (output.is.successor || (output.is.recent && !output.is.exists));
+    return output.leftover === (context.deletionOf === 'leftover') && !isTooLate;
   },
   restsIn: ['Idle'],
   rules,

@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { accessAfterFailure, accessAfterResolve, countsAcrossNamespaces } from '../../../machines/decisions/access.ts';
+import { resource } from './facts.ts';
+
+const proven = { state: 'proven', revision: 1, resource };
+const untried = { state: 'untried', revision: 1 };
+const here = { endpoint: resource.endpoint };
+
+test.for([
+  { why: 'a resync changes nothing', object: { revision: 1, location: here }, state: 'proven' },
+  { why: 'an edit may name other credentials', object: { revision: 2, location: here }, state: 'untried' },
+  {
+    why: 'a connection may be pointed at another server',
+    object: { revision: 1, location: { endpoint: 'https://two.test' } },
+    state: 'untried',
+  },
+  { why: 'a holder keeps its rights through an edit', object: { revision: 2, hasRecord: true }, state: 'proven' },
+])('proven access becomes $state: $why', ({ object, state }) => {
+  expect(accessAfterResolve(proven, object).state).toBe(state);
+});
+
+const readFault = (remedy, httpStatus) => ({ remedy, failed: 'observe', httpStatus });
+
+test.for([
+  { why: 'a 503 may pass', before: untried, fault: readFault('retry', 503), state: 'failing' },
+  {
+    why: 'it is not waited for without end',
+    before: untried,
+    fault: readFault('retry', 503),
+    attempts: 8,
+    state: 'lacking',
+  },
+  { why: 'a missing Secret needs a person', before: untried, fault: readFault('wait'), state: 'lacking' },
+  { why: 'so does a pause or an invalid spec', before: untried, state: 'lacking' },
+  { why: 'a 401 ends even proven access', before: proven, fault: readFault('retry', 401), state: 'denied' },
+  { why: 'an outage does not', before: proven, fault: readFault('retry', 503), attempts: 8, state: 'proven' },
+  {
+    why: 'nor does a refused write',
+    before: proven,
+    fault: { remedy: 'retry', failed: 'update', httpStatus: 403 },
+    state: 'proven',
+  },
+])('after a failure it is $state: $why', ({ before, fault, attempts = 1, state }) => {
+  expect(accessAfterFailure(before, fault, attempts).state).toBe(state);
+});
+
+test.for([
+  { why: 'it has reached its resource', holds: true, access: 'proven', counts: true },
+  { why: 'a restart must not drop its entries from a shared list', holds: true, access: 'untried', counts: true },
+  { why: 'nor must a short outage', holds: true, access: 'failing', counts: true },
+  { why: 'anyone can write a record', holds: true, access: 'lacking', counts: false },
+  { why: 'its credentials are refused', holds: true, access: 'denied', counts: false },
+  { why: 'reading a resource is not holding it', holds: false, access: 'proven', counts: false },
+])('an object in another namespace counts? $counts: $why', ({ holds, access, counts }) => {
+  expect(countsAcrossNamespaces(holds, access)).toBe(counts);
+});
