@@ -53,5 +53,5 @@ test.for([
   },
 ])('$why', ({ facts, refusal }) => {
   const seen = unclaimed(facts);
-  expect(refusalToAdopt(seen, seen.found)?.message).toEqual(refusal && expect.stringMatching(refusal));
+  expect(refusalToAdopt(seen, seen.found)?.message ?? '').toMatch(refusal ?? /^$/);
 });
