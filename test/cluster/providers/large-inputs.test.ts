@@ -3,7 +3,7 @@
  * and map of every built-in kind, and of the replies that its examples get. A new kind needs only an example.
  */
 import fc from 'fast-check';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { parseBounded } from '../../../src/index.ts';
 import { structuralSchemaOf } from '../../../src/manifests/structural-schema.ts';
@@ -22,19 +22,38 @@ const TIMEOUT = { timeout: isFullDepth ? 1_800_000 : 120_000 };
 /** At full depth all values, and otherwise a seeded choice that differs from place to place. */
 function picked(values, seed, count) {
   if (isFullDepth || values.length <= count) return values;
-  return fc.sample(fc.shuffledSubarray(values, { minLength: count, maxLength: count }), { seed, numRuns: 1 })[0];
+  const [some] = fc.sample(fc.shuffledSubarray(values, { minLength: count, maxLength: count }), { seed, numRuns: 1 });
+  // Only zeros, which are wrong in nearly every list, show whether a parse limits its issues.
+  return values.filter((value) => some.includes(value) || value[0].endsWith('zeros'));
 }
 
 /** A kind may refuse any input, but not by crashing. */
 const isCrash = (error) => [RangeError, TypeError, SyntaxError, URIError].some((type) => error instanceof type);
 
-/** How many issues zod has reported for the members of a list, a map or an object. */
-let issues = 0;
-z.config({ customError: ({ path }) => void (issues += path?.length ? 1 : 0) });
+/**
+ * The most issues that one list or map has had. zod offers no hook for issues that nobody reads, so each such schema
+ * is wrapped as it is made, which must begin before the kinds are imported.
+ */
+const issues = await vi.hoisted(async () => {
+  const { config } = await import('zod');
+  const seen = { most: 0 };
+  config({
+    postProcessor({ _zod: schema }) {
+      if (schema.def?.type !== 'array' && schema.def?.type !== 'record') return;
+      const { run } = schema;
+      schema.run = (payload, context) => {
+        const result = run(payload, context);
+        seen.most = Math.max(seen.most, result.issues.length);
+        return result;
+      };
+    },
+  });
+  return seen;
+});
 
 /** What is wrong with the work that one input causes. `work` gives the errors that were thrown. */
 async function faultsOf(input, work) {
-  issues = 0;
+  issues.most = 0;
   const before = process.cpuUsage();
   const errors = await work();
   const { user, system } = process.cpuUsage(before);
@@ -42,10 +61,18 @@ async function faultsOf(input, work) {
   const faults = [
     errors.find(isCrash)?.stack.slice(0, 400),
     ms > MAX_CPU_MS && `took ${ms} ms`,
-    issues > MAX_ISSUES && `made ${issues} schema issues: parse it with parseBounded`,
+    issues.most > MAX_ISSUES && `made ${issues.most} schema issues: parse it with parseBounded`,
   ];
   return faults.filter(Boolean).map((fault) => `${input}: ${fault}`);
 }
+
+test('the issues of a parse without a limit are counted', async () => {
+  const faults = await faultsOf('zeros', () => {
+    z.array(z.string()).safeParse(Array(40_000).fill(0));
+    return [];
+  });
+  expect(faults).toEqual(['zeros: made 40000 schema issues: parse it with parseBounded']);
+});
 
 describe.for([...new Set(builtInKinds.map(({ provider }) => provider))])('$name', (provider) => {
   const kinds = builtInKinds.filter((kind) => kind.provider === provider);
