@@ -58,6 +58,8 @@ export interface ScenarioSetup extends ObjectFixture {
   readonly bystanders?: (() => unknown) | undefined;
   /** Credentials that must show in no log, status, annotation or Event. Name those in `given` Secrets too. */
   readonly credentials?: readonly string[] | undefined;
+  /** The body of an injected error, in the provider's own form. The default is `{ message, errors: [message] }`. */
+  readonly errorBody?: ((message: string) => object) | undefined;
   /** A further object that can live beside this one, with the same `given` and `dependency`. */
   readonly sibling?: ((index: number) => ObjectFixture) | undefined;
   /** Siblings write one at a time, as to a shared list, so one that hangs may hold up the others. */

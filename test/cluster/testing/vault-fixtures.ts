@@ -18,7 +18,11 @@ async function vault(method: string, path: string, body?: object) {
 
 function access() {
   const { vaultAddress: address, vaultToken: token } = sharedServers();
-  return { operator: { settings: { vault: { address, token } } }, credentials: [token] };
+  return {
+    operator: { settings: { vault: { address, token } } },
+    credentials: [token],
+    errorBody: (message) => ({ errors: [message] }),
+  };
 }
 
 const foreignMark = '[stateward installation=elsewhere object=a/b uid=c]';

@@ -105,7 +105,8 @@ export class ModelExecutor {
       // anywhere cuts through one.
       const quoted = this.#run.setup.credentials?.map((credential) => `${credential} `).join('') ?? '';
       const message = 'The test injected this failure. '.padEnd(LONG_MESSAGE_LENGTH, quoted).replace(/\S*$/, '');
-      this.#outage = this.#run.operator.faults.fail(match, { status, body: { message, errors: [message] } });
+      const body = this.#run.setup.errorBody?.(message) ?? { message, errors: [message] };
+      this.#outage = this.#run.operator.faults.fail(match, { status, body });
     } else if (blocker === 'dependencyMissing') {
       await this.#run.begin({ withDependency: false });
     } else if (blocker === 'invalid') {
