@@ -6,6 +6,7 @@ import { markdownOf } from './report/table.ts';
 import { buildContenders } from './rig/contenders.ts';
 import { crowds } from './scenarios/crowds.ts';
 import { growth } from './scenarios/growth.ts';
+import { largeInputs } from './scenarios/inputs.ts';
 import { churn, unrelatedSecrets } from './scenarios/memory.ts';
 import { rest } from './scenarios/rest.ts';
 import type { Scenario } from './scenarios/scenario.ts';
@@ -20,6 +21,7 @@ const scenarios: Record<Flags['scenarios'][number], { readonly plan: Scenario; r
   secrets: { plan: unrelatedSecrets, sizes: [10_000] },
   growth: { plan: growth, sizes: [5000, 50_000] },
   crowds: { plan: crowds },
+  inputs: { plan: largeInputs },
 };
 
 async function bench(flags: Flags): Promise<void> {
