@@ -1,9 +1,10 @@
+// Runs the project's linter on a scratch tree in which every folder imports every other, in every form of import.
 import { spawnSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
-import { packageFile } from '../../../src/package-files.ts';
+import { afterAll, describe, expect, test } from 'vitest';
 import { createScratchFolder } from '../../../src/local-servers/index.ts';
+import { packageFile } from '../../../src/package-files.ts';
 
 const foldersIn = (folder: string) =>
   readdirSync(packageFile(folder), { withFileTypes: true })
@@ -11,37 +12,91 @@ const foldersIn = (folder: string) =>
     .map(({ name }) => `${folder}/${name}`);
 
 const providers = foldersIn('src/providers');
-const places = ['src', 'machines', ...foldersIn('src'), ...providers, 'src/sandbox/simulators'];
-const fileIn = (place: string) => (place === 'src' ? 'src/index.ts' : `${place}/any.ts`);
+const core = ['machines', 'src/api', 'src/api/index.ts', 'src/kubernetes', 'src/runtime'];
+// No pattern can tell `src/providers/index.ts` from a provider's own index. Importing it makes a cycle, which is refused.
+const forProviders = ['src/index.ts', 'src/api', 'src/api/index.ts', 'src/kit', 'src/providers/index.ts'];
+
+/** What each folder may import. A new folder needs a row here, and a rule in `.oxlintrc.json`. */
+const allowed = {
+  machines: [],
+  'src/network': [],
+  'src/kubernetes': ['machines', 'src/network'],
+  'src/api': ['machines', 'src/kubernetes'],
+  'src/kit': ['src/api/index.ts'],
+  'src/runtime': ['machines', 'src/api', 'src/kubernetes', 'src/network'],
+  ...Object.fromEntries(providers.map((name) => [name, forProviders])),
+  'src/diagrams': ['machines', 'src/api', 'src/api/index.ts'],
+  'src/manifests': ['src/api', 'src/api/index.ts', 'src/kubernetes'],
+  'src/monitoring': core,
+  'src/dashboard': [...core, 'src/diagrams', 'src/monitoring'],
+  'src/local-servers': [],
+  'src/testing': [...core, 'src/local-servers', 'src/manifests'],
+  'src/sandbox/simulators': ['src/sandbox'],
+  'src/sandbox': [...core, 'src/local-servers', 'src/manifests', 'src/testing', 'src/sandbox/simulators'],
+  'src/cli': [
+    ...core,
+    ...['diagrams', 'dashboard', 'manifests', 'monitoring', 'sandbox', 'sandbox/simulators'].map((it) => `src/${it}`),
+    'src/providers/index.ts',
+  ],
+};
+
+const folders = Object.keys(allowed);
+const targets = [...folders, 'src/index.ts', 'src/api/index.ts', 'src/providers/index.ts', 'test', 'scripts', 'bench'];
+
+const forms = {
+  'static.ts': (path, index) => `import * as _at${index} from '${path}';`,
+  'type.ts': (path, index) => `import type * as _at${index} from '${path}';`,
+  'dynamic.ts': (path) => `await import('${path}');`,
+  'inner/deeper/re-export.ts': (path, index) => `export * as at${index} from '${path}';`,
+};
 
 const scratch = await createScratchFolder('layers');
 afterAll(() => scratch.remove());
 copyFileSync(packageFile('.oxlintrc.json'), join(scratch.path, '.oxlintrc.json'));
-for (const from of places) {
-  const lines = places.map((place, index) => `export * as at${index} from '${relative(from, fileIn(place))}';`);
-  mkdirSync(join(scratch.path, from), { recursive: true });
-  writeFileSync(join(scratch.path, from, 'probe.ts'), lines.join('\n'));
+
+function write(file: string, lines: string[]) {
+  mkdirSync(dirname(join(scratch.path, file)), { recursive: true });
+  writeFileSync(join(scratch.path, file), lines.join('\n'));
 }
-const linted = spawnSync(packageFile('node_modules/.bin/oxlint'), ['--format', 'json'], { cwd: scratch.path });
-const refused = JSON.parse(linted.stdout.toString())
-  .diagnostics.filter(({ code }) => code.includes('no-restricted-imports'))
-  .map(({ filename, labels }) => `${dirname(filename)} ${places[labels[0].span.line - 1]}`);
 
-/** The places that the project's linter lets a file in `from` import. `src` stands for the public API. */
-const allowedIn = (from: string) => places.filter((place) => place !== from && !refused.includes(`${from} ${place}`));
+for (const folder of folders) {
+  for (const [name, form] of Object.entries(forms)) {
+    const file = join(folder, name);
+    const pathTo = (target) => relative(dirname(file), target.endsWith('.ts') ? target : `${target}/any.ts`);
+    write(
+      file,
+      targets.map((target, index) => form(pathTo(target).replace(/^(?!\.)/, './'), index)),
+    );
+  }
+}
+const packages = ['xstate', 'node:fs', 'fs', 'undici', '@kubernetes/client-node', 'stateward'];
+write('machines/packages.ts', packages.map(forms['static.ts']));
 
-test.for([
-  ...providers.map((provider) => [provider, ['src', 'src/api']]),
-  ['machines', []],
-  ['src/network', []],
-  ['src/kubernetes', ['machines', 'src/network']],
-  ['src/api', ['machines', 'src/kubernetes']],
-  ['src/runtime', ['machines', 'src/api', 'src/kubernetes', 'src/network']],
-  ['src/sandbox/simulators', ['src/sandbox']],
-])('the linter lets %s import only %j', ([from, allowed]) => {
-  expect(allowedIn(from)).toEqual(allowed);
+const linted = spawnSync(packageFile('node_modules/.bin/oxlint'), ['--format', 'json'], {
+  cwd: scratch.path,
+  maxBuffer: 2 ** 26,
+});
+const refused = new Set(
+  JSON.parse(linted.stdout.toString())
+    .diagnostics.filter(({ code, severity }) => code.includes('no-restricted-imports') && severity === 'error')
+    .map(({ filename, labels }) => `${filename}:${labels[0].span.line}`),
+);
+const acceptedIn = (file: string, lines: string[]) => lines.filter((_, index) => !refused.has(`${file}:${index + 1}`));
+
+test('every folder has a row, and a wrong import fails the linter', () => {
+  expect(foldersIn('src').filter((folder) => !folders.includes(folder))).toEqual([]);
+  expect(linted.status).toBe(1);
 });
 
-test.for(foldersIn('src').filter((folder) => folder !== 'src/cli'))('%s may not import the commands', (from) => {
-  expect(allowedIn(from)).not.toContain('src/cli');
+describe.for(Object.keys(forms))('in %s', (name) => {
+  test.for(Object.entries(allowed))('%s may import only %j', ([folder, expected]) => {
+    const others = acceptedIn(join(folder, name), targets).filter(
+      (target) => target !== folder && target !== `${folder}/index.ts`,
+    );
+    expect(new Set(others)).toEqual(new Set(expected));
+  });
+});
+
+test('a chart may import no package but xstate', () => {
+  expect(acceptedIn('machines/packages.ts', packages)).toEqual(['xstate']);
 });
