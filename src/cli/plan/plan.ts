@@ -4,7 +4,7 @@ import { indexKey } from '../../runtime/cache/dependency-index.ts';
 import { HIDDEN } from '../../runtime/redact.ts';
 import { defaultInstallation } from '../../runtime/supervisor/installation.ts';
 import { isFields, isList } from '../../api/json.ts';
-import { unacknowledged } from '../../runtime/record/annotations.ts';
+import { notIgnored } from '../../runtime/record/annotations.ts';
 import { assertAllListed, openReadOnlyManager } from '../../runtime/read-only-manager.ts';
 import type { OperatorOptions } from '../../runtime/options.ts';
 import { marksAt } from '../../runtime/schema.ts';
@@ -145,13 +145,10 @@ function describe(
     reason: cause?.ownReason ?? cause?.reason,
     message: cause?.message,
     changes: action === 'create' ? fieldsSetBy(cached) : outcome.changes,
-    unapplied: cached.deleting || action === 'skip' ? [] : unappliedIn(cached),
+    unapplied: cached.deleting || action === 'skip' ? [] : notIgnored(cached.object, cached.survey.unsupported),
     outputs: dryRunClient.outputWrites.get(outcome.signal) ?? [],
   };
 }
-
-const unappliedIn = ({ object, survey }: CachedObject): string[] =>
-  survey.unsupported.filter((field) => unacknowledged(object, [field]));
 
 /** Each field that a spec sets, as a change from nothing. */
 function fieldsSetBy({ kind, object, survey }: CachedObject): Change[] {

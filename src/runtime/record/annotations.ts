@@ -62,12 +62,23 @@ export function policyOf(kind: Pick<Kind, 'onMissing'>, object: KubeObject, own:
   };
 }
 
-/** The unimplemented fields that `stateward.dev/ignore-fields` does not acknowledge, by path or by any one name in it. */
+/** An entry of `stateward.dev/ignore-fields` matches part of a path only if it has at most this many names. */
+const MAX_PARTIAL_NAMES = 8;
+
+/** The fields that `stateward.dev/ignore-fields` does not name, either by their whole path or by a part of it. */
+export function notIgnored(object: KubeObject, fields: readonly string[]): string[] {
+  const entries = (annotationOf(object, 'ignore-fields') ?? '').split(',');
+  const ignored = new Set(entries.map((entry) => entry.trim().replace(/^spec\./, '')));
+  const startsIgnoredPart = (_name: string, start: number, names: readonly string[]): boolean =>
+    names
+      .slice(start, start + MAX_PARTIAL_NAMES)
+      .some((_, index, part) => ignored.has(part.slice(0, index + 1).join('.')));
+  return fields.filter((field) => !ignored.has(field) && !field.split('.').some(startsIgnoredPart));
+}
+
+/** Reports the unimplemented fields that `stateward.dev/ignore-fields` does not acknowledge. */
 export function unacknowledged(object: KubeObject, fields: readonly string[]): Cause | undefined {
-  const ignored = (annotationOf(object, 'ignore-fields') ?? '')
-    .split(',')
-    .map((it) => it.trim().replace(/^spec\./, ''));
-  const left = fields.filter((field) => !ignored.some((name) => `.${field}.`.includes(`.${name}.`)));
+  const left = notIgnored(object, fields);
   if (left.length === 0) return undefined;
   return {
     reason: 'UnsupportedFields',

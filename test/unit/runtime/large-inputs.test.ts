@@ -1,10 +1,11 @@
-// At these sizes, quadratic or exponential work needs many times the test's timeout.
+// The sizes are such that quadratic or exponential work would take minutes, and linear work takes seconds at most.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { differingPaths, mergePatch } from '../../../src/api/json.ts';
 import { parseDuration } from '../../../src/cli/values.ts';
 import { sensitive } from '../../../src/index.ts';
+import { notIgnored } from '../../../src/runtime/record/annotations.ts';
 import { redact } from '../../../src/runtime/redact.ts';
 import { survey } from '../../../src/runtime/schema.ts';
 import { parseSelector } from '../../../src/runtime/selector.ts';
@@ -46,6 +47,13 @@ test('comparing two deep values reads each field a fixed number of times', () =>
   expect(differingPaths(nest(500, counted(1)), nest(500, counted(2)))).toEqual([`${'a.'.repeat(500)}leaf`]);
   expect(mergePatch(nest(500, counted(1)), nest(500, counted(2)))).toEqual(nest(500, { leaf: 2 }));
   expect(reads).toBeLessThan(10);
+});
+
+test('100,000 unknown fields are checked against 30,000 ignored ones', () => {
+  const names = (length) => Array.from({ length }, (_, index) => `f${index}`);
+  const object = { metadata: { annotations: { 'stateward.dev/ignore-fields': names(3e4).join() } } };
+  const fields = names(1e5).map((name) => `users.${name}`);
+  expect(notIgnored(object, fields)).toEqual(fields.slice(3e4));
 });
 
 test('a 16 MiB message is cut, and the 50,000 values of a Secret are hidden in it', () => {

@@ -1,4 +1,4 @@
-// Each input here once ran out of memory or stack, or needs many times the test's timeout if the cost is quadratic.
+// The sizes are such that quadratic or exponential work would take minutes, and linear work takes seconds at most.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
