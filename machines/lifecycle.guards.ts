@@ -1,5 +1,5 @@
 /** The lifecycle's guards, and the causes that go with them. Each asks a pure decision about the chart's context. */
-import { decideConflict } from './decisions/conflict.ts';
+import { decideConflict, holderToRecord } from './decisions/conflict.ts';
 import { type DeletionDecision, decideDeletion } from './decisions/deletion.ts';
 import type { ObservationFacts } from './decisions/facts.ts';
 import * as observation from './decisions/observation.ts';
@@ -104,10 +104,8 @@ export const lifecycleGuards = {
 
   driftsWhileOnlyObserved: exists(causes.drift),
   onlyObserved: ({ context }: Args): boolean => context.observed?.policy.observeOnly === true,
-  newConflict({ context: { observed } }: Args): boolean {
-    const conflict = observed && decideConflict(observed);
-    return conflict?.verdict === 'lost' && conflict.with !== observed?.keptFor;
-  },
+  newConflict: ({ context: { observed } }: Args): boolean =>
+    observed !== undefined && holderToRecord(observed) !== undefined,
   knownConflict: is(conflictVerdict, 'lost'),
   possibleConflict: is(conflictVerdict, 'undecided'),
   endpointChanged: exists(causes.changedEndpoint),

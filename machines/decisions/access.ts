@@ -1,6 +1,6 @@
 /** Decides what an object's attempts show about its access to the provider, and whom it may therefore affect. */
 import type { Access, AccessState, Fault, ResourceIdentity } from './facts.ts';
-import { sameLocation } from './identity.ts';
+import { sameAddress, sameLocation } from './identity.ts';
 
 /** With the default backoff, this many attempts take about two minutes. */
 const MAX_FAILING_ATTEMPTS = 8;
@@ -32,6 +32,12 @@ export function accessAfterFailure(before: Access, fault: Fault | undefined, att
   if (failedToRead && (fault.httpStatus === 401 || fault.httpStatus === 403)) return { ...before, state: 'denied' };
   if (before.state === 'proven') return before;
   return { ...before, state: fault?.remedy === 'retry' && attempts < MAX_FAILING_ATTEMPTS ? 'failing' : 'lacking' };
+}
+
+/** Users can edit a record, so it proves nothing if the object's own read was of another name, place or id. */
+export function contradictsRead(record: ResourceIdentity | undefined, read: ResourceIdentity | undefined): boolean {
+  if (!record || !read) return false;
+  return !sameAddress(record, read) || (record.id !== undefined && read.id !== undefined && record.id !== read.id);
 }
 
 /**

@@ -58,3 +58,14 @@ export function decideConflict(facts: ConflictFacts): Conflict | undefined {
   const message = `${describeObject(unknown.key)} names a resource of the same name, and may have the first right to it.`;
   return { verdict: 'undecided', with: unknown.key, cause: { reason: 'Deciding', message, failed: 'resolve' } };
 }
+
+/**
+ * The key of the object that must be saved as the resource's holder, if the record does not name it yet. An object
+ * that only asks for the resource never replaces an earlier holder, whose namespace decides who may adopt it.
+ */
+export function holderToRecord(facts: ConflictFacts): string | undefined {
+  const conflict = decideConflict(facts);
+  if (conflict?.verdict !== 'lost' || conflict.with === facts.keptFor) return undefined;
+  const holdsIt = facts.namesakes.some(({ key, claim }) => key === conflict.with && claim !== 'none');
+  return holdsIt || facts.keptFor === undefined ? conflict.with : undefined;
+}

@@ -69,6 +69,13 @@ export function invisibleCreate(seen: ObservationFacts, history: CallHistory): C
 const isKnownToHaveExisted = ({ claim, heldBeforeRestore }: ObservationFacts): boolean =>
   claim?.state === 'held' || heldBeforeRestore;
 
+/**
+ * Whether a create would replace a resource that existed, which the user must be told. A restore drops the status that
+ * shows a `creating` claim to have succeeded, so every restored claim counts.
+ */
+export const replacesVanished = (seen: ObservationFacts, wasSeen: boolean): boolean =>
+  isKnownToHaveExisted(seen) || (seen.claim !== undefined && (wasSeen || seen.claim.source === 'restored'));
+
 export function lostResource(seen: ObservationFacts): Cause | undefined {
   const { found, policy, claim, managedBefore, wasReady } = seen;
   const existed = isKnownToHaveExisted(seen) || (wasReady && (claim !== undefined || managedBefore));

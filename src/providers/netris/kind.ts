@@ -170,7 +170,7 @@ async function observe<Spec, Item extends Row>(
   const notes = isVouchedFor ? notesOn(resource, resource.wanted(spec)) : undefined;
   const signature = possibleSignatures(resource, found).find(context.wasSent);
   const state = { row, found, signature, notes: notes ?? held?.notes ?? {} };
-  return { exists: true, id: String(row.id), owner, notes, state, recheckMs: client.netris.recheckMs };
+  return { exists: true, id: String(row.id), name: row.name, owner, notes, state, recheckMs: client.netris.recheckMs };
 }
 
 /** Waits for unknown names here, where that writes nothing. A parent that is on its way gives the better reason. */

@@ -1,7 +1,6 @@
 /** What the cache knows about each object's access to its resource. machines/decisions/access.ts has the rules. */
-import { countsAcrossNamespaces } from '../../../machines/decisions/access.ts';
+import { contradictsRead, countsAcrossNamespaces } from '../../../machines/decisions/access.ts';
 import type { Access, AccessState } from '../../../machines/decisions/facts.ts';
-import { sameAddress } from '../../../machines/decisions/identity.ts';
 import { fieldsOf, sameJson } from '../../api/json.ts';
 import { type CachedObject, isReady } from './cached-object.ts';
 import { type DependencyIndex, indexKey } from './dependency-index.ts';
@@ -14,12 +13,6 @@ const PHASES_WITH_ACCESS: readonly unknown[] = ['Creating', 'Updating', 'Deletin
 export const currentAccess = ({ access, record, revision }: CachedObject): Access | undefined =>
   record || access?.revision === revision ? access : undefined;
 
-/** Users can edit the record. It is contradicted if the object's own read was of another resource. */
-function isRecordContradicted({ record, access }: CachedObject): boolean {
-  const read = access?.resource;
-  return record !== undefined && read !== undefined && !sameAddress(record, read);
-}
-
 /** `notBefore` is when the asking actor started. Before that, this replica may not have been running any actor. */
 export function accessStateOf(cached: CachedObject, notBefore: number): AccessState {
   const isOverdue = performance.now() - Math.max(notBefore, cached.firstAttemptAt) >= FIRST_ATTEMPT_MS;
@@ -31,7 +24,7 @@ export function accessStateOf(cached: CachedObject, notBefore: number): AccessSt
     return isOverdue ? 'lacking' : 'untried';
   }
   const state = currentAccess(cached)?.state ?? 'untried';
-  if (state === 'proven' && isRecordContradicted(cached)) return 'lacking';
+  if (state === 'proven' && contradictsRead(cached.record, cached.access?.resource)) return 'lacking';
   return state === 'untried' && isOverdue ? 'failing' : state;
 }
 

@@ -72,7 +72,10 @@ export function childrenOf(object: ObjectRuntime): Cause | undefined {
   }
   const counts = (child: CachedObject): boolean => child !== cached && mayAffect(child, cached);
   const inherited = [...manager.cache.inherited].filter((child) => counts(child) && refersTo(object, child));
-  const recorded = [...manager.cache.under(indexKey.children(cached.key))].filter(counts);
+  // Users can edit the parents in a record, so from another namespace the spec must refer to this object too.
+  const recorded = [...manager.cache.under(indexKey.children(cached.key))].filter(
+    (child) => counts(child) && (child.metadata.namespace === cached.metadata.namespace || refersTo(object, child)),
+  );
   const children = [...new Set([...recorded, ...inherited])].map(({ key }) => key).toSorted();
   if (children.length === 0) return undefined;
   manager.dependencies.add(indexKey.children(cached.key), cached.uid);

@@ -1,5 +1,10 @@
 import { expect, test } from 'vitest';
-import { accessAfterFailure, accessAfterResolve, countsAcrossNamespaces } from '../../../machines/decisions/access.ts';
+import {
+  accessAfterFailure,
+  accessAfterResolve,
+  contradictsRead,
+  countsAcrossNamespaces,
+} from '../../../machines/decisions/access.ts';
 import { resource } from './facts.ts';
 
 const proven = { state: 'proven', revision: 1, resource };
@@ -53,4 +58,13 @@ test.for([
   { why: 'reading a resource is not holding it', holds: false, access: 'proven', counts: false },
 ])('an object in another namespace counts? $counts: $why', ({ holds, access, counts }) => {
   expect(countsAcrossNamespaces(holds, access)).toBe(counts);
+});
+
+test.for([
+  { why: 'they agree', read: { ...resource, id: '1' }, contradicts: false },
+  { why: 'a resource that is absent has no id', read: resource, contradicts: false },
+  { why: 'the read found another id', read: { ...resource, id: '2' }, contradicts: true },
+  { why: 'the read was in another scope', read: { ...resource, scope: 'other' }, contradicts: true },
+])("a record contradicts the object's own read? $contradicts: $why", ({ read, contradicts }) => {
+  expect(contradictsRead({ ...resource, id: '1' }, read)).toBe(contradicts);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { decideConflict } from '../../../machines/decisions/conflict.ts';
+import { decideConflict, holderToRecord } from '../../../machines/decisions/conflict.ts';
 import { namesake, observation, policy, stranger, unclaimed } from './facts.ts';
 
 const older = { age: '1' };
@@ -57,4 +57,14 @@ test.for([
 test('the conflict names the holder, and not another object that also lost', () => {
   const conflict = decideConflict(unclaimed({ namesakes: [namesake(older), stranger(holder)] }));
   expect(conflict).toMatchObject({ with: 'Db/lab/other', cause: { message: expect.stringMatching(/^Db lab\/other/) } });
+});
+
+test.for([
+  { why: 'the first winner is saved, also before it has a record', other: older, saved: 'Db/shop/other' },
+  { why: 'a new holder replaces the earlier one', other: holder, keptFor: 'Db/lab/first', saved: 'Db/shop/other' },
+  { why: 'an object that only asks for the resource does not', other: older, keptFor: 'Db/lab/first' },
+  { why: 'a known holder costs no write', other: holder, keptFor: 'Db/shop/other' },
+  { why: 'an open question saves nothing', other: { ...older, access: 'untried' } },
+])('in the record of the loser, $why', ({ other, keptFor, saved }) => {
+  expect(holderToRecord(unclaimed({ keptFor, namesakes: [namesake(other)] }))).toBe(saved);
 });

@@ -1,6 +1,7 @@
 /** The steps that write the record and the finalizer of an object that is not being deleted. */
-import { decideConflict } from '../../../../machines/decisions/conflict.ts';
+import { decideConflict, holderToRecord } from '../../../../machines/decisions/conflict.ts';
 import { sameAddress } from '../../../../machines/decisions/identity.ts';
+import { replacesVanished } from '../../../../machines/decisions/observation.ts';
 import { needsHeldRecord } from '../../../../machines/decisions/ownership.ts';
 import type { Handle, LifecycleContext, Observed } from '../../../../machines/lifecycle.types.ts';
 import { digest } from '../../../api/json.ts';
@@ -72,8 +73,7 @@ async function tentatively({ cached }: ObjectRuntime, write: () => Promise<void>
 export async function claim(object: ObjectRuntime, memory: LifecycleContext): Promise<Handle> {
   const { cached, kind, manager, recorder } = object;
   const context = specContext(object, memory);
-  const { claim: known } = observedIn(memory);
-  const hasVanished = known && (known.state === 'held' || memory.confirmed || cached.settled);
+  const hasVanished = replacesVanished(observedIn(memory), memory.confirmed || cached.settled);
   const before = {
     record: cached.record ? recordText(cached, recordOf(cached, memory)) : cached.recordText,
     finalizer: cached.hasFinalizer,
@@ -153,7 +153,7 @@ export async function recordReceipt(object: ObjectRuntime, memory: LifecycleCont
 export async function recordConflict(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
   const { cached } = object;
   const observed = observedIn(memory);
-  const holder = decideConflict(observed)?.with;
+  const holder = holderToRecord(observed);
   await saveMetadata(object, () => {
     assertCurrent(object, memory);
     const keptFor = withProtection(cached.stored.keptFor, observed.resource.name, holder);
