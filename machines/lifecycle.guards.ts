@@ -126,6 +126,7 @@ export const lifecycleGuards = {
   resourceDiffers: is(nextUpdate, 'send'),
 
   renameLeftResources: (_: Args, { leftovers }: Published): boolean => leftovers > 0,
+  outputIsNotReady: (_: Args, { unreadyOutput }: Published): boolean => unreadyOutput !== undefined,
   specHasUnsupportedFields: (_: Args, { unsupported }: Published): boolean => unsupported !== undefined,
 
   goneAndFailing: ({ context }: Args): boolean => context.gone && context.attempts >= ATTEMPTS_WHEN_GONE,

@@ -158,10 +158,11 @@ export function rememberConverged({ context }: Args): Update {
   };
 }
 
-export function rememberPublished({ context }: Args, { unsupported, retryOutputsMs }: Published): Update {
+export function rememberPublished({ context }: Args, published: Published): Update {
+  const { unsupported, unreadyOutput, retryOutputsMs } = published;
   const wroteAll = retryOutputsMs === undefined && context.observed?.policy.observeOnly === false;
   return {
-    cause: unsupported,
+    cause: unreadyOutput ?? unsupported,
     receipt: wroteAll ? undefined : context.receipt,
     takingOver: context.takingOver && !wroteAll,
     recheckMs: sooner(context.recheckMs, retryOutputsMs),

@@ -142,7 +142,7 @@ export const lifecycleMachine = setup({
           },
         },
         Waiting: {
-          description: 'Something that it depends on is missing or not Ready. Its arrival wakes this object.',
+          description: 'A dependency or an output is missing or not ready. A change to it wakes this object.',
           tags: 'waiting',
           entry: ['countAttempt', 'concludeAccess', { type: 'report', params: { phase: 'Pending' } }],
           always: { guard: 'dirty', target: 'Resolving' },
@@ -281,6 +281,11 @@ export const lifecycleMachine = setup({
               {
                 guard: { type: 'renameLeftResources', params: output },
                 target: '#lifecycle.Updating.Retiring',
+                actions: { type: 'rememberPublished', params: output },
+              },
+              {
+                guard: { type: 'outputIsNotReady', params: output },
+                target: '#lifecycle.Pending.Waiting',
                 actions: { type: 'rememberPublished', params: output },
               },
               {

@@ -104,6 +104,8 @@ export interface Published {
   readonly leftovers: number;
   /** The spec sets fields that are not implemented. */
   readonly unsupported?: Cause | undefined;
+  /** An output whose readiness counts for its owner is not ready. */
+  readonly unreadyOutput?: Cause | undefined;
   /** An optional output could not be written. Look again within this time. */
   readonly retryOutputsMs?: number | undefined;
 }

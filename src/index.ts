@@ -35,6 +35,8 @@ export {
   type Reference,
   type ReferenceKind,
 } from './api/kind.ts';
+export { defineKubernetesKind, type KubernetesKind } from './api/kubernetes-kind.ts';
+export { type Readiness, standardReadiness } from './api/readiness.ts';
 export type { Activity, ObjectName, ObjectView, Operator } from './runtime/activity.ts';
 export { createOperator } from './runtime/supervisor/operator.ts';
 export type { OperatorOptions, Timing } from './runtime/options.ts';

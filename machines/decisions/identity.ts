@@ -37,7 +37,7 @@ export function relationOf(
 export const describeLocation = ({ endpoint, scope }: Location): string =>
   scope === undefined ? endpoint : `${endpoint} (${scope})`;
 
-/** Turns the key `Kind/namespace/name` into `Kind namespace/name`. */
-export const describeObject = (key: string): string => key.replace('/', ' ');
+/** Turns the key `Kind/namespace/name` into `Kind namespace/name`, or `Kind name` if it is cluster-scoped. */
+export const describeObject = (key: string): string => key.replace(/\/\/?/, ' ');
 
 export const namespaceIn = (key: string): string => key.split('/')[1] ?? '';

@@ -117,8 +117,14 @@ export interface Context<Spec, Target, Session, Client> extends BaseContext<Targ
     kind: string,
     options?: { readonly scope?: string | undefined; readonly wake?: boolean },
   ) => readonly Referent[];
-  /** Reads an object of the kind's `outputs` type from the API server, in the object's namespace. */
-  readonly readOutput: (name: string) => Promise<KubeObject | undefined>;
+  /**
+   * Reads an object of a type that the kind's outputs have, whoever owns it. By default that is the first such type, in
+   * the object's namespace. A later change to it starts a new reconcile.
+   */
+  readonly readOutput: (
+    name: string,
+    where?: { readonly type?: ResourceType; readonly namespace?: string | undefined },
+  ) => Promise<KubeObject | undefined>;
   /** Runs `work` when no other object of this operator is running work under the same key. */
   readonly exclusively: <Result>(key: string, work: () => Promise<Result>) => Promise<Result>;
   /** Runs a statechart to its final state. The dashboard shows it, so keep credentials out of its input. */

@@ -1,31 +1,17 @@
 import type { AnyStateMachine } from 'xstate';
 import { z } from 'zod';
-import type { KubeObject, ObjectKey, ObjectMeta, ResourceType } from '../kubernetes/types.ts';
+import type { KubeObject, ObjectKey, ObjectMeta } from '../kubernetes/types.ts';
 import type { BaseContext, Connection, Context, Lookups, Readable, SpecContext } from './context.ts';
 import type { Conventions, StatusPart } from './conventions.ts';
+import type { Definition } from './definition.ts';
 import type { OwnershipMark } from './hand-back.ts';
 import type { Http } from './http.ts';
 import type { Change, Objection, Observation, Receipt } from './observation.ts';
+import type { Outputs } from './outputs.ts';
 import type { Provider } from './provider.ts';
 
-/** A column of `kubectl get`. One with a `priority` above 0 shows only with `-o wide`. */
-export interface PrinterColumn {
-  readonly name: string;
-  readonly type: 'string' | 'integer' | 'boolean' | 'date';
-  readonly jsonPath: string;
-  readonly priority?: number;
-}
-
-/** What a CRD is generated from. */
-export interface Definition<Spec = unknown> extends Readable<Spec> {
-  readonly description: string;
-  readonly shortNames?: readonly string[];
-  readonly categories?: readonly string[];
-  /** Columns for `kubectl get`, in addition to Ready, Phase and Age. */
-  readonly columns?: readonly PrinterColumn[];
-  /** The kind's own status fields. `phase`, `observedGeneration` and `conditions` are added. */
-  readonly statusFields?: z.ZodObject;
-}
+export type { Definition, PrinterColumn } from './definition.ts';
+export type { Output, Outputs } from './outputs.ts';
 
 /** Another object that this one depends on. This one is reconciled again whenever that object changes. */
 export interface Reference extends ObjectKey {
@@ -34,45 +20,6 @@ export interface Reference extends ObjectKey {
   readonly gates?: boolean;
   /** The deletion of that object waits while this one has an external resource. The default is true. */
   readonly blocksDeletion?: boolean;
-}
-
-/** A Kubernetes object, in its owner's namespace, that the runtime keeps as given. */
-export interface Output {
-  readonly name: string;
-  readonly labels?: Readonly<Record<string, string>>;
-  /** The top-level fields besides `metadata`, such as `spec`, or `type` and `data`. Each is replaced whole. */
-  readonly body: Readonly<Record<string, unknown>>;
-  /** Whether to take over an existing object of this name that has no owner, such as one another operator left. */
-  readonly replaces?: (existing: KubeObject) => boolean;
-}
-
-/** The Kubernetes objects, all of one type, that each object of a kind owns: connection Secrets, say. */
-export interface Outputs<Ctx, State> {
-  readonly type: ResourceType;
-  /** Give this if the CRD of the outputs' type is installed together with the kind's. */
-  readonly definition?: Definition;
-  readonly ownerReference?: boolean;
-  /**
-   * The outputs are of use only to the object with this uid, and must stay until its deletion has finished. They
-   * never pass to a successor. An owner reference to the object is removed, since foreground deletion would follow it.
-   */
-  readonly boundToUid?: boolean;
-  /** Each output carries the kind's finalizer, for another operator that relies on it. Otherwise it is removed. */
-  readonly finalizer?: boolean;
-  /** A failure to write one is logged, and does not keep the owner from being Ready. */
-  readonly bestEffort?: boolean;
-  /** The names of outputs that another operator made for this object. They count as ours, also for removal. */
-  inherited?(object: KubeObject): readonly string[];
-  /**
-   * Finds another operator's outputs when their names cannot be derived. They are listed once, when the object is taken
-   * over. Those that have no owner and that `isOurs` accepts are treated as inherited.
-   */
-  readonly leftovers?: {
-    readonly labelSelector: string;
-    isOurs(object: KubeObject, existing: KubeObject, lookups: Lookups): boolean;
-  };
-  /** Returns every output that should exist once the resource equals the spec. Any other earlier output is deleted. */
-  wanted(context: Ctx, state: State): readonly Output[] | Promise<readonly Output[]>;
 }
 
 /** TypeScript infers `undefined` into the state from an `observe` that can also return absent. */
@@ -122,7 +69,7 @@ export interface Kind<
    * `us`.
    */
   readonly deletesAbandoned?: boolean;
-  /** The kind has no external resource. `defineReferenceKind` sets this. */
+  /** The kind has no external resource. `defineReferenceKind` and `defineKubernetesKind` set this. */
   readonly referenceOnly?: boolean;
   /** The statecharts that the kind passes to `context.run`, so that they can be drawn. */
   readonly charts?: readonly AnyStateMachine[];
@@ -185,7 +132,10 @@ export interface Kind<
     state: Found<State>,
     changes: readonly Change[],
   ): StatusPart<NoInfer<Partial<Status>>>;
-  readonly outputs?: Outputs<SpecContext<Spec, Target, Session, Client>, Found<State>>;
+  /** The Kubernetes objects that each object owns, if they are all of one type. */
+  readonly outputs?: Outputs<SpecContext<Spec, Target, Session, Client>, Found<State>, Session>;
+  /** The same for several types, with one entry for each. They are applied in this order, after `outputs`. */
+  readonly owns?: readonly Outputs<SpecContext<Spec, Target, Session, Client>, Found<State>, Session>[];
   /** Asked by the `hand-back` command: the mark that the resource carries for this object, if there is one. */
   findMark?(context: {
     readonly metadata: ObjectMeta & { readonly namespace: string };

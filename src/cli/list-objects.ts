@@ -1,4 +1,5 @@
 import { isKubeError } from '../kubernetes/errors.ts';
+import { isClusterScoped } from '../kubernetes/resources.ts';
 import type { KubeClient, KubeObject, ResourceType, Scope } from '../kubernetes/types.ts';
 
 const PAGE_SIZE = 500;
@@ -11,7 +12,7 @@ export async function listObjects(
 ): Promise<KubeObject[]> {
   const objects: KubeObject[] = [];
   try {
-    for (const namespace of namespaces ? new Set(namespaces) : [undefined]) {
+    for (const namespace of namespaces && !isClusterScoped(type) ? new Set(namespaces) : [undefined]) {
       let next: string | undefined;
       do {
         const page = await kube.list(type, { ...scope, namespace, limit: PAGE_SIZE, continue: next });

@@ -71,7 +71,7 @@ export class DashboardState {
     const [kinds, namespaces] = [new Set<string>(), new Set<string>()];
     const matching = rows.filter(({ object, latest }) => {
       kinds.add(object.kind);
-      namespaces.add(object.namespace);
+      if (object.namespace) namespaces.add(object.namespace);
       if (
         (kind && object.kind !== kind) ||
         (namespace && object.namespace !== namespace) ||

@@ -3,7 +3,7 @@ import type { Call } from './errors.ts';
 import type { ClusterChoice } from './kubeconfig.ts';
 import { describeCall, isKubeError, KubeError, refusalOf } from './errors.ts';
 import { PageSizes } from './page-sizes.ts';
-import { apiVersionOf, leases, secrets } from './resources.ts';
+import { apiVersionOf, isClusterScoped, leases, secrets } from './resources.ts';
 import type { ApiRequest } from './transport.ts';
 import { openTransport } from './transport.ts';
 import type { KubeClient, KubeObject, ListOptions, Page, ResourceType, Scope } from './types.ts';
@@ -19,12 +19,16 @@ const WATCH_GRACE_SECONDS = 5;
 const MAX_REPLY_BYTES = 64 * 2 ** 20;
 /** The limit for a list that is not paged. Node cannot hold a string of twice this length. */
 const MAX_WHOLE_LIST_BYTES = 256 * 2 ** 20;
+/** No object has this version, because it is that of an empty etcd. */
+const NO_VERSION = '1';
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 const pageSchema = z.object({
   items: z.array(z.unknown()).nullable(),
   metadata: z.object({ resourceVersion: z.string(), continue: z.string().optional() }),
 });
+
+const namedSchema = z.object({ metadata: z.looseObject({ name: z.string() }) });
 
 const eventSchema = z.object({
   type: z.enum(['ADDED', 'MODIFIED', 'DELETED', 'BOOKMARK', 'ERROR']),
@@ -43,7 +47,7 @@ function segment(call: Call, value: string): string {
 function pathOf(call: Call, query: Readonly<Record<string, string | number | undefined>>): string {
   const { type, namespace, name, subresource } = call;
   let path = `${type.group === '' ? '/api' : '/apis'}/${apiVersionOf(type)}`;
-  if (namespace !== undefined) path += `/namespaces/${segment(call, namespace)}`;
+  if (namespace !== undefined && !isClusterScoped(type)) path += `/namespaces/${segment(call, namespace)}`;
   path += `/${type.plural}`;
   if (name !== undefined) path += `/${segment(call, name)}`;
   if (subresource !== undefined) path += `/${subresource}`;
@@ -64,7 +68,7 @@ function isKubeObject(value: unknown): value is KubeObject {
   return isRecord(value) && isRecord(value['metadata']) && typeof value['metadata']['resourceVersion'] === 'string';
 }
 
-function objectOf(call: Call, value: unknown): KubeObject {
+function objectOf(call: Call, value: unknown, keepsManagedFields = false): KubeObject {
   if (isRecord(value) && isRecord(value['metadata'])) {
     // The items of a list have no apiVersion or kind, and a metadata-only reply has those of PartialObjectMetadata.
     value['apiVersion'] = apiVersionOf(call.type);
@@ -73,7 +77,7 @@ function objectOf(call: Call, value: unknown): KubeObject {
     const isSecret = call.type.group === secrets.group && call.type.plural === secrets.plural;
     // kubectl keeps a Secret's plaintext in this annotation.
     if (isSecret && isRecord(metadata['annotations'])) delete metadata['annotations'][LAST_APPLIED];
-    value['metadata'] = metadata;
+    if (!keepsManagedFields) value['metadata'] = metadata;
   }
   if (!isKubeObject(value)) throw badResponse(call);
   return value;
@@ -135,11 +139,17 @@ export function connect({ deadlineMs = 30_000, ...choice }: ConnectOptions = {})
     }
   }
 
+  async function apply(call: Call, object: object, fieldManager: string, signal?: AbortSignal): Promise<KubeObject> {
+    const value = { apiVersion: apiVersionOf(call.type), kind: call.type.kind, ...object };
+    const body = { type: 'application/apply-patch+yaml', value };
+    return objectOf(call, await send(call, { method: 'PATCH', body, signal }, { fieldManager, force: 'true' }), true);
+  }
+
   return {
-    async get(type, { namespace, name }, { signal } = {}) {
+    async get(type, { namespace, name }, { signal, managedFields } = {}) {
       const call: Call = { verb: 'get', type, namespace, name };
       try {
-        return objectOf(call, await send(call, { method: 'GET', signal }));
+        return objectOf(call, await send(call, { method: 'GET', signal }), managedFields);
       } catch (error) {
         if (isKubeError(error, 'NotFound')) return undefined;
         throw error;
@@ -166,21 +176,27 @@ export function connect({ deadlineMs = 30_000, ...choice }: ConnectOptions = {})
       );
     },
 
-    async create(type, namespace, object, { signal } = {}) {
+    async create(type, namespace, object, { signal, applyAs, managedFields } = {}) {
       const call: Call = { verb: 'create', type, namespace };
+      if (applyAs !== undefined) {
+        // The server ignores the version when it creates, and answers Conflict if the object exists after all.
+        const metadata = { ...namedSchema.parse(object).metadata, resourceVersion: NO_VERSION };
+        return apply({ ...call, name: metadata.name }, { ...object, metadata }, applyAs, signal);
+      }
       const body = { type: 'application/json', value: { apiVersion: apiVersionOf(type), kind: type.kind, ...object } };
-      return objectOf(call, await send(call, { method: 'POST', body, signal }));
+      return objectOf(call, await send(call, { method: 'POST', body, signal }), managedFields);
     },
 
-    async patch(type, { namespace, name }, patch, { signal, subresource } = {}) {
+    async patch(type, { namespace, name }, patch, { signal, subresource, applyAs, managedFields } = {}) {
       const call: Call = { verb: 'patch', type, namespace, name, subresource };
+      if (applyAs !== undefined) return apply(call, patch, applyAs, signal);
       const body = { type: `application/${Array.isArray(patch) ? 'json' : 'merge'}-patch+json`, value: patch };
-      return objectOf(call, await send(call, { method: 'PATCH', body, signal }));
+      return objectOf(call, await send(call, { method: 'PATCH', body, signal }), managedFields);
     },
 
-    async delete(type, { namespace, name }, { signal, uid, resourceVersion } = {}) {
+    async delete(type, { namespace, name }, { signal, uid, resourceVersion, propagationPolicy } = {}) {
       const call: Call = { verb: 'delete', type, namespace, name };
-      const body = { type: 'application/json', value: { preconditions: { uid, resourceVersion } } };
+      const body = { type: 'application/json', value: { preconditions: { uid, resourceVersion }, propagationPolicy } };
       try {
         await send(call, { method: 'DELETE', body, signal });
       } catch (error) {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { apiVersionOf, qualifiedName } from './resources.ts';
+import { apiVersionOf, isClusterScoped, qualifiedName } from './resources.ts';
 import type { ResourceType } from './types.ts';
 
 /**
@@ -52,7 +52,7 @@ export interface Call {
 export function describeCall({ verb, type, namespace, name, subresource }: Call): string {
   const resource = qualifiedName(type) + (subresource === undefined ? '' : `/${subresource}`);
   const object = name === undefined ? '' : ` ${JSON.stringify(name)}`;
-  return `${verb} ${resource}${object}${namespace === undefined ? '' : ` in namespace ${JSON.stringify(namespace)}`}`;
+  return `${verb} ${resource}${object}${!namespace || isClusterScoped(type) ? '' : ` in namespace ${JSON.stringify(namespace)}`}`;
 }
 
 const MAX_MESSAGE_LENGTH = 1000;

@@ -1,4 +1,4 @@
-import type { ResourceType } from './types.ts';
+import type { ObjectKey, ResourceType } from './types.ts';
 
 /** Secrets, as the type of a kind's `outputs`. */
 export const secrets: ResourceType = { group: '', version: 'v1', kind: 'Secret', plural: 'secrets' };
@@ -15,6 +15,14 @@ export const customResourceDefinitions: ResourceType = {
   kind: 'CustomResourceDefinition',
   plural: 'customresourcedefinitions',
 };
+
+export const isClusterScoped = ({ scope }: ResourceType): boolean => scope === 'Cluster';
+
+/** The namespace in which an object of the type is looked for. It is empty for a cluster-scoped type. */
+export const namespaceFor = (type: ResourceType, namespace: string): string => (isClusterScoped(type) ? '' : namespace);
+
+/** `namespace/name`, or the name alone for a cluster-scoped object. */
+export const describeKey = ({ namespace, name }: ObjectKey): string => (namespace ? `${namespace}/${name}` : name);
 
 export function apiVersionOf({ group, version }: ResourceType): string {
   return group === '' ? version : `${group}/${version}`;

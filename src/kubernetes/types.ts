@@ -5,6 +5,18 @@ export interface ResourceType {
   readonly version: string;
   readonly kind: string;
   readonly plural: string;
+  /** The default is `Namespaced`. Calls about a cluster-scoped type ignore any namespace that they are given. */
+  readonly scope?: 'Namespaced' | 'Cluster';
+}
+
+/** The fields of an object that one client has set. */
+export interface ManagedFields {
+  readonly manager?: string;
+  readonly operation?: string;
+  readonly apiVersion?: string;
+  readonly subresource?: string;
+  readonly fieldsType?: string;
+  readonly fieldsV1?: Readonly<Record<string, unknown>>;
 }
 
 export interface OwnerReference {
@@ -30,6 +42,8 @@ export interface ObjectMeta {
   readonly annotations?: Readonly<Record<string, string>>;
   readonly finalizers?: readonly string[];
   readonly ownerReferences?: readonly OwnerReference[];
+  /** Present only in the reply to a call that asked for it. */
+  readonly managedFields?: readonly ManagedFields[];
 }
 
 /** An object as the API server returns it. Everything outside `metadata` is unchecked until a schema parses it. */
@@ -82,7 +96,17 @@ export type JsonPatchOperation =
   | { readonly op: 'add' | 'replace' | 'test'; readonly path: string; readonly value: unknown }
   | { readonly op: 'remove'; readonly path: string };
 
-export interface PatchOptions extends CallOptions {
+export interface ReadOptions extends CallOptions {
+  /** Keep `metadata.managedFields` in the reply. It is dropped by default, to save memory. */
+  readonly managedFields?: boolean | undefined;
+}
+
+export interface WriteOptions extends ReadOptions {
+  /** Send the object with server-side apply as this field manager, which wins conflicts. It implies `managedFields`. */
+  readonly applyAs?: string | undefined;
+}
+
+export interface PatchOptions extends WriteOptions {
   readonly subresource?: 'status';
 }
 
@@ -93,7 +117,7 @@ export interface PatchOptions extends CallOptions {
  */
 export interface KubeClient {
   /** `undefined` only when the server says that this object does not exist. */
-  readonly get: (type: ResourceType, key: ObjectKey, options?: CallOptions) => Promise<KubeObject | undefined>;
+  readonly get: (type: ResourceType, key: ObjectKey, options?: ReadOptions) => Promise<KubeObject | undefined>;
   readonly list: (type: ResourceType, options?: ListOptions) => Promise<Page>;
   /**
    * Resolves when the server ends the watch. Rejects on an error event such as 410, on a broken connection, and when
@@ -108,7 +132,7 @@ export interface KubeClient {
     type: ResourceType,
     namespace: string | undefined,
     object: object,
-    options?: CallOptions,
+    options?: WriteOptions,
   ) => Promise<KubeObject>;
   /** An array is sent as a JSON Patch, anything else as a merge patch. */
   readonly patch: (
@@ -121,7 +145,11 @@ export interface KubeClient {
   readonly delete: (
     type: ResourceType,
     key: ObjectKey,
-    options?: CallOptions & { readonly uid?: string; readonly resourceVersion?: string },
+    options?: CallOptions & {
+      readonly uid?: string;
+      readonly resourceVersion?: string;
+      readonly propagationPolicy?: 'Background';
+    },
   ) => Promise<void>;
   /** Closes the kept-alive connections. */
   readonly close: () => Promise<void>;

@@ -1,5 +1,6 @@
 import { qualifiedName } from '../kubernetes/resources.ts';
 import type { Definition, Kind, PrinterColumn } from '../api/kind.ts';
+import { outputsOf } from '../api/outputs.ts';
 import type { StructuralSchema } from './structural-schema.ts';
 import { PRESERVED, structuralSchemaOf, withProperties } from './structural-schema.ts';
 
@@ -9,7 +10,7 @@ export interface CustomResourceDefinition {
   readonly metadata: { readonly name: string };
   readonly spec: {
     readonly group: string;
-    readonly scope: 'Namespaced';
+    readonly scope: 'Namespaced' | 'Cluster';
     readonly names: Readonly<Record<string, string | readonly string[]>>;
     readonly versions: readonly {
       readonly name: string;
@@ -91,7 +92,7 @@ export function crdOf(definition: Definition): CustomResourceDefinition {
     metadata: { name: qualifiedName(type) },
     spec: {
       group: type.group,
-      scope: 'Namespaced',
+      scope: type.scope ?? 'Namespaced',
       names: {
         kind: type.kind,
         listKind: `${type.kind}List`,
@@ -128,6 +129,6 @@ export function crdOf(definition: Definition): CustomResourceDefinition {
 
 /** Every CRD that these kinds need: their own, and those of their outputs. */
 export function crdsOf(kinds: readonly Kind[]): CustomResourceDefinition[] {
-  const definitions = kinds.flatMap((kind) => (kind.outputs?.definition ? [kind, kind.outputs.definition] : [kind]));
+  const definitions = kinds.flatMap((kind) => [kind, ...outputsOf(kind).flatMap(({ definition }) => definition ?? [])]);
   return [...new Set(definitions)].map(crdOf);
 }

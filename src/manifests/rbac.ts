@@ -1,6 +1,7 @@
-import { customResourceDefinitions, events, qualifiedName, secrets } from '../kubernetes/resources.ts';
+import { customResourceDefinitions, events, isClusterScoped, qualifiedName, secrets } from '../kubernetes/resources.ts';
 import type { ResourceType } from '../kubernetes/types.ts';
 import type { Kind } from '../api/kind.ts';
+import { outputsOf } from '../api/outputs.ts';
 
 export interface PolicyRule {
   readonly apiGroups: readonly string[];
@@ -12,7 +13,10 @@ export interface PolicyRule {
 export interface Rights {
   /** Needed wherever the kinds' objects live: in a ClusterRole, or in a Role for each namespace. */
   readonly namespaced: readonly PolicyRule[];
-  /** Lets the operator see that a CRD is being deleted, and keep the resources of the objects that go with it. */
+  /**
+   * For cluster-scoped types, and to see that a CRD is being deleted, so that the resources of the objects that go with
+   * it are kept.
+   */
   readonly clusterWide: readonly PolicyRule[];
 }
 
@@ -20,17 +24,18 @@ const READ = ['get', 'list', 'watch'];
 const VERBS = [...READ, 'create', 'patch', 'delete'];
 
 interface Grant {
-  readonly type: Pick<ResourceType, 'group' | 'plural'>;
+  readonly type: ResourceType;
   readonly verbs: readonly string[];
 }
 
-function grantsOf({ type, readsSecrets, outputs }: Kind): Grant[] {
+function grantsOf(kind: Kind): Grant[] {
+  const { type, readsSecrets } = kind;
   return [
     { type, verbs: [...READ, 'patch'] },
-    { type: { group: type.group, plural: `${type.plural}/status` }, verbs: ['patch'] },
+    { type: { ...type, plural: `${type.plural}/status` }, verbs: ['patch'] },
     { type: events, verbs: ['create', 'patch'] },
     ...(readsSecrets ? [{ type: secrets, verbs: READ }] : []),
-    ...(outputs ? [{ type: outputs.type, verbs: VERBS }] : []),
+    ...outputsOf(kind).map((outputs) => ({ type: outputs.type, verbs: VERBS })),
   ];
 }
 
@@ -50,9 +55,11 @@ function rulesOf(grants: readonly Grant[]): PolicyRule[] {
 
 /** The rights that running these kinds takes, beside those on the Lease and on the namespace `kube-system`. */
 export function rightsOf(kinds: readonly Kind[]): Rights {
+  const grants = kinds.flatMap(grantsOf);
   return {
-    namespaced: rulesOf(kinds.flatMap(grantsOf)),
+    namespaced: rulesOf(grants.filter(({ type }) => !isClusterScoped(type))),
     clusterWide: [
+      ...rulesOf(grants.filter(({ type }) => isClusterScoped(type))),
       {
         apiGroups: [customResourceDefinitions.group],
         resources: [customResourceDefinitions.plural],

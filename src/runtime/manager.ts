@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { type Logger, pino } from 'pino';
 import { isKubeError, messageOf } from '../kubernetes/errors.ts';
 import { createEventRecorder, type EventRecorder } from '../kubernetes/events.ts';
-import { qualifiedName } from '../kubernetes/resources.ts';
+import { isClusterScoped, qualifiedName } from '../kubernetes/resources.ts';
 import type { KubeClient, ObjectMeta, ResourceType } from '../kubernetes/types.ts';
 import type { Activity } from './activity.ts';
 import type { Provider } from '../api/provider.ts';
@@ -19,6 +19,7 @@ import { KeyedMutex } from './http/keyed-mutex.ts';
 import { ProviderSession } from './http/session.ts';
 import { WorkQueue } from './supervisor/work-queue.ts';
 import type { Kind } from '../api/kind.ts';
+import { outputsOf } from '../api/outputs.ts';
 import { defaultTiming, type OperatorOptions, type Timing } from './options.ts';
 import { parseSelector } from './selector.ts';
 
@@ -183,6 +184,11 @@ export class Manager {
   #serve(kind: Kind): void {
     const { provider, type } = kind;
     if (this.kinds.has(type.kind)) throw new Error(`Two of the operator's kinds are named ${type.kind}`);
+    const outputTypes = outputsOf(kind).map((outputs) => qualifiedName(outputs.type));
+    const repeated = outputTypes.find((name, index) => outputTypes.indexOf(name) !== index);
+    if (repeated) throw new Error(`${type.kind} declares ${repeated} as outputs twice. List them all in one entry.`);
+    if (isClusterScoped(type) && this.#watching.namespaces)
+      this.log.warn(`${type.kind} is cluster-scoped, so an operator that is given namespaces only reads its objects.`);
     const session =
       this.sessions.get(provider) ??
       new ProviderSession(provider, this.options.settings?.[provider.name], {

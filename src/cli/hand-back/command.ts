@@ -6,6 +6,7 @@ import { addConnectionFlags, type ConnectionOptions } from '../connection.ts';
 import { addLogFlag } from '../logging.ts';
 import { painterFor } from '../terminal.ts';
 import { parseText } from '../values.ts';
+import { describeKey } from '../../kubernetes/resources.ts';
 import type { Plan } from './plan.ts';
 import { heldLeases, reclaimedObject } from './running.ts';
 import { changesOf, takeSteps } from './steps.ts';
@@ -63,7 +64,7 @@ async function handBack(cli: Cli, { kube }: ConnectionOptions, plan: Plan, flags
   });
   const reclaimed = await reclaimedObject(kube, steps);
   if (reclaimed) {
-    const which = `${reclaimed.kind} ${reclaimed.metadata.namespace}/${reclaimed.metadata.name}`;
+    const which = `${reclaimed.kind} ${describeKey(reclaimed.metadata)}`;
     throw new Exit(1, `The operator is still running: it has taken ${which} again. Stop it, and run this again.`);
   }
   print(`${objects(steps.length)} changed. Another operator can take over now.\n`);

@@ -1,12 +1,13 @@
 import type { Lookups, Readable, Referent } from '../../api/context.ts';
 import type { Kind } from '../../api/kind.ts';
+import { namespaceFor } from '../../kubernetes/resources.ts';
 import type { KubeObject, ObjectKey } from '../../kubernetes/types.ts';
 import { isReady } from '../../runtime/cache/cached-object.ts';
 
 /** The objects of one kind, by `namespace/name`. */
 export type Objects = ReadonlyMap<string, KubeObject>;
 
-export const keyOf = ({ namespace, name }: ObjectKey): string => `${namespace}/${name}`;
+export const keyOf = ({ namespace = '', name }: ObjectKey): string => `${namespace}/${name}`;
 
 /** Lookups among the listed objects, for a policy that depends on another object. */
 export function lookupsIn(listed: ReadonlyMap<Kind, Objects>, namespace: string | undefined): Lookups {
@@ -19,7 +20,11 @@ export function lookupsIn(listed: ReadonlyMap<Kind, Objects>, namespace: string 
   }
   const find: Lookups['find'] = (readable, key) => {
     const kind = kindOf(readable);
-    const object = kind && listed.get(kind)?.get(keyOf({ name: key.name, namespace: key.namespace ?? namespace }));
+    const object =
+      kind &&
+      listed
+        .get(kind)
+        ?.get(keyOf({ name: key.name, namespace: namespaceFor(kind.type, key.namespace ?? namespace ?? '') }));
     return kind && object && referent(readable, kind, object);
   };
   return {

@@ -1,9 +1,11 @@
 import { type Fields, fieldsOf } from '../../api/json.ts';
 import type { Kind } from '../../api/kind.ts';
+import type { AnyOutputs } from '../../api/outputs.ts';
 import type { KubeObject } from '../../kubernetes/types.ts';
 import { conditionsOf, finalizerOf } from '../../runtime/cache/cached-object.ts';
-import { OWNER } from '../../runtime/cache/metadata-cache.ts';
+import { APPLIED } from '../../runtime/outputs/desired.ts';
 import { wantedMetadata } from '../../runtime/outputs/metadata.ts';
+import { OWNER } from '../../runtime/outputs/owner.ts';
 import { RECORD } from '../../runtime/record/record.ts';
 
 /** A merge patch of `metadata` or of `status`, with a phrase for each change in it. */
@@ -66,11 +68,16 @@ export function objectPatch(kind: Kind, object: KubeObject, settings: unknown): 
   );
 }
 
-/** Removes the owner annotation, and corrects the owner references and finalizers that earlier releases wrote. */
-export function outputPatch(kind: Kind, owner: KubeObject | undefined, output: KubeObject): Patch {
-  const annotations = annotationPatch(output, { [OWNER]: undefined });
+/** Removes our annotations, and corrects the owner references and finalizers that earlier releases wrote. */
+export function outputPatch(
+  kind: Kind,
+  declared: AnyOutputs,
+  owner: KubeObject | undefined,
+  output: KubeObject,
+): Patch {
+  const annotations = annotationPatch(output, { [OWNER]: undefined, [APPLIED]: undefined });
   if (owner === undefined) return annotations;
-  const { ownerReferences, finalizers } = wantedMetadata(kind, owner, output.metadata);
+  const { ownerReferences, finalizers } = wantedMetadata(kind, declared, owner, output.metadata);
   const losesReference = ownerReferences.length < (output.metadata.ownerReferences?.length ?? 0);
   const references = { fields: { ownerReferences }, changes: ['remove the owner reference'] };
   return combined(annotations, finalizerPatch(output, finalizers), ...(losesReference ? [references] : []));

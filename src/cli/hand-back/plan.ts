@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Kind } from '../../api/kind.ts';
+import { type AnyOutputs, outputsOf } from '../../api/outputs.ts';
 import { messageOf } from '../../kubernetes/errors.ts';
-import { secrets } from '../../kubernetes/resources.ts';
+import { isClusterScoped, secrets } from '../../kubernetes/resources.ts';
 import type { KubeObject } from '../../kubernetes/types.ts';
 import { NOT_OBSERVED } from '../../manifests/crd.ts';
-import { OWNER } from '../../runtime/cache/metadata-cache.ts';
+import { ownerKeyOf } from '../../runtime/outputs/owner.ts';
 import { RECORD } from '../../runtime/record/record.ts';
 import { parseSelector } from '../../runtime/selector.ts';
 import type { ConnectionOptions } from '../connection.ts';
@@ -26,40 +27,46 @@ export interface Plan {
 const asStored = (object: KubeObject): KubeObject =>
   isDeepStrictEqual(object.status, { observedGeneration: NOT_OBSERVED }) ? { ...object, status: undefined } : object;
 
+/** An output, and the entry of its kind that declares its type. */
+interface Found {
+  readonly declared: AnyOutputs;
+  readonly output: KubeObject;
+}
+
 /** The kind's outputs, by the key of the object that they belong to. That object may be gone. */
-async function outputsOf(
-  connection: ConnectionOptions,
+async function findOutputs(
+  { kube, namespaces }: ConnectionOptions,
   kind: Kind,
   objects: Objects,
-): Promise<Map<string, KubeObject[]>> {
-  const byOwner = new Map<string, KubeObject[]>();
-  const { outputs } = kind;
-  if (outputs === undefined) return byOwner;
-  const inheritors = new Map(
-    [...objects.values()].flatMap((object) =>
-      (outputs.inherited?.(object) ?? []).map((name) => [keyOf({ ...object.metadata, name }), object.metadata.name]),
-    ),
-  );
-  const scope = { namespaces: connection.namespaces, metadataOnly: outputs.type.kind === secrets.kind };
-  for (const output of await listObjects(connection.kube, outputs.type, scope)) {
-    const { namespace, annotations } = output.metadata;
-    const [ownerKind = kind.type.kind, name = inheritors.get(keyOf(output.metadata))] =
-      annotations?.[OWNER]?.split('/') ?? [];
-    if (ownerKind !== kind.type.kind || name === undefined) continue;
-    const owner = keyOf({ namespace, name });
-    byOwner.set(owner, [...(byOwner.get(owner) ?? []), output]);
+): Promise<Map<string, Found[]>> {
+  const byOwner = new Map<string, Found[]>();
+  for (const declared of outputsOf(kind)) {
+    const inheritors = new Map(
+      [...objects.values()].flatMap((object) =>
+        (declared.inherited?.(object) ?? []).map((name) => [keyOf({ ...object.metadata, name }), object.metadata.name]),
+      ),
+    );
+    const scope = { namespaces, metadataOnly: declared.type.kind === secrets.kind };
+    for (const output of await listObjects(kube, declared.type, scope)) {
+      const { metadata } = output;
+      const [ownerKind = kind.type.kind, namespace = metadata.namespace, name = inheritors.get(keyOf(metadata))] =
+        ownerKeyOf(metadata)?.split('/') ?? [];
+      // An owner in a namespace that was not listed is not gone, and its operator may go on running.
+      const isListed = namespaces?.includes(namespace ?? '') ?? true;
+      if (ownerKind !== kind.type.kind || name === undefined || !isListed) continue;
+      const owner = keyOf({ namespace, name });
+      byOwner.set(owner, [...(byOwner.get(owner) ?? []), { declared, output }]);
+    }
   }
   return byOwner;
 }
 
-function outputStep(kind: Kind, owner: KubeObject | undefined, output: KubeObject): Step[] {
-  const { outputs } = kind;
-  if (outputs === undefined) return [];
+function outputStep(kind: Kind, owner: KubeObject | undefined, { declared, output }: Found): Step {
   // An earlier object of the same name had another uid, and its outputs are not this one's.
-  const isOwned = owner !== undefined && (outputs.inherited?.(owner).includes(output.metadata.name) ?? true);
-  const deletes = outputs.boundToUid === true && !isOwned;
-  const metadata = deletes ? releasePatch(kind, output) : outputPatch(kind, owner, output);
-  return [{ type: outputs.type, object: output, metadata, deletes, risks: [] }];
+  const isOwned = owner !== undefined && (declared.inherited?.(owner).includes(output.metadata.name) ?? true);
+  const deletes = declared.boundToUid === true && !isOwned;
+  const metadata = deletes ? releasePatch(kind, output) : outputPatch(kind, declared, owner, output);
+  return { type: declared.type, object: output, metadata, deletes, risks: [] };
 }
 
 /** Works out what undoes this operator's additions, and what speaks against it. It changes nothing. */
@@ -68,7 +75,8 @@ export async function planHandBack(connection: ConnectionOptions, providers: Pro
   const isSelected = parseSelector(selector);
   const listed = new Map<Kind, Objects>();
   for (const kind of kinds) {
-    const objects = await listObjects(kube, kind.type, { namespaces });
+    // An operator that is given namespaces manages no cluster-scoped object.
+    const objects = namespaces && isClusterScoped(kind.type) ? [] : await listObjects(kube, kind.type, { namespaces });
     listed.set(kind, new Map(objects.map((object) => [keyOf(object.metadata), asStored(object)])));
   }
 
@@ -79,7 +87,7 @@ export async function planHandBack(connection: ConnectionOptions, providers: Pro
   for (const [kind, objects] of [...listed].toReversed()) {
     const { type, conventions } = kind;
     const settings = providers.settingsOf(kind);
-    const outputs = await outputsOf(connection, kind, objects);
+    const outputs = await findOutputs(connection, kind, objects);
     const selected = [...objects.values()].filter(({ metadata }) => isSelected(metadata.labels));
     const chosen = new Set(selected.filter((object) => conventions?.handles?.(object, settings) ?? true));
     if (selected.some((object) => !chosen.has(object) && object.metadata.annotations?.[RECORD] !== undefined)) {
@@ -91,7 +99,7 @@ export async function planHandBack(connection: ConnectionOptions, providers: Pro
 
     for (const [key, owned] of outputs) {
       const owner = objects.get(key);
-      if (!owner || chosen.has(owner)) outputSteps.push(...owned.flatMap((output) => outputStep(kind, owner, output)));
+      if (!owner || chosen.has(owner)) outputSteps.push(...owned.map((found) => outputStep(kind, owner, found)));
     }
     const unread: unknown[] = [];
     const stepFor = async (object: KubeObject): Promise<Step> => {
@@ -100,7 +108,12 @@ export async function planHandBack(connection: ConnectionOptions, providers: Pro
         unread.push(error);
         return undefined;
       });
-      const risks = risksOf(kind, object, policy, outputs.get(keyOf(object.metadata)) ?? []);
+      const risks = risksOf(
+        kind,
+        object,
+        policy,
+        outputs.get(keyOf(object.metadata))?.map(({ output }) => output) ?? [],
+      );
       return {
         type,
         object,

@@ -1,3 +1,4 @@
+import { describeKey } from '../../kubernetes/resources.ts';
 import { type Paint, printable } from '../../terminal-text.ts';
 
 /** One object or output, as it is printed. */
@@ -11,7 +12,7 @@ export interface Entry {
 
 export function entriesAsText(entries: readonly Entry[], paint: Paint): string {
   const lines = entries.flatMap(({ kind, namespace, name, changes, risks }) => [
-    printable(`${kind} ${namespace}/${name}`),
+    printable(`${kind} ${describeKey({ namespace, name })}`),
     ...changes.map((change) => `  - ${printable(change)}`),
     ...risks.map((risk) => paint('red', `  ! ${printable(risk)}`)),
   ]);

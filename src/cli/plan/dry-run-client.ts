@@ -11,6 +11,8 @@ import type { Manifest } from './manifests.ts';
 export interface OutputWrite {
   readonly verb: 'create' | 'update' | 'delete';
   readonly kind: string;
+  /** Absent if the output is cluster-scoped. */
+  readonly namespace?: string | undefined;
   readonly name: string;
 }
 
@@ -54,7 +56,7 @@ function applied(manifest: Placed, live: KubeObject | undefined): KubeObject {
       creationTimestamp: new Date().toISOString(),
       ...live?.metadata,
       name: metadata.name,
-      namespace: manifest.namespace,
+      ...(manifest.namespace !== '' && { namespace: manifest.namespace }),
       labels: { ...live?.metadata.labels, ...metadata.labels },
       annotations: { ...live?.metadata.annotations, ...annotations },
       generation: (live?.metadata.generation ?? 0) + (isSame ? 0 : 1),
@@ -134,7 +136,8 @@ export class DryRunClient implements KubeClient {
 
   readonly patch: KubeClient['patch'] = (type, key, patch, options) => {
     const before = this.#objects.get(keyOf(type, key));
-    if (!before || isList(patch)) return Promise.resolve(this.#noteOutput('update', type, key, options?.signal));
+    if (!before || isList(patch) || options?.applyAs)
+      return Promise.resolve(this.#noteOutput('update', type, key, options?.signal));
     const { metadata, ...rest } = merged(before, patch);
     // A merge can only have added or removed the fields that the runtime's own patches name.
     const after = { ...rest, metadata } as KubeObject;
@@ -157,7 +160,10 @@ export class DryRunClient implements KubeClient {
   ): KubeObject {
     const { kind } = type;
     if (signal) {
-      this.outputWrites.set(signal, [...(this.outputWrites.get(signal) ?? []), { verb, kind, name: key.name }]);
+      const write = { verb, kind, namespace: key.namespace || undefined, name: key.name };
+      // One change to an output may take two writes. The last of them says what happens to it.
+      const others = this.outputWrites.get(signal)?.filter((each) => !sameJson({ ...each, verb }, write)) ?? [];
+      this.outputWrites.set(signal, [...others, write]);
     }
     const metadata = { name: key.name, namespace: key.namespace, uid: '', resourceVersion: '0', creationTimestamp: '' };
     return { apiVersion: apiVersionOf(type), kind, metadata };

@@ -58,7 +58,7 @@ function actionOf(snapshot: LifecycleSnapshot): Action {
     if (snapshot.hasTag('creating')) return 'create';
     return snapshot.hasTag('deleting') && resolved?.deleting ? 'delete' : 'update';
   }
-  if (cause?.reason === 'UnsupportedFields' || cause?.reason === 'Drifted') return 'none';
+  if (['UnsupportedFields', 'Drifted', 'OutputNotReady'].includes(cause?.reason ?? '')) return 'none';
   const action = actionsAtRest.find(([tag]) => snapshot.hasTag(tag))?.[1] ?? 'wait';
   const wouldCreateLater = observed !== undefined && !observed.found && cause?.failed === undefined;
   return action === 'wait' && wouldCreateLater ? 'create' : action;

@@ -1,4 +1,4 @@
-import { apiVersionOf, secrets } from '../../kubernetes/resources.ts';
+import { apiVersionOf, namespaceFor, secrets } from '../../kubernetes/resources.ts';
 import type { ResourceType } from '../../kubernetes/types.ts';
 import { indexKey } from '../../runtime/cache/dependency-index.ts';
 import { type ReadOptions, readManifests } from './files.ts';
@@ -48,7 +48,8 @@ export async function selectManifests(
 
   const manifests = new Map<string, Placed>();
   for (const { source, object } of found) {
-    const placed = { source, object, namespace: object.metadata.namespace || namespace };
+    const type = types.find(({ kind }) => kind === object.kind) ?? secrets;
+    const placed = { source, object, namespace: namespaceFor(type, object.metadata.namespace || namespace) };
     const key = indexKey.object(object.kind, placed.namespace, object.metadata.name);
     const earlier = manifests.get(key);
     if (earlier) warnings.push(`${source}: ${key.replace('/', ' ')} replaces the one at ${earlier.source}`);

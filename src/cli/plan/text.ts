@@ -1,4 +1,5 @@
 import { type Colour, type Paint, printable } from '../../terminal-text.ts';
+import { describeKey } from '../../kubernetes/resources.ts';
 import type { Change } from '../../api/observation.ts';
 import type { PlannedObject } from './plan.ts';
 import type { Action } from './dry-run.ts';
@@ -38,9 +39,12 @@ export function planAsText(plan: readonly PlannedObject[], paint: Paint): string
         ...(message === undefined ? [] : [`${reason}: ${message}`]),
         ...changes.map((change) => lineOf(action, change)),
         ...unapplied.map((field) => `${field}: not applied, since it is mistyped or not implemented`),
-        ...outputs.map((output) => `${output.verb} ${output.kind} ${output.name}`),
+        ...outputs.map(
+          (output) =>
+            `${output.verb} ${output.kind} ${output.namespace === namespace ? output.name : describeKey(output)}`,
+        ),
       ];
-      const title = paint(colour, printable(`${sign} ${kind} ${namespace}/${name} ${what}`));
+      const title = paint(colour, printable(`${sign} ${kind} ${describeKey({ namespace, name })} ${what}`));
       const origin = source === undefined ? '' : paint('dim', printable(` (${source})`));
       return `${[title + origin, ...details.map((line) => `    ${printable(line)}`)].join('\n')}\n\n`;
     });

@@ -1,10 +1,9 @@
+import { describeObject } from '../../../machines/decisions/identity.ts';
 import { type Paint, printable } from '../../terminal-text.ts';
 import { childrenIn, type ObjectStatus } from './tree.ts';
 import type { Unserved } from './unserved.ts';
 
 const DELETIONS_NAMED = 5;
-
-const label = (key: string): string => key.replace('/', ' ');
 
 /** The last lines. The count of Ready objects never stands alone while there are objects that it leaves out. */
 function summary(count: string, { unserved, unservedError }: Unserved, paint: Paint): string {
@@ -49,13 +48,13 @@ export function treeAsText(statuses: readonly ObjectStatus[], others: Unserved, 
     const { key, state, ready, reason, message, rootCause } = item;
     const below = children.get(key) ?? [];
     const colour = ready ? 'green' : ['Stalled', 'Retrying', 'Missing'].includes(state) ? 'red' : 'yellow';
-    lines.push(`${lead}${printable(label(key))}  ${paint(colour, printable(ready ? 'Ready' : state))}`);
+    lines.push(`${lead}${printable(describeObject(key))}  ${paint(colour, printable(ready ? 'Ready' : state))}`);
     const note = (line: string): number =>
       lines.push(`${indent}${below.length > 0 ? '│' : ' '}   ${paint('dim', printable(line))}`);
     if (!ready && (reason ?? message)) note([reason, message].filter(Boolean).join(': '));
     if (rootCause !== undefined && rootCause !== key) {
       const why = byKey.get(rootCause)?.message;
-      note(`Root cause: ${label(rootCause)}${why === undefined ? '' : `: ${why}`}`);
+      note(`Root cause: ${describeObject(rootCause)}${why === undefined ? '' : `: ${why}`}`);
     }
     below.forEach((child, index) => {
       const isLast = index === below.length - 1;

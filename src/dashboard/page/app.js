@@ -46,7 +46,10 @@ function showFilters({ kinds, namespaces, counts }) {
 function showList({ rows, total, page, pages }) {
   const lines = rows.map(({ key, kind, namespace, name, state, message }) => {
     const title = link(key, { object: key }, name, viewParameters().get('object') === key);
-    const about = [element('small', {}, `${kind} in ${namespace}`), message && element('small', {}, message)];
+    const about = [
+      element('small', {}, namespace ? `${kind} in ${namespace}` : kind),
+      message && element('small', {}, message),
+    ];
     return element('tr', {}, element('td', {}, title, ...about), element('td', {}, pill(state)));
   });
   update(byId('rows'), lines);

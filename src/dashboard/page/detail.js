@@ -73,7 +73,7 @@ export async function detailOf(key, detail, now) {
   ];
   return [
     close,
-    element('h2', {}, name, element('small', {}, `${kind} in ${namespace}`)),
+    element('h2', {}, name, element('small', {}, namespace ? `${kind} in ${namespace}` : kind)),
     element('p', {}, pill(state), ' ', explained(cause)),
     element('p', { class: 'quiet' }, looks.filter(Boolean).join(' ')),
     table(

@@ -98,6 +98,7 @@ export function defineNetrisKind<Spec, Item extends Row>(resource: Resource<Spec
       // netris-operator deletes nothing in Netris for an object whose Meta has gone first.
       boundToUid: true,
       finalizer: resource.meta.hasFinalizer,
+      exclusive: true,
       bestEffort: true,
       inherited: ({ metadata }) => [metadata.uid],
       wanted(context, { row }) {

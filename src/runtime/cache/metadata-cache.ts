@@ -1,12 +1,16 @@
 import type { KubeClient, KubeObject, ObjectKey, ResourceType } from '../../kubernetes/types.ts';
 import { Failure } from '../../api/failure.ts';
-import { WatchScope, type WatchScopeOptions } from './watch-scope.ts';
+import { ownerKeyOf } from '../outputs/owner.ts';
+import { type SyncState, WatchScope, type WatchScopeOptions } from './watch-scope.ts';
 import { FreshRead } from './fresh-read.ts';
 import { Multimap } from './multimap.ts';
 import { type DependencyIndex, indexKey } from './dependency-index.ts';
 
-/** On an output: its owner in the same namespace, as `Kind/name`. A name survives a restore, where a uid would not. */
-export const OWNER = 'stateward.dev/owner';
+/** Names an object. The namespace is empty for a cluster-scoped one. */
+export interface PlacedKey {
+  readonly namespace: string;
+  readonly name: string;
+}
 
 const SWEEP_MS = 60_000;
 /** Stands in for the resourceVersion of an object that does not exist. */
@@ -55,8 +59,9 @@ export class MetadataCache {
       ...settings,
       type,
       metadataOnly: true,
-      onObject: ({ metadata: { namespace = '', name, annotations, resourceVersion } }) => {
-        this.#indexOwner(namespace, name, annotations?.[OWNER]);
+      onObject: ({ metadata }) => {
+        const { namespace = '', name, resourceVersion } = metadata;
+        this.#indexOwner(namespace, name, ownerKeyOf(metadata));
         this.#changed(this.#keyOf(namespace, name), resourceVersion);
       },
       onGone: ({ namespace = '', name }) => {
@@ -78,15 +83,21 @@ export class MetadataCache {
     });
   }
 
-  /** Resolves to false when the type has no CRD. */
-  async synced(namespace: string): Promise<boolean> {
+  /** Waits until the objects of a namespace have been listed, or cannot be. */
+  async listed(namespace: string): Promise<SyncState> {
     for (;;) {
       this.#signal.throwIfAborted();
       const syncState = this.#watchScope.syncStateIn(namespace);
-      if (typeof syncState === 'object') throw Failure.wait(syncState.denied, { reason: 'Forbidden' });
-      if (syncState !== 'listing') return syncState === 'synced';
+      if (syncState !== 'listing') return syncState;
       await new Promise<void>((resolve) => this.#waiting.push(resolve));
     }
+  }
+
+  /** Resolves to false when the type has no CRD, and throws when its objects may not be listed. */
+  async synced(namespace: string): Promise<boolean> {
+    const syncState = await this.listed(namespace);
+    if (typeof syncState === 'object') throw Failure.wait(syncState.denied, { reason: 'Forbidden' });
+    return syncState === 'synced';
   }
 
   /** A later change wakes the reader. */
@@ -98,7 +109,7 @@ export class MetadataCache {
     if (known) return known.object;
     const fetching: Fetched = {
       key: { namespace, name },
-      object: this.#client.get(this.#type, { namespace, name }, { signal: this.#signal }),
+      object: this.#client.get(this.#type, { namespace, name }, { signal: this.#signal, managedFields: true }),
     };
     this.#fetched.set(key, fetching);
     try {
@@ -127,25 +138,27 @@ export class MetadataCache {
     const known = this.#lists.get(key);
     if (known) return known;
     const list = this.#client
-      .list(this.#type, { namespace, labelSelector, signal: this.#signal })
+      .list(this.#type, { namespace: namespace || undefined, labelSelector, signal: this.#signal })
       .then(({ items }) => items);
     this.#lists.set(key, list);
     list.catch(() => this.#lists.delete(key));
     return list;
   }
 
-  /** The names of the outputs that carry this owner's mark. */
-  ownedBy(namespace: string, owner: string): readonly string[] {
-    return [...this.#owned.get(`${namespace}/${owner}`)];
+  /** The outputs that name the object with this key as their owner. */
+  ownedBy(owner: string): readonly PlacedKey[] {
+    return [...this.#owned.get(owner)].map((key) => {
+      const [namespace = '', name = ''] = key.split('/');
+      return { namespace, name };
+    });
   }
 
   /** Runs a write, which returns the object that it left. It wakes the object's readers, except the writer. */
-  async write(
-    namespace: string,
-    name: string,
+  async write<Left extends KubeObject | undefined>(
+    { namespace, name }: PlacedKey,
     writer: string,
-    call: () => Promise<KubeObject | undefined>,
-  ): Promise<void> {
+    call: () => Promise<Left>,
+  ): Promise<Left> {
     const key = this.#keyOf(namespace, name);
     this.#writing.set(key, undefined);
     this.#fetched.delete(key);
@@ -154,8 +167,9 @@ export class MetadataCache {
       const object = await call();
       version = versionOf(object);
       if (object) this.#fetched.set(key, { key: { namespace, name }, object: Promise.resolve(object), version });
-      this.#indexOwner(namespace, name, object?.metadata.annotations?.[OWNER]);
+      this.#indexOwner(namespace, name, object && ownerKeyOf(object.metadata));
       this.#dependencies.wake(key, writer);
+      return object;
     } finally {
       const watched = this.#writing.get(key);
       this.#writing.delete(key);
@@ -179,9 +193,9 @@ export class MetadataCache {
     const key = `${namespace}/${name}`;
     const before = this.#ownerOf.get(key);
     if (before === owner) return;
-    if (before !== undefined) this.#owned.delete(`${namespace}/${before}`, name);
+    if (before !== undefined) this.#owned.delete(before, key);
     if (owner === undefined) return void this.#ownerOf.delete(key);
     this.#ownerOf.set(key, owner);
-    this.#owned.add(`${namespace}/${owner}`, name);
+    this.#owned.add(owner, key);
   }
 }

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { type Informer, type InformerOptions, startInformer } from '../../kubernetes/informer.ts';
-import { qualifiedName } from '../../kubernetes/resources.ts';
+import { isClusterScoped, qualifiedName } from '../../kubernetes/resources.ts';
 import type { KubeClient, ResourceType } from '../../kubernetes/types.ts';
 
 export interface WatchScopeOptions extends Pick<InformerOptions, 'onObject' | 'onGone' | 'watchTimeoutSeconds'> {
@@ -33,7 +33,7 @@ export class WatchScope {
   #stopped = false;
 
   constructor(options: WatchScopeOptions) {
-    this.#options = options;
+    this.#options = isClusterScoped(options.type) ? { ...options, namespaces: undefined } : options;
   }
 
   start(): void {

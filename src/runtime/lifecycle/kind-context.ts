@@ -3,6 +3,8 @@ import { sameLocation } from '../../../machines/decisions/identity.ts';
 import type { LifecycleContext } from '../../../machines/lifecycle.types.ts';
 import type { BaseContext, Connection } from '../../api/context.ts';
 import { digest } from '../../api/json.ts';
+import { outputsOf } from '../../api/outputs.ts';
+import { namespaceFor, qualifiedName } from '../../kubernetes/resources.ts';
 import { mayAffect } from '../cache/access.ts';
 import type { ParsedTarget } from '../cache/cached-object.ts';
 import { indexKey } from '../cache/dependency-index.ts';
@@ -70,9 +72,12 @@ export function resourceContext(object: ObjectRuntime, { parsedTarget, client, c
       );
       return peers.map((it) => it.referent);
     },
-    readOutput: async (name) => {
-      if (!kind.outputs) throw new TypeError(`${kind.type.kind} has no outputs to read`);
-      return manager.metadataCache(kind.outputs.type).read(cached.metadata.namespace, name, cached.uid);
+    readOutput: async (name, where) => {
+      const wanted = where?.type && qualifiedName(where.type);
+      const declared = outputsOf(kind).find(({ type }) => wanted === undefined || qualifiedName(type) === wanted);
+      if (!declared) throw new TypeError(`${kind.type.kind} has no ${wanted ?? 'outputs'} to read`);
+      const namespace = namespaceFor(declared.type, where?.namespace || cached.metadata.namespace);
+      return manager.metadataCache(declared.type).read(namespace, name, cached.uid);
     },
     exclusively: (key, work) => manager.locks.run(`${kind.provider.name} ${key}`, work),
     run: (chart, input) => runProcedure(object, chart, input),

@@ -1,6 +1,6 @@
 /** A kind's reads of other objects and of Secrets. Each makes a later change wake the object that asked. */
 import { z } from 'zod';
-import { secrets } from '../../kubernetes/resources.ts';
+import { describeKey, namespaceFor, secrets } from '../../kubernetes/resources.ts';
 import type { KubeObject, ObjectKey } from '../../kubernetes/types.ts';
 import type { Lookups, Readable, Referent, Secret } from '../../api/context.ts';
 import type { CachedObject } from '../cache/cached-object.ts';
@@ -37,12 +37,14 @@ export function findCached(reader: Reader, kind: string, namespace: string, name
 export function lookupsFor(reader: Reader, home: string = reader.cached.metadata.namespace): Lookups {
   // An object's spec was parsed by the schema of the kind with that name, which is the one that `Readable` carries.
   const find = <Spec>({ type }: Readable<Spec>, key: ObjectKey): Referent<Spec> | undefined =>
-    findCached(reader, type.kind, key.namespace || home, key.name)?.referent as Referent<Spec> | undefined;
+    findCached(reader, type.kind, namespaceFor(type, key.namespace || home), key.name)?.referent as
+      | Referent<Spec>
+      | undefined;
   return {
     find,
     get: (kind, key) => {
       const found = find(kind, key);
-      const name = `${kind.type.kind} ${key.namespace || home}/${key.name}`;
+      const name = `${kind.type.kind} ${describeKey({ ...key, namespace: namespaceFor(kind.type, key.namespace || home) })}`;
       if (!found) throw missing(`${name} does not exist.`);
       if (found.spec === undefined) throw missing(`${name} has an invalid spec.`);
       return { ...found, spec: found.spec };
@@ -73,6 +75,8 @@ function decode(object: KubeObject): { readonly secret: Secret; readonly values:
 
 export async function readSecret(reader: Reader, key: ObjectKey): Promise<Secret> {
   const namespace = key.namespace || reader.cached.metadata.namespace;
+  if (namespace === '')
+    throw new RuntimeFailure('stall', `Secret ${key.name} needs a namespace, because this object is cluster-scoped.`);
   const object = await reader.manager.metadataCache(secrets).read(namespace, key.name, reader.cached.uid);
   if (!object) throw missing(`Secret ${namespace}/${key.name} does not exist.`);
   const found = decoded.get(object) ?? decode(object);

@@ -1,5 +1,7 @@
 /** Follows the references between objects: from a child to its parents, and from a parent to its children. */
+import { describeObject } from '../../../machines/decisions/identity.ts';
 import type { Cause } from '../../../machines/lifecycle.types.ts';
+import { describeKey, namespaceFor } from '../../kubernetes/resources.ts';
 import { mayAffect } from '../cache/access.ts';
 import { type CachedObject, isReady } from '../cache/cached-object.ts';
 import { indexKey } from '../cache/dependency-index.ts';
@@ -16,7 +18,10 @@ function referencesOf(object: ObjectRuntime, owner: CachedObject): (Reference & 
   const session = object.manager.runtimeOf(kind).session.shared;
   return kind
     .references({ ...lookupsFor(object, metadata.namespace), spec: spec.value, metadata, session })
-    .map((reference) => ({ ...reference, namespace: reference.namespace || metadata.namespace }));
+    .map((reference) => ({
+      ...reference,
+      namespace: namespaceFor(reference.kind.type, reference.namespace || metadata.namespace),
+    }));
 }
 
 const keyOf = ({ kind, namespace, name }: Reference): string => indexKey.object(kind.type.kind, namespace, name);
@@ -38,7 +43,7 @@ export function followReferences(object: ObjectRuntime): Parents {
   const obstacles = references.map((reference): Cause | undefined => {
     const { kind, namespace, name, gates = true, blocksDeletion = true } = reference;
     const other = findCached(object, kind.type.kind, namespace, name);
-    const named = `${kind.type.kind} ${namespace}/${name}`;
+    const named = `${kind.type.kind} ${describeKey({ namespace, name })}`;
     if (other?.deleting) {
       // A parent that is being deleted stays usable by the children that it is waiting for, and takes no new ones.
       const isChild = cached.inherited || cached.record?.parents?.includes(other.key) === true;
@@ -82,7 +87,7 @@ export function childrenOf(object: ObjectRuntime): Cause | undefined {
   // That index key wakes the parent only once it is empty, and children that do not count may remain under it.
   for (const key of [...children.slice(-1), ...inherited.map((child) => child.key)])
     manager.dependencies.add(key, cached.uid);
-  const named = children.slice(0, CHILDREN_NAMED).map((key) => key.replace('/', ' '));
+  const named = children.slice(0, CHILDREN_NAMED).map(describeObject);
   if (children.length > CHILDREN_NAMED) named.push(`and ${children.length - CHILDREN_NAMED} more`);
   return {
     reason: 'InUse',

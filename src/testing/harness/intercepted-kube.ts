@@ -42,7 +42,7 @@ export function interceptKube(kube: KubeClient, interceptor: Interceptor, watche
 
   return {
     get: (type, key, options) =>
-      intercept('get', type, { ...options, name: key.name }, (signal) => kube.get(type, key, { signal })),
+      intercept('get', type, { ...options, name: key.name }, (signal) => kube.get(type, key, { ...options, signal })),
     async list(type, options) {
       const page = await intercept('list', type, { ...options }, (signal) => kube.list(type, { ...options, signal }));
       watches.noteVersion(type.kind, page.resourceVersion);
@@ -50,7 +50,7 @@ export function interceptKube(kube: KubeClient, interceptor: Interceptor, watche
     },
     create: (type, namespace, body, options) =>
       intercept('create', type, { ...options, body, name: named.safeParse(body).data?.metadata.name }, (signal, call) =>
-        kube.create(type, namespace, body, { signal }).then(keep(call)),
+        kube.create(type, namespace, body, { ...options, signal }).then(keep(call)),
       ),
     patch: (type, key, body, options) =>
       intercept('patch', type, { ...options, body, name: key.name }, (signal, call) =>

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { isKubeError } from '../../kubernetes/errors.ts';
-import { events, secrets } from '../../kubernetes/resources.ts';
+import { events, isClusterScoped, secrets } from '../../kubernetes/resources.ts';
 import type { KubeClient, KubeObject } from '../../kubernetes/types.ts';
+import { fieldsOf } from '../../api/json.ts';
 import type { Kind } from '../../api/kind.ts';
 import type { Condition, Manifest, Typed } from './objects.ts';
 import { conditionOf, describeObject, isCurrent, isReady, secretManifest, statusOf, typeOf } from './objects.ts';
@@ -23,6 +24,8 @@ export type SeenEvent = z.infer<typeof eventSchema>;
 
 const secretSchema = z.object({ data: z.record(z.string(), z.string()).default({}) });
 
+const TEST_LABEL = 'stateward.dev/test-namespace';
+
 type Wait = Pick<UntilOptions, 'timeoutMs'>;
 
 /** One test's own namespace, and what a user does in it. None of this goes through an operator's faults or logs. */
@@ -30,17 +33,23 @@ export class TestNamespace {
   readonly name: string;
   readonly kube: KubeClient;
   readonly #kinds: readonly Kind[];
+  /** Cluster-scoped objects are in no namespace. Where a kind has them, a label tells one test's objects from another's. */
+  readonly #labels: Readonly<Record<string, string>> | undefined;
   readonly #operators: TestOperator[] = [];
 
   constructor(name: string, kube: KubeClient, kinds: readonly Kind[]) {
     this.name = name;
     this.kube = kube;
     this.#kinds = kinds;
+    this.#labels = kinds.some(({ type }) => isClusterScoped(type)) ? { [TEST_LABEL]: name } : undefined;
   }
 
-  /** An operator that is confined to this namespace, and has not started yet. */
+  /** An operator that manages only this test's objects, and has not started yet. */
   operator(options: TestOperatorOptions = {}): TestOperator {
-    const defaults = { kinds: this.#kinds, kube: this.kube, namespaces: [this.name], confined: true };
+    const scope = this.#labels
+      ? { selector: `${TEST_LABEL}=${this.name}` }
+      : { namespaces: [this.name], confined: true };
+    const defaults = { kinds: this.#kinds, kube: this.kube, ...scope };
     const operator = new TestOperator({ ...defaults, installation: 'test', ...options });
     this.#operators.push(operator);
     return operator;
@@ -69,7 +78,8 @@ export class TestNamespace {
 
   /** Fails if the object exists. */
   create({ kind, name, spec, metadata, fields }: Manifest): Promise<KubeObject> {
-    return this.kube.create(typeOf(kind), this.name, { metadata: { ...metadata, name }, spec, ...fields });
+    const labels = this.#labels && { labels: { ...fieldsOf(metadata?.['labels']), ...this.#labels } };
+    return this.kube.create(typeOf(kind), this.name, { metadata: { ...metadata, ...labels, name }, spec, ...fields });
   }
 
   /** Merges into the spec. `null` removes a field. */
@@ -138,7 +148,9 @@ export class TestNamespace {
 
   /** The Events of one object, or of all. */
   async events(kind?: Typed, name?: string): Promise<SeenEvent[]> {
-    return (await this.list(events))
+    // Kubernetes keeps the Events of cluster-scoped objects in the namespace `default`.
+    const namespace = kind && isClusterScoped(typeOf(kind)) ? 'default' : this.name;
+    return (await this.kube.list(events, { namespace })).items
       .map((event) => eventSchema.parse(event))
       .filter(({ involvedObject: about }) => !kind || about.kind === typeOf(kind).kind)
       .filter(({ involvedObject: about }) => name === undefined || about.name === name);

@@ -1,4 +1,5 @@
 import type { Kind } from '../../api/kind.ts';
+import type { ObjectKey, ResourceType } from '../../kubernetes/types.ts';
 import type { TestNamespace } from '../harness/namespace.ts';
 import type { Manifest } from '../harness/objects.ts';
 import type { TestOperatorOptions } from '../harness/operator.ts';
@@ -40,8 +41,8 @@ export interface ObjectFixture {
   readonly plant?: (() => unknown) | undefined;
   /** Marks the resource as another installation's, where resources carry such a mark. */
   readonly usurp?: (() => unknown) | undefined;
-  /** The names of the outputs that must exist while the object is Ready, and be gone after it. */
-  readonly outputs?: readonly string[] | undefined;
+  /** The outputs that must exist while the object is Ready, and be gone after it. A bare name is of the first type. */
+  readonly outputs?: readonly (string | (ObjectKey & { readonly type: ResourceType }))[] | undefined;
 }
 
 /** Everything that one scenario needs: the object under test, the objects around it, and the operator's settings. */

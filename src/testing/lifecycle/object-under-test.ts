@@ -1,5 +1,6 @@
+import { outputsOf } from '../../api/outputs.ts';
 import { isKubeError } from '../../kubernetes/errors.ts';
-import type { KubeObject } from '../../kubernetes/types.ts';
+import type { KubeObject, ObjectKey, ResourceType } from '../../kubernetes/types.ts';
 import { type Call, describeCall, isEvent } from '../harness/calls.ts';
 import { conditionOf, describeObject, isCurrent, isReady, statusOf } from '../harness/objects.ts';
 import type { ObservedResource, ObjectFixture, Variant } from './fixture.ts';
@@ -242,7 +243,7 @@ export class ObjectUnderTest {
   /** Whether a call is to the provider, or about this object or its outputs. Events are not counted. */
   concerns(call: Call): boolean {
     if (call.to === 'provider') return true;
-    const isOutput = call.kind === this.#run.kind.outputs?.type.kind && this.fixture.outputs?.includes(call.name ?? '');
+    const isOutput = this.#expectedOutputs().some(({ type, name }) => type.kind === call.kind && name === call.name);
     return isOutput || (call.kind === this.#kindName && call.name === this.fixture.name);
   }
 
@@ -285,11 +286,19 @@ export class ObjectUnderTest {
     return object;
   }
 
-  async #outputs(): Promise<string[]> {
+  #expectedOutputs(): (ObjectKey & { readonly type: ResourceType })[] {
     const { kind, namespace } = this.#run;
-    const type = kind.outputs?.type;
-    if (!type) return [];
-    const found = await Promise.all((this.fixture.outputs ?? []).map((name) => namespace.find(type, name)));
+    return (this.fixture.outputs ?? []).map((output) => {
+      if (typeof output !== 'string') return { ...output, namespace: output.namespace ?? namespace.name };
+      const type = outputsOf(kind)[0]?.type;
+      if (!type) throw new Error(`The fixture names the output ${output}, and ${this.#kindName} declares no outputs`);
+      return { type, namespace: namespace.name, name: output };
+    });
+  }
+
+  async #outputs(): Promise<string[]> {
+    const { kube } = this.#run.namespace;
+    const found = await Promise.all(this.#expectedOutputs().map((output) => kube.get(output.type, output)));
     return found.flatMap((output) => (output && !output.metadata.deletionTimestamp ? [output.metadata.name] : []));
   }
 

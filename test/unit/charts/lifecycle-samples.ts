@@ -105,7 +105,7 @@ const call = { endedAt: ENDED };
 export const outputs = {
   resolve: [{}, ...one(...OBSTACLES), ...each(one('deleting'), [{}, ...one('paused', 'failed')])].map(resolved),
   observe: observations.map(observed),
-  publish: each([{ leftovers: 0 }, { leftovers: 1 }], [{}, { unsupported: cause }]),
+  publish: each([{ leftovers: 0 }, { leftovers: 1 }], [{}, { unsupported: cause }], [{}, { unreadyOutput: cause }]),
   gatherDeletion: gathered.map(deletion),
   locate: located.map(deletion),
   verify: verified.map(deletion),

@@ -1,4 +1,5 @@
 /** The steps that bring an object's outputs in line with what the provider has. */
+import { asSentence } from '../../../../machines/decisions/sentences.ts';
 import type { LifecycleContext, Published } from '../../../../machines/lifecycle.types.ts';
 import { syncOutputs } from '../../outputs/outputs.ts';
 import { unacknowledged } from '../../record/annotations.ts';
@@ -29,13 +30,18 @@ export async function publish(object: ObjectRuntime, memory: LifecycleContext): 
     const next = { ...record, notes, parents: record.former?.length ? record.parents : [...parents] };
     return { record: recordText(cached, next), finalizer: true, annotations };
   });
-  const wroteAll = await syncOutputs(object, {
+  const { wroteAll, unready } = await syncOutputs(object, {
     // The record has the receipt now, and may have newer notes.
     wanted: (outputs) => outputs.wanted(specContext(object, { ...memory, receipt: undefined }), found.state),
     takingOver: memory.takingOver,
   });
+  const others = unready.length > 1 ? ` Outputs that are not ready: ${unready.length}.` : '';
+  const unreadyOutput =
+    unready[0] === undefined
+      ? undefined
+      : { reason: 'OutputNotReady', message: object.recorder.redact(asSentence(unready[0]) + others) };
   const retryOutputsMs = wroteAll ? undefined : manager.timing.maxBackoffMs;
-  return { unsupported, leftovers: cached.record?.former?.length ?? 0, retryOutputsMs };
+  return { unsupported, leftovers: cached.record?.former?.length ?? 0, retryOutputsMs, unreadyOutput };
 }
 
 /** The resource has ended as the spec asked, so the object holds it no longer. */

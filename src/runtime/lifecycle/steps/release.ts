@@ -1,7 +1,7 @@
 /** The steps that end a claim, once its resource is gone, kept or handed over. */
 import { describeObject } from '../../../../machines/decisions/identity.ts';
 import type { Deletion, LifecycleContext } from '../../../../machines/lifecycle.types.ts';
-import { removeOutputs } from '../../outputs/outputs.ts';
+import { orphanOutputs, removeOutputs } from '../../outputs/outputs.ts';
 import { recordText } from '../../record/metadata-patch.ts';
 import { type ObjectRecord, withProtection } from '../../record/record.ts';
 import { recordOf } from '../claims.ts';
@@ -16,8 +16,12 @@ export async function release(object: ObjectRuntime, memory: LifecycleContext): 
   const name = cached.record?.name;
   const isUnfinalized = deletion?.abandoned === true || cached.gone;
   const successor = deletion && (await informNamesakes(object, memory, deletion));
-  if (deletion && !keepsOutputs(deletion))
-    await removeOutputs(object, { takingOver, mustNotFail: deletion.policy.releaseAtOnce });
+  if (deletion && !keepsOutputs(deletion)) {
+    const { releaseAtOnce, keep } = deletion.policy;
+    // The outputs of a kind without an external resource are all that there is to keep.
+    if (deletion.referenceOnly && (releaseAtOnce || keep)) await orphanOutputs(object);
+    else await removeOutputs(object, { takingOver, mustNotFail: releaseAtOnce });
+  }
   await saveMetadata(object, () => {
     // A policy that changed meanwhile still counts, unless the resource is gone.
     if (outcome !== 'gone' && !cached.gone) assertCurrent(object, memory);

@@ -142,8 +142,8 @@ const rules = [
 
   chartRule('G7: Idle follows a sighting that equals the spec', false, (matched, step) => {
     if (step.snapshot.matches('Idle')) {
-      const { unsupported, leftovers } = resultOf(step, 'publish');
-      assert(matched && !unsupported && leftovers === 0 && step.actions.includes('report'));
+      const { unsupported, unreadyOutput, leftovers } = resultOf(step, 'publish');
+      assert(matched && !unsupported && !unreadyOutput && leftovers === 0 && step.actions.includes('report'));
     }
     if (resultOf(step, 'observe'))
       return found(step, 'observe', (is) => is.exists, 'differs', 'unrecorded', ...ANOTHERS, ...IN_FLUX);

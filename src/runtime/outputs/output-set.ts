@@ -1,0 +1,231 @@
+/** The outputs of one type that one object owns. Each carries its owner's name, so the record lists none. */
+import { sameJson } from '../../api/json.ts';
+import type { AnyOutputs, Output } from '../../api/outputs.ts';
+import { isKubeError } from '../../kubernetes/errors.ts';
+import { describeKey, isClusterScoped, namespaceFor } from '../../kubernetes/resources.ts';
+import type { JsonPatchOperation, KubeObject } from '../../kubernetes/types.ts';
+import { finalizerOf } from '../cache/cached-object.ts';
+import type { MetadataCache, PlacedKey } from '../cache/metadata-cache.ts';
+import { RuntimeFailure } from '../lifecycle/faults.ts';
+import type { ObjectRuntime } from '../lifecycle/object-runtime.ts';
+import { assertLeading } from '../record/metadata-patch.ts';
+import { desiredFor, isCurrent, isShared } from './desired.ts';
+import { FIELD_MANAGER, takeOver } from './managed-fields.ts';
+import { wantedMetadata } from './metadata.ts';
+import { OWNER, ownerKeyOf, ownerText } from './owner.ts';
+
+/** The controller of an output such as a Deployment writes its status often, and each write can conflict with ours. */
+const ATTEMPTS_AFTER_CONFLICT = 3;
+
+/** What `sync` did, and what it found. */
+export interface Synced {
+  readonly written: readonly string[];
+  /** A sentence for each output that is not ready. */
+  readonly unready: readonly string[];
+}
+
+export class OutputSet {
+  readonly #object: ObjectRuntime;
+  readonly #declared: AnyOutputs;
+  readonly #metadataCache: MetadataCache;
+  /** The namespace of an output that names none. It is empty if the owner or the type is cluster-scoped. */
+  readonly #home: string;
+  readonly #inherited: readonly string[];
+
+  constructor(object: ObjectRuntime, declared: AnyOutputs, leftovers: readonly string[] = []) {
+    const { cached } = object;
+    this.#object = object;
+    this.#declared = declared;
+    this.#metadataCache = object.manager.metadataCache(declared.type);
+    this.#home = namespaceFor(declared.type, cached.metadata.namespace);
+    this.#inherited = [...(declared.inherited?.(cached.object) ?? []), ...leftovers];
+  }
+
+  /** Throws if an output has no namespace to go to, goes to one that is not allowed, or is wanted twice. */
+  assertAllowed(wanted: readonly Output[]): void {
+    const { type } = this.#declared;
+    const seen = new Set<string>();
+    for (const key of wanted.map((output) => this.#keyOf(output))) {
+      const named = `${type.kind} ${describeKey(key)}`;
+      if (seen.has(named))
+        throw new RuntimeFailure('stall', `${named} is wanted twice. Give each output its own name.`);
+      seen.add(named);
+      if (key.namespace === '' && !isClusterScoped(type))
+        throw new RuntimeFailure('stall', `${named} needs a namespace, because its owner is cluster-scoped.`);
+      const allowed = key.namespace === this.#home ? undefined : this.#otherNamespaces();
+      if (allowed === undefined || allowed.includes(key.namespace)) continue;
+      const choices = [...new Set([this.#home, ...allowed])].filter(Boolean).join(', ') || 'none';
+      const message = `${named} is in a namespace that this operator may not write it to. The allowed ones are: ${choices}.`;
+      throw new RuntimeFailure('stall', message, { reason: 'NamespaceNotAllowed' });
+    }
+  }
+
+  /** Applies the wanted outputs and deletes all others. One that fails holds up no other. */
+  async sync(wanted: readonly Output[]): Promise<Synced> {
+    const { type, readiness } = this.#declared;
+    const failures: unknown[] = [];
+    const written: string[] = [];
+    const unready: string[] = [];
+    for (const output of wanted) {
+      const key = this.#keyOf(output);
+      try {
+        const { live, wrote } = await this.#applyDespiteConflicts(key, output);
+        if (wrote) written.push(key.namespace === this.#home ? key.name : describeKey(key));
+        const state = readiness?.(live);
+        if (state?.ready === false) unready.push(`${type.kind} ${describeKey(key)} is not ready: ${state.message}`);
+      } catch (error) {
+        failures.push(error);
+      }
+    }
+    const kept = new Set(wanted.map((output) => describeKey(this.#keyOf(output))));
+    for (const key of await this.#candidates()) {
+      if (!kept.has(describeKey(key))) await this.#remove(key).catch((error: unknown) => failures.push(error));
+    }
+    if (failures.length > 0) throw failures[0];
+    return { written, unready };
+  }
+
+  /** Marks them as those of the object with this key, which then keeps or prunes them. */
+  async transfer(successor: string): Promise<void> {
+    for (const key of await this.#owned()) {
+      const existing = await this.#readOurs(key);
+      if (!existing) continue;
+      const annotations = { ...existing.metadata.annotations, [OWNER]: ownerText(successor, key.namespace) };
+      await this.#patchMetadata(existing, { annotations });
+    }
+  }
+
+  /** Removes our owner reference and finalizer from each, so that they outlive their owner. */
+  async orphan(): Promise<void> {
+    const { cached, kind } = this.#object;
+    for (const key of await this.#owned()) {
+      const existing = await this.#readOurs(key);
+      if (!existing) continue;
+      await this.#patchMetadata(existing, {
+        ownerReferences: existing.metadata.ownerReferences?.filter(({ uid }) => uid !== cached.uid),
+        finalizers: existing.metadata.finalizers?.filter((each) => each !== finalizerOf(kind)),
+      });
+    }
+  }
+
+  #keyOf({ name, namespace }: Output): PlacedKey {
+    return { name, namespace: namespaceFor(this.#declared.type, namespace || this.#home) };
+  }
+
+  /** Where outputs may be beside the owner's namespace. `undefined` means anywhere. */
+  #otherNamespaces(): readonly string[] | undefined {
+    const { manager, kind } = this.#object;
+    if (isClusterScoped(this.#declared.type)) return [];
+    const given = this.#declared.namespaces?.({ session: manager.runtimeOf(kind).session.shared });
+    return given ?? (isClusterScoped(kind.type) ? undefined : []);
+  }
+
+  async #owned(): Promise<readonly PlacedKey[]> {
+    await this.#metadataCache.synced(this.#home);
+    // A namespace that may not be read concerns only the objects that want an output there, and those report it.
+    for (const namespace of this.#otherNamespaces() ?? []) await this.#metadataCache.listed(namespace);
+    return this.#metadataCache.ownedBy(this.#object.cached.key);
+  }
+
+  async #candidates(): Promise<PlacedKey[]> {
+    const keys = [...(await this.#owned()), ...this.#inherited.map((name) => ({ namespace: this.#home, name }))];
+    return [...new Map(keys.map((key) => [describeKey(key), key])).values()];
+  }
+
+  #isOurs(existing: KubeObject, output?: Output): boolean {
+    const { manager, cached } = this.#object;
+    const { namespace = '', name } = existing.metadata;
+    const owner = ownerKeyOf(existing.metadata);
+    if (owner === cached.key) return true;
+    if (owner !== undefined && manager.cache.withKey(owner)) return false;
+    return (namespace === this.#home && this.#inherited.includes(name)) || output?.replaces?.(existing) === true;
+  }
+
+  async #readOurs({ namespace, name }: PlacedKey): Promise<KubeObject | undefined> {
+    const existing = await this.#metadataCache.read(namespace, name, this.#object.cached.uid);
+    return existing && this.#isOurs(existing) ? existing : undefined;
+  }
+
+  async #applyDespiteConflicts(key: PlacedKey, output: Output): Promise<{ live: KubeObject; wrote: boolean }> {
+    for (let attempts = 1; ; attempts += 1) {
+      try {
+        return await this.#apply(key, output);
+      } catch (error) {
+        if (attempts > ATTEMPTS_AFTER_CONFLICT || !isKubeError(error, 'Conflict')) throw error;
+      }
+    }
+  }
+
+  async #apply(key: PlacedKey, output: Output): Promise<{ live: KubeObject; wrote: boolean }> {
+    const { manager, cached, kind, lifetime } = this.#object;
+    const { type } = this.#declared;
+    const { namespace, name } = key;
+    if (!(await this.#metadataCache.synced(namespace)))
+      throw new RuntimeFailure('wait', `The CRD of ${type.kind} is not installed.`);
+    const existing = await this.#metadataCache.read(namespace, name, cached.uid);
+    const desired = desiredFor(this.#declared, output, ownerText(cached.key, namespace));
+    const { labels, annotations, body } = desired;
+    const { deletionTimestamp } = existing?.metadata ?? {};
+    const links = wantedMetadata(kind, this.#declared, cached.object, { namespace, deletionTimestamp });
+    const metadata = { name, labels, annotations, ...links };
+    const options = { signal: lifetime.signal, applyAs: FIELD_MANAGER };
+    if (!existing) {
+      const create = (): Promise<KubeObject> => manager.kube.create(type, namespace, { ...body, metadata }, options);
+      return { live: await this.#write(key, create), wrote: true };
+    }
+    if (!this.#isOurs(existing, output)) {
+      const message = `${type.kind} ${describeKey(key)} exists and is not this object's, so it is left alone. Delete it, or change the names that lead to it.`;
+      throw new RuntimeFailure('stall', message, { reason: 'Conflict' });
+    }
+
+    // An apply cannot remove what another manager set, so a patch deals with that first.
+    const mustApply = !isCurrent(desired, existing);
+    const takesFields = mustApply && !isShared(desired, existing);
+    const prepared = await this.#patchMetadata(existing, {
+      ...wantedMetadata(kind, this.#declared, cached.object, existing.metadata),
+      managedFields: takesFields ? takeOver(existing, Object.keys(body)) : undefined,
+    });
+    // An output that someone has deleted goes with its last finalizer. The watch then shows that, and it is made again.
+    const isGone = deletionTimestamp !== undefined && !prepared.metadata.finalizers?.length;
+    if (!mustApply || isGone) return { live: prepared, wrote: prepared !== existing };
+    const { uid, resourceVersion } = prepared.metadata;
+    const applied = { ...body, metadata: { ...metadata, uid, resourceVersion } };
+    return { live: await this.#write(key, () => manager.kube.patch(type, key, applied, options)), wrote: true };
+  }
+
+  async #remove(key: PlacedKey): Promise<void> {
+    const { manager, kind, lifetime } = this.#object;
+    const existing = await this.#readOurs(key);
+    if (!existing) return;
+    const { uid, finalizers } = existing.metadata;
+    await this.#patchMetadata(existing, { finalizers: finalizers?.filter((each) => each !== finalizerOf(kind)) });
+    await this.#write(key, async () => {
+      // Without a policy, the API server leaves the Pods of a Job running.
+      const options = { uid, signal: lifetime.signal, propagationPolicy: 'Background' } as const;
+      await manager.kube.delete(this.#declared.type, key, options);
+      return undefined;
+    });
+  }
+
+  /** Replaces the given fields of `metadata`. It writes nothing if none of them differs. */
+  async #patchMetadata(existing: KubeObject, fields: Partial<KubeObject['metadata']>): Promise<KubeObject> {
+    const { manager, lifetime } = this.#object;
+    const { namespace = '', name, resourceVersion } = existing.metadata;
+    const present = new Map<string, unknown>(Object.entries(existing.metadata));
+    const changes = Object.entries(fields).flatMap(([field, value]): JsonPatchOperation[] =>
+      value === undefined || sameJson(value, present.get(field) ?? [])
+        ? []
+        : [{ op: 'add', path: `/metadata/${field}`, value }],
+    );
+    if (changes.length === 0) return existing;
+    const patch = [{ op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion }, ...changes];
+    const key = { namespace, name };
+    const options = { signal: lifetime.signal, managedFields: true };
+    return this.#write(key, () => manager.kube.patch(this.#declared.type, key, patch, options));
+  }
+
+  #write<Left extends KubeObject | undefined>(key: PlacedKey, call: () => Promise<Left>): Promise<Left> {
+    assertLeading(this.#object.manager);
+    return this.#metadataCache.write(key, this.#object.cached.uid, call);
+  }
+}
