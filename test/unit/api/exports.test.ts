@@ -23,12 +23,12 @@ function exportsOf(file: string) {
 
 const promised = {
   'src/index.ts': `
-    canonicalJson changedFields connect createOperator createTokenCache defineKind defineProvider defineReferenceKind
-    immutable parseBounded path secrets sensitive storedDefault unsupported
+    canonicalJson changedFields connect createOperator createTokenCache defineKind defineKubernetesKind defineProvider defineReferenceKind
+    immutable parseBounded path secrets sensitive standardReadiness storedDefault unsupported
     Absent Activity Adoption BaseContext Busy Change ConditionState Connection Context Conventions Definition Failure
-    FailureOptions Flag HandBack Held Host Http HttpReply HttpRequest IssuedToken Kind KubeClient KubeObject Lookups Moment
+    FailureOptions Flag HandBack Held Host Http HttpReply HttpRequest IssuedToken Kind KubeClient KubeObject KubernetesKind Lookups Moment
     ObjectKey ObjectMeta ObjectName ObjectView Objection Observation Operator OperatorOptions Output Outputs OwnershipMark Phase
-    Parsed Policy Present Provider Readable Receipt Reference ReferenceKind Referent Report ResourceType Secret SpecContext
+    Parsed Policy Present Provider Readable Readiness Receipt Reference ReferenceKind Referent Report ResourceType Secret SpecContext
     StatusPart Step Timing Tls TokenCache`,
   'src/cli/program.ts': 'CliOptions execute runCli',
   'src/testing/index.ts': `
