@@ -2,6 +2,7 @@ export type { Phase, Step } from '../machines/lifecycle.types.ts';
 export { connect } from './kubernetes/client.ts';
 export { secrets } from './kubernetes/resources.ts';
 export type { KubeClient, KubeObject, ObjectKey, ObjectMeta, ResourceType } from './kubernetes/types.ts';
+export type { CallRequest, Invoke } from './api/call.ts';
 export { changedFields } from './api/compare.ts';
 export type {
   BaseContext,

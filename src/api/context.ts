@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import type { AnyStateMachine, InputFrom, OutputFrom } from 'xstate';
 import type { z } from 'zod';
 import type { KubeObject, ObjectKey, ObjectMeta, ResourceType } from '../kubernetes/types.ts';
+import type { Invoke } from './call.ts';
 import type { Http } from './http.ts';
 
 /** The part of a kind that is needed to look up its objects. Every `Kind` is a `Readable`. */
@@ -63,6 +64,8 @@ export interface BaseContext<Target, Session> extends Lookups {
   readonly session: Session;
   /** Sends requests to the provider. It stays the same for the object's whole life, so a client may keep it. */
   readonly http: Http;
+  /** Gives a call of any other client, such as a SQL driver, all that `http` gives a request. A client may keep it. */
+  readonly call: Invoke;
   /** Reads a Secret, and throws `Failure.wait` while it is missing. A later change to it starts a new reconcile. */
   readonly secret: (key: ObjectKey) => Promise<Secret>;
   /** The external resource that this object has claimed. It is absent until the object first claims one. */

@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { z } from 'zod';
+import type { Invoke } from './call.ts';
 import type { Http } from './http.ts';
 
 /** What happens when a resource exists that the object never managed. */
@@ -23,6 +24,8 @@ export interface Host<Settings> {
   readonly installation: string;
   /** Sends the requests that objects share, such as a login or a cached list. It refuses mutating requests. */
   readonly http: Http;
+  /** The same for a client that is not HTTP. */
+  readonly call: Invoke;
   /** Keeps a credential that was obtained at run time, such as a session token, out of every message. */
   readonly conceal: (credential: string) => void;
   readonly log: Logger;

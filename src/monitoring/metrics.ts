@@ -137,7 +137,7 @@ export function collectMetrics(operator: MonitoredOperator, kinds: readonly stri
         return timeToReady.observe({ kind: activity.object.kind }, activity.afterMs / 1000);
       case 'call': {
         const { provider, method } = activity;
-        const outcome = outcomeOf(activity.status);
+        const outcome = activity.outcome ?? outcomeOf(activity.status);
         calls.inc({ provider, method, outcome });
         return callDuration.observe({ provider, outcome }, activity.ms / 1000);
       }

@@ -26,6 +26,9 @@ export interface ObjectView extends ObjectName {
   readonly nextLookAt: number | undefined;
 }
 
+/** How a `context.call` ended. */
+export type CallOutcome = 'ok' | 'refused' | 'error' | 'no_reply';
+
 /** What the operator tells its listeners. None of it holds a credential. */
 export type Activity =
   | {
@@ -45,8 +48,10 @@ export type Activity =
       readonly type: 'call';
       readonly provider: string;
       readonly method: string;
-      /** Absent when no reply came. */
+      /** Absent when no HTTP reply came. */
       readonly status: number | undefined;
+      /** Present for a `context.call`, whose name is in `method`. */
+      readonly outcome?: CallOutcome;
       readonly ms: number;
     }
   | { readonly type: 'watchRestart'; readonly kind: string }

@@ -76,7 +76,7 @@ export class Manager {
     this.signal = this.#life.signal;
     setMaxListeners(0, this.signal);
     this.#listener = listener;
-    this.#transport = new HttpTransport(options.fetch, this.timing.requestTimeoutMs);
+    this.#transport = new HttpTransport(options.fetch, this.timing.requestTimeoutMs, options.aroundCall);
     this.events = createEventRecorder({ client: this.kube, log: this.log });
     this.dependencies = new DependencyIndex(listener.wake);
     const namespaces = options.namespaces?.length ? options.namespaces : undefined;

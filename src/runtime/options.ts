@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { InspectionEvent } from 'xstate';
 import type { KubeClient, KubeObject } from '../kubernetes/types.ts';
+import type { CallRequest } from '../api/call.ts';
 import type { Adoption } from '../api/provider.ts';
 import type { Kind } from '../api/kind.ts';
 
@@ -35,6 +36,13 @@ export const defaultTiming: Timing = {
   drainMs: 25_000,
 };
 
+/** Stands between the gate and the work of a `context.call`. */
+export type AroundCall = <Result>(
+  request: CallRequest,
+  signal: AbortSignal,
+  work: (signal: AbortSignal) => Promise<Result>,
+) => Promise<Result>;
+
 /** What `createOperator` runs, and on which objects. */
 export interface OperatorOptions {
   readonly kinds: readonly Kind[];
@@ -61,6 +69,8 @@ export interface OperatorOptions {
   readonly log?: Logger | undefined;
   /** Sends provider calls, after the gate. A test passes one that injects faults. */
   readonly fetch?: typeof fetch | undefined;
+  /** The same for the calls that kinds make through `context.call`. */
+  readonly aroundCall?: AroundCall | undefined;
   /** Returns an XState inspector for those objects whose actors should be inspected. */
   readonly inspect?: ((object: KubeObject) => ((event: InspectionEvent) => void) | undefined) | undefined;
 }

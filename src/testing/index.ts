@@ -16,6 +16,7 @@ export type {
   Variant,
 } from './lifecycle/fixture.ts';
 export { type ControlPlane, type ControlPlaneOptions, startControlPlane } from '../local-servers/control-plane.ts';
+export { type LocalPostgres, startPostgres } from '../local-servers/postgres.ts';
 export { type LocalVault, startVault, type VaultOptions } from '../local-servers/vault.ts';
 export { type ChartReport, checkChart } from './charts/check-chart.ts';
 export { type ChartProfile, type ChartRule, chartRule, type ChartStep } from './charts/profile.ts';

@@ -52,6 +52,10 @@ const env = Object.fromEntries(
 const npm = (cwd: string, ...args: string[]) =>
   run('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd, env });
 
+/** Runs a project's own tests on the shared control plane. */
+const testsOf = (cwd: string) =>
+  run('npm', ['test'], { cwd, env: { ...env, NO_COLOR: '1', STATEWARD_TEST_KUBECONFIG: sharedServers().kubeconfig } });
+
 beforeAll(async () => {
   const filter = (path: string) => !['.git', 'node_modules', 'dist'].includes(basename(path));
   await cp(packageFile('.'), clone, { recursive: true, filter });
@@ -141,12 +145,7 @@ describe('examples/custom-kind, outside the checkout and against the packed pack
   });
 
   test('its lifecycle suite passes', { timeout: 600_000 }, async () => {
-    const { kubeconfig } = sharedServers();
-    const output = await run('npm', ['test'], {
-      cwd,
-      env: { ...env, NO_COLOR: '1', STATEWARD_TEST_KUBECONFIG: kubeconfig },
-    });
-    expect(output).toMatch(/Tests +\d+ passed \(/);
+    expect(await testsOf(cwd)).toMatch(/Tests +\d+ passed \(/);
   });
 
   test('with only the generated rights it plans, leads, creates and deletes', async ({ onTestFinished }) => {
@@ -178,4 +177,12 @@ describe('examples/custom-kind, outside the checkout and against the packed pack
     await eventually(() => expect(operator.output()).toMatch(/was created[^]*was deleted/));
     expect(operator.output()).not.toMatch(/forbid/i);
   });
+});
+
+test('examples/postgres-role builds, and passes its suite on a real PostgreSQL', { timeout: 600_000 }, async () => {
+  const cwd = join(scratch.path, 'postgres-operator');
+  await cp(join(clone, 'examples/postgres-role'), cwd, { recursive: true });
+  await npm(cwd, 'install', await sources['npm pack']());
+  await npm(cwd, 'run', 'build');
+  expect(await testsOf(cwd)).toMatch(/Tests +\d+ passed \(/);
 });

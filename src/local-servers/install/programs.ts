@@ -75,6 +75,7 @@ export const PROGRAMS = {
   },
   etcd: { executable: 'etcd', conda: { name: 'etcd', version: '3.4.16' }, release: etcdRelease },
   vault: { executable: 'vault', conda: { name: 'vault', version: VAULT }, release: vaultRelease },
+  postgres: { executable: 'postgres', conda: { name: 'postgresql', version: '18.6' } },
   helm: { executable: 'helm', conda: { name: 'kubernetes-helm', version: '4.2.0' } },
   node24: { executable: 'node', conda: { name: 'nodejs', version: '24.16.0' }, pinnedOnly: true },
 } satisfies Record<string, Program>;

@@ -1,4 +1,5 @@
-import type { Activity } from '../activity.ts';
+import type { CallRequest } from '../../api/call.ts';
+import type { Activity, CallOutcome } from '../activity.ts';
 import { Failure } from '../../api/failure.ts';
 import type { HttpReply, HttpRequest } from '../../api/http.ts';
 import type { Provider } from '../../api/provider.ts';
@@ -45,21 +46,8 @@ export class ProviderClient {
     const url = urlOf(request);
     const headers = headersOf(request);
     const mutating = request.method !== 'GET' && request.readOnly !== true;
-    caller.signal.throwIfAborted();
     const gate = this.#gateFor(`${url.origin} ${request.account ?? ''}`);
-    const ticket = gate.enter(caller.urgent);
-    const control = new AbortController();
-    const abort = (): void => {
-      control.abort(new Error('the operator stopped'));
-      ticket.leave();
-    };
-    caller.signal.addEventListener('abort', abort);
-    caller.tickets?.add(ticket);
-    if (gate.depth > 0) caller.queued?.(ticket.admitted);
-    try {
-      await ticket.admitted;
-      caller.signal.throwIfAborted();
-      await caller.permit(mutating);
+    return throughGate(gate, caller, mutating, async (control) => {
       const startedAt = performance.now();
       const outcome = await this.#transport.send(url, headers, request, control).catch((error: unknown) => {
         return error instanceof NoReply ? error : new NoReply(String(error), false);
@@ -73,11 +61,34 @@ export class ProviderClient {
       const { retryAfterMs } = outcome;
       if (retryAfterMs !== undefined) gate.pause(retryAfterMs);
       throw Failure.retry(`${url.origin} is limiting our rate of calls (HTTP 429).`, { retryAfterMs });
-    } finally {
-      caller.signal.removeEventListener('abort', abort);
-      caller.tickets?.delete(ticket);
-      ticket.leave();
-    }
+    });
+  }
+
+  /** Runs a call that the kind makes with a client of its own. */
+  async invoke<Result>(
+    caller: Caller,
+    request: CallRequest,
+    work: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    // Only a call that says that it changes nothing is treated so, also in a kind that has no type checks.
+    const { name, endpoint, account = '', mutating = true } = request;
+    const gate = this.#gateFor(`${endpoint} ${account}`);
+    return throughGate(gate, caller, mutating, async (control) => {
+      const startedAt = performance.now();
+      const report = (outcome: CallOutcome): void => {
+        const ms = performance.now() - startedAt;
+        this.#onActivity({ type: 'call', provider: this.#provider.name, method: name, status: undefined, outcome, ms });
+        if (mutating) caller.mutated?.(outcome !== 'refused');
+      };
+      const result = await this.#transport.run(request, work, control).catch((error: unknown) => {
+        const { refused, retryAfterMs } = error instanceof Failure ? error.options : {};
+        report(error instanceof NoReply ? 'no_reply' : refused ? 'refused' : 'error');
+        if (retryAfterMs !== undefined) gate.pause(retryAfterMs);
+        throw error instanceof NoReply ? Failure.retry(error.message) : error;
+      });
+      report('ok');
+      return result;
+    });
   }
 
   #gateFor(key: string): Gate {
@@ -91,6 +102,35 @@ export class ProviderClient {
     gate = new Gate({ concurrency, perSecond });
     this.#gates.set(key, gate);
     return gate;
+  }
+}
+
+/** Waits for the caller's turn and permission, and then sends. `control` aborts when the caller's signal does. */
+async function throughGate<Result>(
+  gate: Gate,
+  caller: Caller,
+  mutating: boolean,
+  send: (control: AbortController) => Promise<Result>,
+): Promise<Result> {
+  caller.signal.throwIfAborted();
+  const ticket = gate.enter(caller.urgent);
+  const control = new AbortController();
+  const abort = (): void => {
+    control.abort(new Error('the operator stopped'));
+    ticket.leave();
+  };
+  caller.signal.addEventListener('abort', abort);
+  caller.tickets?.add(ticket);
+  if (gate.depth > 0) caller.queued?.(ticket.admitted);
+  try {
+    await ticket.admitted;
+    caller.signal.throwIfAborted();
+    await caller.permit(mutating);
+    return await send(control);
+  } finally {
+    caller.signal.removeEventListener('abort', abort);
+    caller.tickets?.delete(ticket);
+    ticket.leave();
   }
 }
 

@@ -61,6 +61,7 @@ export class ProviderSession {
       settings: this.settings,
       installation: installation(),
       http: (request) => this.client.call(caller, request),
+      call: (request, work) => this.client.invoke(caller, request, work),
       conceal: (credential) => {
         this.#obtained.delete(credential);
         this.#obtained.add(credential);

@@ -1,5 +1,6 @@
 import ky, { type Options } from 'ky';
 import type { Dispatcher } from 'undici';
+import type { CallRequest } from '../../api/call.ts';
 import { Failure } from '../../api/failure.ts';
 import type { HttpReply, HttpRequest, Tls } from '../../api/http.ts';
 import { digest } from '../../api/json.ts';
@@ -7,6 +8,7 @@ import { messageOf } from '../../kubernetes/errors.ts';
 import { openDispatcher } from '../../network/dispatcher.ts';
 import { proxyFor, throughProxy } from '../../network/proxy.ts';
 import { parseRetryAfter } from '../../network/retry-after.ts';
+import type { AroundCall } from '../options.ts';
 import { plainFetch, BufferedResponse, tooLarge } from './plain-fetch.ts';
 
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
@@ -84,9 +86,15 @@ function rootCause(error: unknown): unknown {
 export class HttpTransport {
   readonly #fetch: typeof fetch | undefined;
   readonly #timeoutMs: number;
+  readonly #aroundCall: AroundCall;
   readonly #agents = new Map<string, Dispatcher>();
 
-  constructor(send: typeof fetch | undefined, timeoutMs = 30_000) {
+  constructor(
+    send: typeof fetch | undefined,
+    timeoutMs = 30_000,
+    aroundCall: AroundCall = (_request, signal, work) => work(signal),
+  ) {
+    this.#aroundCall = aroundCall;
     this.#fetch = send;
     this.#timeoutMs = timeoutMs;
   }
@@ -94,8 +102,7 @@ export class HttpTransport {
   /** Resolves with the reply, whatever its status. Rejects with `NoReply` if there is none. */
   async send(url: URL, headers: Headers, request: HttpRequest, control: AbortController): Promise<HttpReply> {
     const { proxy, dispatcher } = this.#routeTo(url, request.tls);
-    const timeoutMs = request.timeoutMs ?? this.#timeoutMs;
-    const timer = setTimeout(() => control.abort(new Error(`no answer within ${timeoutMs / 1000} s`)), timeoutMs);
+    const timer = this.#abortAtDeadline(control, request.timeoutMs);
     try {
       const { method, maxReplyBytes = MAX_REPLY_BYTES } = request;
       const { signal } = control;
@@ -137,9 +144,34 @@ export class HttpTransport {
     }
   }
 
+  /** Runs a call of the kind's own client. Rejects with `NoReply` once `control` aborts, even if the work goes on. */
+  async run<Result>(
+    request: CallRequest,
+    work: (signal: AbortSignal) => Promise<Result>,
+    control: AbortController,
+  ): Promise<Result> {
+    const { signal } = control;
+    const timer = this.#abortAtDeadline(control, request.timeoutMs);
+    try {
+      return await new Promise<Result>((resolve, reject) => {
+        const giveUp = (): void =>
+          reject(new NoReply(`${request.name} at ${request.endpoint} failed: ${messageOf(signal.reason)}`, false));
+        if (signal.aborted) return giveUp();
+        signal.addEventListener('abort', giveUp);
+        this.#aroundCall(request, signal, work).then(resolve, reject);
+      });
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
   close(): void {
     for (const agent of this.#agents.values()) agent.destroy().catch(() => {});
     this.#agents.clear();
+  }
+
+  #abortAtDeadline(control: AbortController, timeoutMs = this.#timeoutMs): NodeJS.Timeout {
+    return setTimeout(() => control.abort(new Error(`no answer within ${timeoutMs / 1000} s`)), timeoutMs);
   }
 
   /** Throws `NoReply` if the proxy's address, the client certificate or its key is invalid. */

@@ -32,6 +32,7 @@ export function baseContext(
     target,
     session: manager.runtimeOf(kind).session.shared,
     http: calls.http,
+    call: calls.call,
     secret: (key) => readSecret(object, key),
     held: claim && asHeld(claim),
     deleting,

@@ -1,4 +1,5 @@
 /** The way from one object to its provider. It lets a mutating call through only while the chart allows one. */
+import type { Invoke } from '../../api/call.ts';
 import type { Http } from '../../api/http.ts';
 import type { CachedObject } from '../cache/cached-object.ts';
 import type { Ticket } from '../http/gate.ts';
@@ -53,6 +54,12 @@ export class ProviderCalls implements Caller {
     const reply = await manager.runtimeOf(cached.kind).session.client.call(this, request);
     this.lastStatus = reply.status;
     return reply;
+  };
+
+  readonly call: Invoke = (request, work) => {
+    const { manager, cached } = this.#object;
+    this.isUsed = true;
+    return manager.runtimeOf(cached.kind).session.client.invoke(this, request, work);
   };
 
   get signal(): AbortSignal {

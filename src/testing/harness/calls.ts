@@ -27,7 +27,10 @@ export interface KubeCall extends Sent {
   result?: KubeObject;
 }
 
-/** A request that the operator sent to a provider. */
+/**
+ * A request that the operator sent to a provider. For a `context.call`, `method` is its name, `path` is its subject, and
+ * `status` is 200 once it has succeeded.
+ */
 export interface ProviderCall extends Sent {
   readonly to: 'provider';
   readonly method: string;

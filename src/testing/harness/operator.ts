@@ -8,6 +8,7 @@ import type { OperatorOptions, Timing } from '../../runtime/options.ts';
 import { type Call, describeCall, isEvent, type KubeCall, type Match, matches, type ProviderCall } from './calls.ts';
 import { Faults, type Injection, type Repeats } from './faults.ts';
 import { ReadLag } from './read-lag.ts';
+import { interceptCall } from './intercepted-call.ts';
 import { interceptFetch } from './intercepted-fetch.ts';
 import { interceptKube } from './intercepted-kube.ts';
 import { until } from './until.ts';
@@ -86,6 +87,7 @@ export class TestOperator {
       timing: { ...testTiming, ...timing },
       kube: interceptKube(kube, interceptor, this.watches),
       fetch: interceptFetch({ interceptor, lag: this.lag, fetch: send, readOnly }),
+      aroundCall: interceptCall(interceptor, this.lag),
       log: pino({ level: 'debug', base: null }, { write: (line) => void this.logs.push(line.trimEnd()) }),
     });
     this.#run = { operator, interceptor };

@@ -5,11 +5,15 @@ export interface StoredReply {
   readonly body: ArrayBuffer;
 }
 
+interface StoredResult {
+  readonly result: unknown;
+}
+
 /** Makes a provider eventually consistent: for a while after a write, a read gets the reply that it got before. */
 export class ReadLag {
   /** Replies by URL: those since the last write, and those from before the writes that are still hidden. */
-  #recent = new Map<string, StoredReply>();
-  #past = new Map<string, StoredReply>();
+  #recent = new Map<string, StoredReply | StoredResult>();
+  #past = new Map<string, StoredReply | StoredResult>();
   #lagMs = 0;
   #staleUntil = 0;
   /** How many reads were answered from the past. */
@@ -48,8 +52,24 @@ export class ReadLag {
 
   /** For the transport. */
   recall(url: string): StoredReply | undefined {
-    const reply = this.isBehind ? this.#past.get(url) : undefined;
-    if (reply) this.served += 1;
-    return reply;
+    const stored = this.#recall(url);
+    return stored && 'body' in stored ? stored : undefined;
+  }
+
+  /** Like `remember`, for a read through `context.call`. */
+  rememberResult(key: string, result: unknown): void {
+    this.#recent.set(key, { result });
+  }
+
+  /** Like `recall`, for a read through `context.call`. */
+  recallResult(key: string): StoredResult | undefined {
+    const stored = this.#recall(key);
+    return stored && 'result' in stored ? stored : undefined;
+  }
+
+  #recall(key: string): StoredReply | StoredResult | undefined {
+    const stored = this.isBehind ? this.#past.get(key) : undefined;
+    if (stored) this.served += 1;
+    return stored;
   }
 }

@@ -1,3 +1,4 @@
+import { sameJson } from '../../api/json.ts';
 import type { Kind } from '../../api/kind.ts';
 import { multiObjectScenarios } from './families/multi-object.ts';
 import { crashScenarios } from './families/crashes.ts';
@@ -26,6 +27,16 @@ function assertComplete({ type, referenceOnly }: Kind, { look, original, edited 
   if ([original, edited].some((variant) => variant && variant.state === undefined)) {
     throw new Error(`Each variant of ${type.kind} needs a \`state\``);
   }
+}
+
+/** Faults are injected at recorded writes, so a suite that recorded none at the provider would prove nothing. */
+function assertWritesAreSeen(kind: Kind, { original, edited }: ScenarioSetup, { operation, writes }: Recording): void {
+  const changesNothing = kind.referenceOnly || (operation === 'update' && sameJson(original.state, edited?.state));
+  if (changesNothing || writes.some((call) => call.to === 'provider')) return;
+  throw new Error(
+    `The ${operation} of ${kind.type.kind} changed the provider without a call that the suite can see, so no fault can be ` +
+      'injected there. Send it through `http`, or through `call` with `mutating: true`.',
+  );
 }
 
 function capabilitiesOf(kind: Kind, setup: ScenarioSetup, recordings: readonly Recording[]): Capabilities {
@@ -62,7 +73,10 @@ export function planLifecycle(suite: Suite): Readonly<Record<Family, () => Promi
     }),
   );
   const recordings = once(async (): Promise<Recording[]> => {
-    return Promise.all(operationsOf(await exampleSetup()).map((operation) => record(suite, operation)));
+    const setup = await exampleSetup();
+    const all = await Promise.all(operationsOf(setup).map((operation) => record(suite, operation)));
+    for (const recording of all) assertWritesAreSeen(suite.kind, setup, recording);
+    return all;
   });
   return {
     model: async () => modelScenarios(suite, capabilitiesOf(suite.kind, await exampleSetup(), await recordings())),

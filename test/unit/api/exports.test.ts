@@ -25,17 +25,17 @@ const promised = {
   'src/index.ts': `
     canonicalJson changedFields connect createOperator createTokenCache defineKind defineKubernetesKind defineProvider defineReferenceKind
     immutable parseBounded path secrets sensitive standardReadiness storedDefault unsupported
-    Absent Activity Adoption BaseContext Busy Change ConditionState Connection Context Conventions Definition Failure
-    FailureOptions Flag HandBack Held Host Http HttpReply HttpRequest IssuedToken Kind KubeClient KubeObject KubernetesKind Lookups Moment
+    Absent Activity Adoption BaseContext Busy CallRequest Change ConditionState Connection Context Conventions Definition Failure
+    FailureOptions Flag HandBack Held Host Http HttpReply HttpRequest Invoke IssuedToken Kind KubeClient KubeObject KubernetesKind Lookups Moment
     ObjectKey ObjectMeta ObjectName ObjectView Objection Observation Operator OperatorOptions Output Outputs OwnershipMark Phase
     Parsed Policy Present Provider Readable Readiness Receipt Reference ReferenceKind Referent Report ResourceType Secret SpecContext
     StatusPart Step Timing Tls TokenCache`,
   'src/cli/program.ts': 'CliOptions execute runCli',
   'src/testing/index.ts': `
     chartRule checkChart conditionOf describeLifecycle describeRandomRuns isReady openCluster secretManifest
-    startControlPlane startVault statusOf testTiming until
+    startControlPlane startPostgres startVault statusOf testTiming until
     Call ChartProfile ChartReport ChartRule ChartStep ClusterOptions Condition ControlPlane ControlPlaneOptions
-    FailureReply Faults Fixture Injection KubeCall LocalVault Manifest Match ProviderCall Repeats SeenEvent Sighting
+    FailureReply Faults Fixture Injection KubeCall LocalPostgres LocalVault Manifest Match ProviderCall Repeats SeenEvent Sighting
     ObjectFixture ObservedResource ScenarioSetup
     Stage Subject TestCluster TestNamespace TestOperator TestOperatorOptions Variant VaultOptions`,
 };

@@ -7,9 +7,12 @@ const filesIn = (folder) => readdirSync(packageFile(folder)).map((name) => `${fo
 const read = (file) => readFileSync(resolve(packageFile('.'), file), 'utf8');
 const proseOf = (file) => read(file).replaceAll(/^```.*?^```/gms, '');
 
-const pages = ['README.md', 'CONTRIBUTING.md', 'examples/custom-kind/README.md', ...filesIn('docs')].filter((name) =>
-  name.endsWith('.md'),
-);
+const pages = [
+  'README.md',
+  'CONTRIBUTING.md',
+  ...['custom-kind', 'postgres-role'].map((name) => `examples/${name}/README.md`),
+  ...filesIn('docs'),
+].filter((name) => name.endsWith('.md'));
 
 /** As GitHub makes them from headings. */
 const anchorsIn = (file) =>
@@ -41,8 +44,8 @@ test('every npm script that a page names exists', () => {
 
 test.for(['docs/writing-a-kind.md', 'docs/testing.md'])('the code in %s is from the example that CI runs', (page) => {
   const unindented = (text) => text.replaceAll(/^ +/gm, '');
-  const sources = ['src', 'test']
-    .flatMap((folder) => filesIn(`examples/custom-kind/${folder}`))
+  const sources = ['custom-kind/src', 'custom-kind/test', 'postgres-role/src']
+    .flatMap((folder) => filesIn(`examples/${folder}`))
     .map(read)
     .map(unindented);
   const snippets = [...read(page).matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => unindented(code));
