@@ -115,7 +115,7 @@ export const machine = createMachine({
           }
         },
         Waiting: {
-          description: "Something that it depends on is missing or not Ready. Its arrival wakes this object.",
+          description: "A dependency or an output is missing or not ready. A change to it wakes this object.",
           tags: "waiting",
           entry: [
             "countAttempt",
@@ -301,6 +301,11 @@ export const machine = createMachine({
               {
                 guard: "renameLeftResources",
                 target: "#lifecycle.Updating.Retiring",
+                actions: "rememberPublished"
+              },
+              {
+                guard: "outputIsNotReady",
+                target: "#lifecycle.Pending.Waiting",
                 actions: "rememberPublished"
               },
               {
