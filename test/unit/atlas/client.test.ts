@@ -250,3 +250,10 @@ describe('a shared read', () => {
     expect(await read(b)).toBe(1);
   });
 });
+
+test('a long explanation is cut between words, so that no part of a quoted credential is left', () => {
+  const detail = `${'word '.repeat(196)}the-private-key-of-this-organisation`;
+  const reply = { status: 400, json: { error: 400, errorCode: 'REFUSED', detail } } as HttpReply;
+  const error = new AtlasError('GET /x', reply, credentials({ orgId: 'o', publicApiKey: 'a', privateApiKey: 'b' }));
+  expect(error.message).toBe(`Atlas answered 400 REFUSED to GET /x: ${'word '.repeat(196)}[...].`);
+});

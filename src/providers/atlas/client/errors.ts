@@ -42,12 +42,18 @@ function adviceOn(call: string, reply: HttpReply, source: string): string {
   return isDenied ? ` Check the credentials in ${source}, their roles and their API access list.` : '';
 }
 
+/** Cuts between words, because the runtime hides a credential that Atlas quotes back, but not a part of one. */
+function shortened(detail: string): string {
+  if (detail.length <= MAX_DETAIL_LENGTH) return detail;
+  return `${detail.slice(0, detail.lastIndexOf(' ', MAX_DETAIL_LENGTH) + 1)}[...]`;
+}
+
 function describe(call: string, reply: HttpReply): string {
   const body = atlasErrorIn(reply);
   if (body === undefined) {
     return `The answer to ${call} was HTTP ${reply.status} and not in Atlas's form, so it may come from a proxy or a gateway.`;
   }
-  const detail = typeof body.detail === 'string' ? body.detail.slice(0, MAX_DETAIL_LENGTH) : '';
+  const detail = typeof body.detail === 'string' ? shortened(body.detail) : '';
   return `Atlas answered ${reply.status} ${body.errorCode} to ${call}${detail ? `: ${detail.replace(/\.?$/, '.')}` : '.'}`;
 }
 
