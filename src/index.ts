@@ -15,7 +15,15 @@ export type {
   Secret,
   SpecContext,
 } from './api/context.ts';
-export type { ConditionState, Conventions, Moment, Policy, Report, StatusPart } from './api/conventions.ts';
+export type {
+  ConditionState,
+  Conventions,
+  EventTrigger,
+  Moment,
+  Policy,
+  Report,
+  StatusPart,
+} from './api/conventions.ts';
 export { Failure, type FailureOptions } from './api/failure.ts';
 export { immutable, sensitive, storedDefault, unsupported } from './api/fields.ts';
 export type { HandBack, OwnershipMark } from './api/hand-back.ts';

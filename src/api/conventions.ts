@@ -52,8 +52,8 @@ export interface StatusPart<Fields = Readonly<Record<string, unknown>>> {
   readonly conditions?: Readonly<Record<string, ConditionState | undefined>> | undefined;
 }
 
-/** The moments at which an Event can be recorded. */
-export type Moment =
+/** The points in an object's lifecycle at which a Kubernetes Event can be recorded. */
+export type EventTrigger =
   | 'claimed'
   | 'created'
   | 'adopted'
@@ -66,6 +66,9 @@ export type Moment =
   | 'failed'
   | 'deleted'
   | 'kept';
+
+/** Another name for `EventTrigger`. */
+export type Moment = EventTrigger;
 
 /** How a kind's objects look to users and to the operator it replaces. Usually shared by a provider's kinds. */
 export interface Conventions<Settings = unknown> {
@@ -97,10 +100,10 @@ export interface Conventions<Settings = unknown> {
   /** Annotations to set along with the record. `converged` says that the resource now equals the spec. */
   annotations?(object: KubeObject, progress: { readonly converged: boolean }): Readonly<Record<string, string>>;
   /**
-   * The Event reason for a moment: `false` for no Event, `undefined` for the default.
+   * Returns the reason of the Event for a trigger, `false` for no Event, or `undefined` for the default.
    * By default `claimed`, `published` (outputs were written), `ready` and `waiting` have none.
    */
-  event?(moment: Moment, report: Report | undefined): string | false | undefined;
+  event?(trigger: EventTrigger, report: Report | undefined): string | false | undefined;
   /** What the `hand-back` command must know about the operator that ran before. */
   readonly handBack?: HandBack<Settings>;
 }

@@ -3,7 +3,7 @@ import {
   type Conventions,
   type HandBack,
   type KubeObject,
-  type Moment,
+  type EventTrigger,
   parseBounded,
   type Report,
 } from '../../index.ts';
@@ -46,8 +46,8 @@ interface Words {
   readonly deletedEvent: string;
 }
 
-function eventFor(moment: Moment, report: Report | undefined, words: Words): string | false | undefined {
-  switch (moment) {
+function eventFor(trigger: EventTrigger, report: Report | undefined, words: Words): string | false | undefined {
+  switch (trigger) {
     case 'claimed':
       return 'FinalizerAttached';
     case 'created':
@@ -82,7 +82,7 @@ export function heistConventions(words: Words, risks?: HandBack['risks']): Conve
     },
     // The reason decides, because heist leaves the status True when it fails.
     isReady: (object) => provisionedReason(object) === 'provisioned',
-    event: (moment, report) => eventFor(moment, report, words),
+    event: (trigger, report) => eventFor(trigger, report, words),
     handBack: {
       howToKeep: 'heist has no policy that keeps a resource. To keep it, delete the object while Stateward still runs.',
       annotations: (object, { heistHandle }) =>

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { Moment, Report } from '../../api/conventions.ts';
+import type { EventTrigger, Report } from '../../api/conventions.ts';
 import type { ObjectName, ObjectView } from '../activity.ts';
 import type { CachedObject } from '../cache/cached-object.ts';
 import type { Manager } from '../manager.ts';
@@ -8,7 +8,7 @@ import { redact } from '../redact.ts';
 const MAX_MESSAGE_LENGTH = 2000;
 const MAX_CREDENTIAL_SOURCES = 64;
 
-const defaultEventReasons: Partial<Record<Moment, string>> = {
+const defaultEventReasons: Partial<Record<EventTrigger, string>> = {
   created: 'Created',
   adopted: 'Adopted',
   updated: 'Updated',
@@ -95,11 +95,11 @@ export class Recorder {
   }
 
   /** Records what happened, as the Event that the kind's conventions name for it, if any. */
-  announce(moment: Moment, message: string, report?: Report): void {
-    const usual = moment === 'failed' ? (report?.ownReason ?? report?.reason) : defaultEventReasons[moment];
-    const reason = this.#cached.kind.conventions?.event?.(moment, report) ?? usual;
+  announce(trigger: EventTrigger, message: string, report?: Report): void {
+    const usual = trigger === 'failed' ? (report?.ownReason ?? report?.reason) : defaultEventReasons[trigger];
+    const reason = this.#cached.kind.conventions?.event?.(trigger, report) ?? usual;
     const isWarning =
-      ['failed', 'drifted', 'vanished'].includes(moment) ||
+      ['failed', 'drifted', 'vanished'].includes(trigger) ||
       (report?.failed !== undefined && report.reason !== 'DependencyNotReady');
     if (!report && usual) this.log(isWarning ? 'warn' : 'info', message, usual);
     if (reason) this.event(isWarning ? 'Warning' : 'Normal', reason, message);
