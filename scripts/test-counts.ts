@@ -14,7 +14,7 @@ const metaSchema = z.object({
   chart: z
     .object({ name: z.string(), states: count, transitions: count, rules: count, situations: count, paths: count })
     .optional(),
-  lifecycle: z.object({ kind: z.string(), family: z.enum(FAMILIES), all: count, run: count }).optional(),
+  lifecycle: z.object({ kind: z.string(), sizes: z.partialRecord(z.enum(FAMILIES), count), run: count }).optional(),
   mutant: z.object({ defect: z.string(), caughtBy: z.array(z.string()) }).optional(),
 });
 const reportSchema = z.object({
@@ -68,7 +68,7 @@ function kindTable(metas: readonly Meta[]): string {
   const families = metas.flatMap(({ lifecycle }) => lifecycle ?? []);
   const rows = [...new Set(families.map(({ kind }) => kind))].toSorted().map((kind) => {
     const own = families.filter((each) => each.kind === kind);
-    const sizes = FAMILIES.map((family) => sum(own.filter((each) => each.family === family).map(({ all }) => all)));
+    const sizes = FAMILIES.map((family) => sum(own.map((each) => each.sizes[family] ?? 0)));
     return [kind, ...sizes, sum(sizes), sum(own.map(({ run }) => run))];
   });
   return table(['Kind', ...FAMILIES, 'All', 'In `npm test`'], withTotal(rows));

@@ -5,7 +5,7 @@ export interface Edge<Label> {
 }
 
 export interface CoveringOptions<Label> {
-  /** The edges that must be taken. All by default. */
+  /** The edges that must be taken. By default, all must. */
   readonly wanted?: (edge: Edge<Label>) => boolean;
   /** A path stops growing at this length, once it has taken an edge that no other path took. */
   readonly length: number;
@@ -21,7 +21,7 @@ function groupBySource<Label>(edges: readonly Edge<Label>[]): Map<string, Edge<L
   return groups;
 }
 
-/** For each reachable node, nearest first, the last edge of a shortest path to it. */
+/** Maps each reachable node, nearest first, to the last edge of a shortest path to it. */
 function search<Label>(start: string, exits: Map<string, Edge<Label>[]>): Map<string, Edge<Label> | undefined> {
   const arrivals = new Map<string, Edge<Label> | undefined>([[start, undefined]]);
   for (const node of arrivals.keys()) {

@@ -7,6 +7,7 @@ export { type TestOperator, type TestOperatorOptions, testTiming } from './harne
 export { until } from './harness/until.ts';
 export type {
   Fixture,
+  NamesakeFixture,
   ObjectFixture,
   ObservedResource,
   ScenarioSetup,

@@ -3,6 +3,7 @@ import { informerMachine } from '../../machines/informer.ts';
 import { leaderMachine } from '../../machines/leader.ts';
 import { lifecycleMachine } from '../../machines/lifecycle.ts';
 import { supervisorMachine } from '../../machines/supervisor.ts';
+import { pulsarTenant } from '../../src/providers/pulsar/index.ts';
 import { vaultTransitEngine, vaultTransitKey } from '../../src/providers/vault/index.ts';
 import { checkChart } from '../../src/testing/charts/check-chart.ts';
 import { openCluster } from '../../src/testing/harness/cluster.ts';
@@ -11,6 +12,7 @@ import { kindsOf } from '../../src/testing/lifecycle/scenario-run.ts';
 import { runScenarios } from '../../src/testing/lifecycle/pool.ts';
 import { randomRuns } from '../../src/testing/lifecycle/random/runs.ts';
 import { type FamilyName, familyNamed } from '../../src/testing/lifecycle/scenario.ts';
+import { tenantFixture } from '../cluster/pulsar/lifecycle-fixtures.ts';
 import { engineFixture, keyFixture } from '../cluster/testing/vault-fixtures.ts';
 import { widget, widgetFixture } from '../cluster/testing/widgets.ts';
 import { profile as informer } from '../unit/charts/profiles/informer.ts';
@@ -28,6 +30,7 @@ const charts = {
 const suites = {
   engine: { kind: vaultTransitEngine, fixture: engineFixture },
   key: { kind: vaultTransitKey, fixture: keyFixture },
+  tenant: { kind: pulsarTenant, fixture: tenantFixture },
   widget: { kind: widget, fixture: widgetFixture },
 };
 

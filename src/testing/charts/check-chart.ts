@@ -13,14 +13,14 @@ export interface ChartReport {
   readonly transitions: number;
   /** Combinations of a state, a context and what the rules remember. The rules hold in each. */
   readonly situations: number;
-  /** Those replayed on a real actor. */
+  /** The number of paths that were replayed on a real actor. */
   readonly paths: number;
   readonly steps: number;
 }
 
 /**
  * Checks the profile's rules on every path through a chart, and replays paths that take every event in every
- * state. Rejects if a rule is broken, a state is a trap or cannot be reached, or a transition is never taken.
+ * state. Rejects if a rule is broken, a state is a dead end or cannot be reached, or a transition is never taken.
  */
 export async function checkChart(machine: AnyStateMachine, profile: ChartProfile = {}): Promise<ChartReport> {
   const coverage: Coverage = { states: new Set(), transitions: new Set(), paths: 0, steps: 0 };

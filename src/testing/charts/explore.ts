@@ -15,7 +15,7 @@ import { delayOf, describeEvent, describeTransition, eventsIn, invokesOf } from 
 
 const MOST_STEPS = 500_000;
 
-/** A state of the chart, with what the rules remember of the way there. */
+/** A state of the chart, with what the rules remember of the path that led to it. */
 export interface Situation {
   readonly key: string;
   readonly snapshot: AnyMachineSnapshot;
@@ -27,7 +27,7 @@ export interface Situation {
 }
 
 export interface ChartEdge extends Edge<AnyEventObject> {
-  /** The same for edges that take the same transitions on the same event. */
+  /** This key is equal for edges that take the same transitions on the same event. */
   readonly move: string;
 }
 

@@ -30,19 +30,19 @@ export interface ChartRule<Memory = unknown> {
 
 /** The inputs, events and results that a chart can get, and the rules that it must keep. */
 export interface ChartProfile {
-  /** `undefined` alone by default. */
+  /** Samples of the chart's input. The default is one `undefined`. */
   readonly inputs?: readonly unknown[];
-  /** Samples of the events that carry data. Others are sent bare. */
+  /** Samples of the events that carry data. Other events are sent with only their type. */
   readonly events?: readonly AnyEventObject[];
-  /** What each actor can resolve with, by its name. `undefined` by default. */
+  /** What each actor can resolve with, by its name. The default is `undefined`. */
   readonly outputs?: Readonly<Record<string, readonly unknown[]>>;
-  /** What any actor can reject with. An `Error` by default. */
+  /** What any actor can reject with. The default is an `Error`. */
   readonly errors?: readonly unknown[];
-  /** As much of the context as decides anything, with counters capped. All of it by default. */
+  /** Returns the part of the context that decides anything, with counters capped. The default is all of it. */
   distinguish?(context: unknown): unknown;
-  /** Where the search gives up. 500,000 by default. */
+  /** The search gives up after this many situations. The default is 500,000. */
   readonly mostSteps?: number;
-  /** Leaves out events that the surroundings cannot send in that state. */
+  /** Leaves out events that the rest of the program cannot send in that state. */
   isPossible?(event: AnyEventObject, snapshot: AnyMachineSnapshot): boolean;
   /** From every state, one of these or a final state can be reached. */
   readonly restsIn?: readonly string[];

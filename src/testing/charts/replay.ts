@@ -36,7 +36,7 @@ interface Run {
   position: number;
 }
 
-/** The chart, with promises that the path settles as its invokes, and with timers that the path fires. */
+/** Returns the chart with its invoked actors and its timers replaced by ones that the path controls. */
 function bind(machine: AnyStateMachine, current: () => Run): AnyStateMachine {
   // The clock counts steps, so that of several timers the one that the path names runs out first.
   const untilItsStep = (name: string) => (args: unknown, params: unknown) => {

@@ -7,13 +7,13 @@ import type {
 } from 'xstate';
 import type { ChartProfile } from './profile.ts';
 
-/** Every state, the root included. */
+/** Lists every state, the root included. */
 export function statesOf(machine: AnyStateMachine): AnyStateNode[] {
   const descend = (node: AnyStateNode): AnyStateNode[] => [node, ...Object.values(node.states).flatMap(descend)];
   return descend(machine.root).filter((node) => node.type !== 'history');
 }
 
-/** Each guarded branch counts as one, and so do eventless transitions. */
+/** Lists a state's transitions, including the eventless ones. Each guarded branch counts as one. */
 export function transitionsOf(node: AnyStateNode): AnyTransitionDefinition[] {
   return [...[...node.transitions.values()].flat(), ...(node.always ?? [])];
 }
@@ -38,7 +38,7 @@ export function delayOf(eventType: string): string | undefined {
   return /^xstate\.after\.([^.]+)\./.exec(eventType)?.[1];
 }
 
-/** Everything that can happen in a state. Every running actor can fail, whether the chart expects that or not. */
+/** Lists the events that can happen in a state. Every running actor can fail, whether the chart expects that or not. */
 export function eventsIn(snapshot: AnyMachineSnapshot, profile: ChartProfile): AnyEventObject[] {
   if (snapshot.status !== 'active') return [];
   const results = [...invokesOf(snapshot)].flatMap(([actorId, actor]) => [

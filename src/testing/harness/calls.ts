@@ -1,9 +1,9 @@
 import type { KubeObject } from '../../kubernetes/types.ts';
 
 interface Sent {
-  /** Its place among all calls of this operator, restarts included. */
+  /** The call's position among all calls of this operator, counted across restarts. */
   readonly index: number;
-  /** Whether it can change anything. */
+  /** Whether the call can change anything. */
   readonly write: boolean;
   /** One line for a message, such as `patch Widget/status a` or `POST /v1/widgets`. */
   readonly label: string;
@@ -17,11 +17,12 @@ interface Sent {
 export interface KubeCall extends Sent {
   readonly to: 'kubernetes';
   readonly verb: 'get' | 'list' | 'watch' | 'create' | 'patch' | 'delete';
-  /** Such as `Secret`, `Event` or `VaultTransitKey`. */
+  /** The kind of the object, such as `Secret`, `Event` or `VaultTransitKey`. */
   readonly kind: string;
+  readonly namespace: string | undefined;
   readonly name: string | undefined;
   readonly subresource: 'status' | undefined;
-  /** The object or the patch. */
+  /** The object or the patch that was sent. */
   readonly body: unknown;
   /** The object as the write left it. */
   result?: KubeObject;
@@ -38,16 +39,16 @@ export interface ProviderCall extends Sent {
   /** The URL's path, still encoded. */
   readonly path: string;
   readonly text: string;
-  /** `text` as JSON, if it is that. */
+  /** The parsed `text`, if it is JSON. */
   readonly body: unknown;
   /** For a GET, a digest of the reply's status and body. Absent for a reply that is too long to be replayed. */
   replyDigest?: string;
 }
 
-/** An entry in `TestOperator.calls`. `to` tells the two sorts apart. */
+/** An entry in `TestOperator.calls`. `to` says whether it went to Kubernetes or to a provider. */
 export type Call = KubeCall | ProviderCall;
 
-/** Picks calls. Every given field must match, and a string in `path` may be any part of it. */
+/** Selects calls. Every given field must match, and a string in `path` may be any part of it. */
 export type Match =
   | ((call: Call) => boolean)
   | {

@@ -20,14 +20,14 @@ export interface ClusterOptions {
 
 /** A real API server, with the CRDs installed. */
 export interface TestCluster {
-  /** The administrator's. */
+  /** This client has the rights of a cluster administrator. */
   readonly kube: KubeClient;
   readonly kubeconfig: string;
-  /** Only when it is not shared. */
+  /** This is set only if the cluster started a control plane of its own. */
   readonly controlPlane: ControlPlane | undefined;
-  /** Creates or replaces CRDs. Without an argument, the generated ones. */
+  /** Creates or replaces CRDs. Without an argument, it installs the generated ones. */
   readonly installCrds: (crds?: readonly unknown[]) => Promise<void>;
-  /** A new namespace. Its name has 11 letters and digits, and suits the names of external resources too. */
+  /** Creates a namespace. Its name has 11 letters and digits, and suits the names of external resources too. */
   readonly namespace: () => Promise<TestNamespace>;
   /** Runs `work` in a new namespace, and then halts its operators. */
   readonly inNamespace: <Result>(work: (namespace: TestNamespace) => Promise<Result>) => Promise<Result>;

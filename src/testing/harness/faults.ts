@@ -4,15 +4,18 @@ import { until } from './until.ts';
 /** What a failed call is answered with. Without `status`, the connection is cut. */
 export interface FailureReply {
   readonly status?: number | undefined;
+  /** This is sent as JSON. */
   readonly body?: unknown;
+  /** This is sent in place of `body`, for example as a gateway's HTML page. Only a provider call gets it. */
+  readonly text?: string | undefined;
   readonly headers?: Readonly<Record<string, string>> | undefined;
 }
 
 /** Which of the matching calls a fault applies to. */
 export interface Repeats {
-  /** How many matching calls it applies to. */
+  /** How many matching calls the fault applies to. */
   readonly times?: number | undefined;
-  /** How many matching calls pass first. */
+  /** How many matching calls pass before the fault applies. */
   readonly skip?: number | undefined;
 }
 
@@ -22,7 +25,7 @@ export interface Injection {
   readonly hits: readonly Call[];
   /** Waits until it has applied to this many calls. */
   readonly hit: (count?: number) => Promise<void>;
-  /** Ends it. Held calls go on. */
+  /** Ends the fault, and lets held calls go on. */
   readonly clear: () => void;
 }
 
@@ -47,7 +50,7 @@ interface Rule extends Steps {
   readonly clear: () => void;
 }
 
-/** The faults that calls meet. They outlast a restart of the operator. */
+/** Injects faults into the operator's calls. They stay in force when the operator restarts. */
 export class Faults {
   readonly #rules = new Set<Rule>();
   readonly #explain: () => string;
@@ -56,28 +59,28 @@ export class Faults {
     this.#explain = explain;
   }
 
-  /** Answers calls with a failure, 500 by default, and never passes them on. Until cleared, or `times`. */
+  /** Answers calls with a failure, 500 by default, and never passes them on. It lasts until cleared, or for `times` calls. */
   fail(match: Match, { times, skip, ...reply }: FailureReply & Repeats = {}): Injection {
     return this.around(match, { before: refuse({ status: 500, ...reply }) }, { times, skip });
   }
 
-  /** Cuts the connection before the server gets the call. Until cleared, or `times`. */
+  /** Cuts the connection before the server gets the call. It lasts until cleared, or for `times` calls. */
   disconnect(match: Match, repeats: Repeats = {}): Injection {
     return this.around(match, { before: refuse({}) }, repeats);
   }
 
-  /** Answers 429. Once by default. */
+  /** Answers 429, by default to one call. */
   throttle(match: Match, options: Repeats & { readonly retryAfterSeconds?: number } = {}): Injection {
     const { retryAfterSeconds = 0, times = 1, skip } = options;
     return this.fail(match, { status: 429, headers: { 'retry-after': String(retryAfterSeconds) }, times, skip });
   }
 
-  /** Lets the call take effect, then cuts the connection or answers `status`. Once by default. */
+  /** Lets the call take effect, then cuts the connection or answers `status`. By default it applies once. */
   loseReply(match: Match, { times = 1, skip, ...reply }: FailureReply & Repeats = {}): Injection {
     return this.around(match, { after: refuse(reply) }, { times, skip });
   }
 
-  /** Holds a call until `clear`: before the server gets it, or after it took effect. Once by default. */
+  /** Holds a call until `clear`, before the server gets it or after it took effect. By default it applies once. */
   hold(match: Match, options: Repeats & { readonly when?: 'before' | 'after' } = {}): Injection {
     const { when = 'before', times = 1, skip } = options;
     const held: Call[] = [];
@@ -104,7 +107,7 @@ export class Faults {
     for (const rule of this.#rules) rule.clear();
   }
 
-  /** The steps that apply to a call, which each count as a hit. */
+  /** Returns the steps that apply to a call, and adds the call to the `hits` of each. */
   take(call: Call): readonly Steps[] {
     return [...this.#rules].filter((rule) => rule.take(call));
   }

@@ -28,7 +28,7 @@ const replay = ({ status, headers, body }: StoredReply): Response =>
 const digestOf = ({ status, body }: StoredReply): string =>
   createHash('sha256').update(`${status} `).update(new Uint8Array(body)).digest('hex');
 
-/** Passes a body on as it comes, and hands over a copy if it ends within the limit. */
+/** Streams a body to the caller, and also keeps a copy if it is no longer than the limit. */
 function copying(response: Response, keep: (reply: StoredReply) => void): Response {
   const { status, headers, body } = response;
   if (body === null) return response;
@@ -47,7 +47,7 @@ function copying(response: Response, keep: (reply: StoredReply) => void): Respon
   return new Response(body.pipeThrough(copier), { status, headers });
 }
 
-/** `fetch`, with each call logged and open to faults. */
+/** Returns a `fetch` that logs each call and injects faults into it. */
 export function interceptFetch({ interceptor, lag, fetch: send, readOnly }: FetchInterception): typeof fetch {
   return async (input, init) => {
     const request = input instanceof Request && init?.body === undefined ? input : new Request(input, init);
@@ -90,7 +90,10 @@ export function interceptFetch({ interceptor, lag, fetch: send, readOnly }: Fetc
     } catch (error) {
       if (!(error instanceof InjectedFailure)) throw error;
       const { status, headers: given, body = { message: error.message, errors: [error.message] } } = error.reply;
-      if (status !== undefined) return Response.json(body, { status, headers: given ?? {} });
+      if (status !== undefined) {
+        const head = { status, headers: given ?? {} };
+        return error.reply.text === undefined ? Response.json(body, head) : new Response(error.reply.text, head);
+      }
       throw new TypeError('fetch failed', { cause: Object.assign(new Error(error.message), { code: 'ECONNRESET' }) });
     }
   };

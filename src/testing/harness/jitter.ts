@@ -11,7 +11,7 @@ export class Jitter {
   readonly #seed = numberFromEnvironment('STATEWARD_TEST_SEED', 1);
   static #drawn = 0;
 
-  /** Starts `work` late, and gives its outcome late. */
+  /** Delays both the start of `work` and its result. */
   around<Result>(work: () => Promise<Result>): Promise<Result> {
     if (this.#longestMs <= 0) return work();
     return this.#pause()
@@ -19,7 +19,7 @@ export class Jitter {
       .finally(() => this.#pause());
   }
 
-  /** Hands `listen` a listener whose items reach `deliver` late and in order. Settles after the last of them. */
+  /** Delays each item on its way from `listen` to `deliver`, and keeps their order. Settles after the last one. */
   async stream<Item>(
     listen: (listener: (item: Item) => void) => Promise<void>,
     deliver: (item: Item) => void,

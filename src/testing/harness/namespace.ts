@@ -44,7 +44,7 @@ export class TestNamespace {
     this.#labels = kinds.some(({ type }) => isClusterScoped(type)) ? { [TEST_LABEL]: name } : undefined;
   }
 
-  /** An operator that manages only this test's objects, and has not started yet. */
+  /** Returns an operator that manages only this test's objects, and has not started yet. */
   operator(options: TestOperatorOptions = {}): TestOperator {
     const scope = this.#labels
       ? { selector: `${TEST_LABEL}=${this.name}` }
@@ -76,7 +76,7 @@ export class TestNamespace {
     return this.patch(kind, name, operations);
   }
 
-  /** Fails if the object exists. */
+  /** Creates the object, and fails if it exists. */
   create({ kind, name, spec, metadata, fields }: Manifest): Promise<KubeObject> {
     const labels = this.#labels && { labels: { ...fieldsOf(metadata?.['labels']), ...this.#labels } };
     return this.kube.create(typeOf(kind), this.name, { metadata: { ...metadata, ...labels, name }, spec, ...fields });
@@ -87,17 +87,17 @@ export class TestNamespace {
     return this.patch(kind, name, { spec: changes });
   }
 
-  /** `null` removes an annotation. */
+  /** Sets annotations. `null` removes one. */
   annotate(kind: Typed, name: string, annotations: Readonly<Record<string, string | null>>): Promise<KubeObject> {
     return this.patch(kind, name, { metadata: { annotations } });
   }
 
-  /** Asks the operator to look now. */
+  /** Asks the operator to reconcile the object now. */
   nudge(kind: Typed, name: string): Promise<KubeObject> {
     return this.annotate(kind, name, { 'stateward.dev/reconcile-at': randomUUID() });
   }
 
-  /** An array is a JSON Patch, anything else a merge patch. */
+  /** Patches the object. An array is sent as a JSON Patch, and anything else as a merge patch. */
   patch(kind: Typed, name: string, patch: object): Promise<KubeObject> {
     return this.kube.patch(typeOf(kind), { namespace: this.name, name }, patch);
   }
@@ -107,7 +107,7 @@ export class TestNamespace {
     return this.kube.patch(typeOf(kind), { namespace: this.name, name }, { status }, { subresource: 'status' });
   }
 
-  /** Does not wait for finalizers, and respects one that is being added, which a plain delete can miss. */
+  /** Deletes the object without waiting. Unlike a plain delete, it never misses a finalizer that is being added. */
   async delete(kind: Typed, name: string): Promise<void> {
     const { finalizers = [], resourceVersion } = (await this.find(kind, name))?.metadata ?? {};
     const precondition = finalizers.length === 0 ? { resourceVersion } : {};
@@ -116,6 +116,15 @@ export class TestNamespace {
     } catch (error) {
       if (!isKubeError(error, 'Conflict')) throw error;
       await this.delete(kind, name);
+    }
+  }
+
+  /** Removes every finalizer, as a user does to force a deletion. Does nothing if the object is gone. */
+  async removeFinalizers(kind: Typed, name: string): Promise<void> {
+    try {
+      await this.patch(kind, name, { metadata: { finalizers: null } });
+    } catch (error) {
+      if (!isKubeError(error, 'NotFound')) throw error;
     }
   }
 
@@ -138,7 +147,7 @@ export class TestNamespace {
     return this.applyManifest(secretManifest(name, data, metadata));
   }
 
-  /** The decoded data, or `undefined` if there is no such Secret. */
+  /** Returns a Secret's decoded data, or `undefined` if there is no such Secret. */
   async readSecret(name: string): Promise<Record<string, string> | undefined> {
     const secret = await this.find(secrets, name);
     if (!secret) return undefined;
@@ -146,7 +155,7 @@ export class TestNamespace {
     return Object.fromEntries(entries.map(([key, value]) => [key, Buffer.from(value, 'base64').toString()]));
   }
 
-  /** The Events of one object, or of all. */
+  /** Lists the Events of one object, or of all. */
   async events(kind?: Typed, name?: string): Promise<SeenEvent[]> {
     // Kubernetes keeps the Events of cluster-scoped objects in the namespace `default`.
     const namespace = kind && isClusterScoped(typeOf(kind)) ? 'default' : this.name;
@@ -165,18 +174,18 @@ export class TestNamespace {
     return this.#untilObject(kind, name, `satisfy ${String(test)}`, test, wait);
   }
 
-  /** `Ready` is True for the current generation. */
+  /** Waits until `Ready` is True for the current generation. */
   untilReady(kind: Typed, name: string, wait?: Wait): Promise<KubeObject> {
     return this.#untilObject(kind, name, 'be Ready', isReady, wait);
   }
 
-  /** `status.phase`, for the current generation. */
+  /** Waits until `status.phase` has this value for the current generation. */
   untilPhase(kind: Typed, name: string, phase: string, wait?: Wait): Promise<KubeObject> {
     const test = (object: KubeObject): boolean => statusOf(object).phase === phase && isCurrent(object);
     return this.#untilObject(kind, name, `be ${phase}`, test, wait);
   }
 
-  /** A condition, `Ready` unless `type` says otherwise, has the given values. Returns that condition. */
+  /** Waits until a condition has the given values, and returns it. The default `type` is `Ready`. */
   async untilCondition(
     kind: Typed,
     name: string,
@@ -207,12 +216,12 @@ export class TestNamespace {
     return until(`an Event ${reason} on ${typeOf(kind).kind} ${name}`, find, { ...wait, explain });
   }
 
-  /** The last writes and log lines of its operators. */
+  /** Describes the last writes and log lines of this namespace's operators. */
   explain(): string {
     return this.#operators.map((operator) => operator.explain()).join('\n');
   }
 
-  /** Halts its operators. The objects stay. */
+  /** Halts this namespace's operators. The objects stay. */
   async close(): Promise<void> {
     await Promise.all(this.#operators.map((operator) => operator.halt()));
   }

@@ -2,6 +2,9 @@ import { z } from 'zod';
 import { secrets } from '../../kubernetes/resources.ts';
 import type { KubeObject, ResourceType } from '../../kubernetes/types.ts';
 
+/** The annotation in which the operator records the resource that an object holds. */
+export const RECORD = 'stateward.dev/record';
+
 /** A kind, or a bare resource type such as `secrets`. */
 export type Typed = ResourceType | { readonly type: ResourceType };
 
@@ -12,7 +15,7 @@ export interface Manifest {
   readonly kind: Typed;
   readonly name: string;
   readonly spec?: unknown;
-  /** Such as `annotations`, `labels` and `finalizers`. */
+  /** Further metadata, such as `annotations`, `labels` and `finalizers`. */
   readonly metadata?: Readonly<Record<string, unknown>> | undefined;
   /** Other top-level fields, such as `data`. */
   readonly fields?: Readonly<Record<string, unknown>> | undefined;
@@ -45,23 +48,23 @@ const statusSchema = z.looseObject({
 /** A stored condition. `status` is the text `True` or `False`. */
 export type Condition = z.infer<typeof conditionSchema>;
 
-/** An object's status: empty when it has none, or there is no object. */
+/** Returns an object's status, which is empty if it has none or there is no object. */
 export function statusOf(object: KubeObject | undefined): z.infer<typeof statusSchema> {
   return statusSchema.parse(object?.status ?? {});
 }
 
-/** The condition of a type, `Ready` by default, whichever generation it is about. */
+/** Returns the condition of a type, `Ready` by default, whichever generation it is about. */
 export function conditionOf(object: KubeObject | undefined, type = 'Ready'): Condition | undefined {
   return statusOf(object).conditions?.find((condition) => condition.type === type);
 }
 
-/** Whether the status is about this generation, as far as it says. */
+/** Whether the status is about the current generation. One that names no generation counts as current. */
 export function isCurrent(object: KubeObject): boolean {
   const observed = statusOf(object).observedGeneration ?? conditionOf(object)?.observedGeneration;
   return observed === undefined || observed === object.metadata.generation;
 }
 
-/** `Ready` is True for this generation. */
+/** Whether `Ready` is True for the current generation. */
 export function isReady(object: KubeObject | undefined): boolean {
   return object !== undefined && conditionOf(object)?.status === 'True' && isCurrent(object);
 }

@@ -15,7 +15,7 @@ import { until } from './until.ts';
 import { Watches } from './watches.ts';
 import { Interceptor } from './interceptor.ts';
 
-/** Short enough that a test never waits long, and long enough that an object at rest costs little. */
+/** These delays are short enough for a test to be quick, and long enough for an idle object to cost little. */
 export const testTiming: Timing = {
   resyncMs: 500,
   pollMs: 25,
@@ -26,7 +26,7 @@ export const testTiming: Timing = {
   settleMs: 150,
 };
 
-/** An operator's options. Left out, they follow the test's cluster and namespace, and `testTiming`. */
+/** An operator's options. The defaults come from the test's cluster, its namespace and `testTiming`. */
 export interface TestOperatorOptions extends Partial<Omit<OperatorOptions, 'log'>> {
   /** Provider calls that change nothing although they are not GETs, such as a login. They do not count as writes. */
   readonly readOnly?: Match | undefined;
@@ -35,19 +35,19 @@ export interface TestOperatorOptions extends Partial<Omit<OperatorOptions, 'log'
 type Complete = TestOperatorOptions & { readonly kinds: OperatorOptions['kinds']; readonly kube: KubeClient };
 
 const SHOWN_LINES = 12;
-/** The states in which a pass has ended. */
+/** The states in which a reconcile has ended. */
 const AT_REST = new Set(['Idle', 'Stalled', 'Retrying', 'Suspended', 'Pending.Waiting', 'Deleting.Held']);
 
 const logLine = z.looseObject({ msg: z.string().default('') });
 
-/** A line of the log without what is the same in all. Debug lines are left out. */
+/** Shortens a log line by the fields that every line has. Debug lines are left out. */
 function summarizeLogLine(line: string): string[] {
   const { msg, level, time: _time, namespace: _namespace, uid: _uid, ...fields } = logLine.parse(JSON.parse(line));
   const values = Object.values(fields).map((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
   return level === levels.values['debug'] ? [] : [`${values.join(' ')}: ${msg}`];
 }
 
-/** An operator in this process. Its calls are logged and open to faults, and both outlast a restart. */
+/** An operator in this process. The log of its calls and the injected faults outlast a restart. */
 export class TestOperator {
   /** Every call, in the order in which it was sent. */
   readonly calls: Call[] = [];
@@ -96,7 +96,7 @@ export class TestOperator {
     await operator.start();
   }
 
-  /** Stops it in good order, as SIGTERM does. */
+  /** Stops the operator gracefully, as SIGTERM does. */
   stop(): Promise<void> {
     const run = this.#run;
     this.#run = undefined;
@@ -104,7 +104,7 @@ export class TestOperator {
     return this.#ending;
   }
 
-  /** Stops it at once, as a crash would. Resolves when the writes that it had already sent are answered. */
+  /** Stops the operator at once, as a crash would. Resolves when the writes that it had already sent are answered. */
   halt(): Promise<void> {
     const run = this.#run;
     this.#run = undefined;
@@ -113,13 +113,13 @@ export class TestOperator {
     return this.#ending;
   }
 
-  /** `halt`, then `start`. */
+  /** Halts the operator, and starts it again. */
   async restart(changes?: TestOperatorOptions): Promise<void> {
     await this.halt();
     await this.start(changes);
   }
 
-  /** Halts it just before the server gets a call, or just after the call took effect. `hit` waits for the halt. */
+  /** Halts the operator just before the server gets a call, or just after the call took effect. `hit` waits for the halt. */
   crashAt(match: Match, when: 'before' | 'after', { skip }: Pick<Repeats, 'skip'> = {}): Injection {
     let hasCrashed = false;
     let sender: Operator | undefined;
@@ -146,21 +146,25 @@ export class TestOperator {
     return { hits, hit, clear: disarm };
   }
 
-  /** The states that an object's actors have been in, in order. `(stopped)` marks the end of one. */
-  statesOf(kind: string, name: string): string[] {
-    return this.activity.flatMap((activity) =>
-      activity.type === 'transition' && activity.object.kind === kind && activity.object.name === name
-        ? [activity.to ?? '(stopped)']
-        : [],
-    );
+  /**
+   * The states that an object's actors have been in, in order. `(stopped)` marks the end of one. Give `namespace` if
+   * the operator runs in several.
+   */
+  statesOf(kind: string, name: string, namespace?: string): string[] {
+    return this.activity.flatMap((activity) => {
+      if (activity.type !== 'transition') return [];
+      const { object, to = '(stopped)' } = activity;
+      const isThere = namespace === undefined || object.namespace === namespace;
+      return isThere && object.kind === kind && object.name === name ? [to] : [];
+    });
   }
 
-  /** Whether the object's last pass has ended. */
-  isAtRest(kind: string, name: string): boolean {
-    return AT_REST.has(this.statesOf(kind, name).at(-1) ?? '');
+  /** Whether the object's last reconcile has ended. */
+  isAtRest(kind: string, name: string, namespace?: string): boolean {
+    return AT_REST.has(this.statesOf(kind, name, namespace).at(-1) ?? '');
   }
 
-  /** Waits until this many more passes over an object have ended. One that is under way counts. */
+  /** Waits until this many more reconciles of an object have ended. One that is under way counts. */
   async untilLooked(kind: string, name: string, times = 1): Promise<void> {
     const passes = (): number => this.statesOf(kind, name).filter((state) => AT_REST.has(state)).length;
     const goal = passes() + times;
@@ -181,17 +185,17 @@ export class TestOperator {
     await until('Events to be written', () => !this.calls.some(isUnderWay), { explain: () => this.explain() });
   }
 
-  /** The current length of `calls`, to pass as `since` later. */
+  /** Returns the current length of `calls`, to pass as `since` later. */
   mark(): number {
     return this.calls.length;
   }
 
-  /** Writes to Kubernetes, Events included, and to providers. */
+  /** Lists the writes to Kubernetes, Events included, and to providers. */
   writes(since = 0): Call[] {
     return this.calls.slice(since).filter((call) => call.write);
   }
 
-  /** Writes to Kubernetes, without Events. */
+  /** Lists the writes to Kubernetes, without Events. */
   kubeWrites(since = 0): KubeCall[] {
     return this.writes(since).flatMap((call) => (call.to === 'kubernetes' && !isEvent(call) ? [call] : []));
   }
@@ -204,7 +208,7 @@ export class TestOperator {
     return this.providerCalls({ write: true }, since);
   }
 
-  /** Its last writes and log lines, for the message of a failure. */
+  /** Describes the last writes and log lines, for the message of a failure. */
   explain(): string {
     const section = (title: string, lines: readonly string[]): string =>
       [`${title}:`, ...lines.slice(-SHOWN_LINES).map((line) => `  ${line.slice(0, 400)}`)].join('\n');

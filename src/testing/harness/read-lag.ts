@@ -11,15 +11,15 @@ interface StoredResult {
 
 /** Makes a provider eventually consistent: for a while after a write, a read gets the reply that it got before. */
 export class ReadLag {
-  /** Replies by URL: those since the last write, and those from before the writes that are still hidden. */
+  /** Replies are stored by URL. Those since the last write are kept apart from those before a hidden write. */
   #recent = new Map<string, StoredReply | StoredResult>();
   #past = new Map<string, StoredReply | StoredResult>();
   #lagMs = 0;
   #staleUntil = 0;
-  /** How many reads were answered from the past. */
+  /** How many reads were answered with an earlier reply. */
   served = 0;
 
-  /** From now on, reads lag by up to this long. 0 ends it. A URL not read since the last write is passed on. */
+  /** From now on, reads lag by up to this long. 0 ends the lag. A URL with no stored reply does not lag. */
   set(lagMs: number): void {
     this.#lagMs = lagMs;
     if (lagMs === 0) this.#staleUntil = 0;
@@ -30,7 +30,7 @@ export class ReadLag {
     return performance.now() < this.#staleUntil;
   }
 
-  /** For the transport. Further writes do not prolong a lag, which would hide the first for longer than promised. */
+  /** The intercepted `fetch` calls this at a write. Further writes do not prolong a lag that has begun. */
   noteWrite(): void {
     if (!this.isBehind) {
       this.#staleUntil = performance.now() + this.#lagMs;
@@ -40,8 +40,8 @@ export class ReadLag {
   }
 
   /**
-   * For the transport. Returns whether the reply was stored: challenges, throttling and server errors are not, since
-   * they say nothing about the resource.
+   * The intercepted `fetch` calls this with a reply. Returns whether the reply was stored. Challenges, throttling and
+   * server errors are not stored, since they say nothing about the resource.
    */
   remember(url: string, reply: StoredReply): boolean {
     // Some providers answer 401 or 403 for what does not exist.
@@ -50,7 +50,7 @@ export class ReadLag {
     return isAboutResource;
   }
 
-  /** For the transport. */
+  /** Returns the earlier reply that the intercepted `fetch` must give for this URL, if there is one. */
   recall(url: string): StoredReply | undefined {
     const stored = this.#recall(url);
     return stored && 'body' in stored ? stored : undefined;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export interface UntilOptions {
-  /** 60 s, or `STATEWARD_TEST_PATIENCE_MS`, by default. */
+  /** The default is `STATEWARD_TEST_PATIENCE_MS`, or else 60 s. */
   readonly timeoutMs?: number | undefined;
   /** Adds to the message of a timeout. */
   readonly explain?: (() => string | Promise<string>) | undefined;
@@ -14,7 +14,7 @@ export class TimedOut extends Error {
 const FIRST_PAUSE_MS = 5;
 const LONGEST_PAUSE_MS = 100;
 
-/** A whole number from the environment. */
+/** Reads a whole number from the environment. */
 export function numberFromEnvironment(variable: string, fallback: number): number {
   const text = process.env[variable];
   if (text === undefined || text === '') return fallback;

@@ -11,7 +11,7 @@ const SHORT = { runs: 4, objects: 5, commands: 60 };
 const LONG = { runs: 40, objects: 12, commands: 200 };
 const TIMEOUT_MS = 24 * 3_600_000;
 
-/** Declares a Vitest test that throws random commands and faults at many objects. The fixture must offer `sibling`. */
+/** Declares a Vitest test that applies random commands and faults to many objects. The fixture must offer `sibling`. */
 export function describeRandomRuns(kind: Kind, fixture: Fixture): void {
   test.concurrent(`random runs of ${kind.type.kind} keep the guarantees`, { timeout: TIMEOUT_MS }, async ({ task }) => {
     const size = requestedDepth() === 'full' ? LONG : SHORT;

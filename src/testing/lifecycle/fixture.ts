@@ -19,7 +19,7 @@ export interface ObservedResource {
   readonly state: unknown;
 }
 
-/** The object under test, and a way to look at and disturb its resource without the code under test. */
+/** The object under test, and a way to read and change its resource without the code under test. */
 export interface ObjectFixture {
   readonly name: string;
   readonly metadata?: Manifest['metadata'];
@@ -41,13 +41,23 @@ export interface ObjectFixture {
   readonly plant?: (() => unknown) | undefined;
   /** Marks the resource as another installation's, where resources carry such a mark. */
   readonly usurp?: (() => unknown) | undefined;
+  /** A merge patch of the object that makes the kind's own policy keep the resource, if the kind has such a policy. */
+  readonly keep?: { readonly spec?: object; readonly metadata?: object } | undefined;
   /** The outputs that must exist while the object is Ready, and be gone after it. A bare name is of the first type. */
   readonly outputs?: readonly (string | (ObjectKey & { readonly type: ResourceType }))[] | undefined;
 }
 
+/** A second object that names the same resource as the object under test. */
+export interface NamesakeFixture {
+  /** The default is the spec of `original`. */
+  readonly spec?: unknown;
+  /** These objects are applied to its namespace ahead of it. They need not become Ready. */
+  readonly given?: readonly Manifest[] | undefined;
+}
+
 /** Everything that one scenario needs: the object under test, the objects around it, and the operator's settings. */
 export interface ScenarioSetup extends ObjectFixture {
-  /** For the operator: `settings` above all, and `readOnly` for a login. */
+  /** The operator's options. Most fixtures give `settings`, and `readOnly` if the provider has a login call. */
   readonly operator?: TestOperatorOptions | undefined;
   /** Secrets and other objects that are there from the start. They are applied together, and must become Ready. */
   readonly given?: readonly Manifest[] | undefined;
@@ -59,10 +69,25 @@ export interface ScenarioSetup extends ObjectFixture {
   readonly bystanders?: (() => unknown) | undefined;
   /** Credentials that must show in no log, status, annotation or Event. Name those in `given` Secrets too. */
   readonly credentials?: readonly string[] | undefined;
-  /** The body of an injected error, in the provider's own form. The default is `{ message, errors: [message] }`. */
-  readonly errorBody?: ((message: string) => object) | undefined;
+  /**
+   * Returns the body of an error in the provider's own form. Injected errors quote the credentials, so give this if the
+   * kind shows the text of no other form. The default body has the text in `message` and in the list `errors`.
+   */
+  readonly errorBody?: ((message: string, status: number) => unknown) | undefined;
   /** A further object that can live beside this one, with the same `given` and `dependency`. */
   readonly sibling?: ((index: number) => ObjectFixture) | undefined;
+  /**
+   * An object in another namespace that reaches the same resource. By default it has the same spec, and copies of
+   * `given` and `dependency`. Give it if one of those stands for a resource itself, since its copy would conflict.
+   * `false` says that no object in another namespace can reach the resource, although its identity is the same.
+   */
+  readonly inOtherNamespace?: NamesakeFixture | false | undefined;
+  /**
+   * An object that names the same resource, with credentials that are missing or that the provider refuses. It is
+   * applied in another namespace, and also in this one if it has the same identity, the kind has no `entries`, and
+   * no name in its `given` is taken.
+   */
+  readonly withoutAccess?: NamesakeFixture | undefined;
   /** Siblings write one at a time, as to a shared list, so one that hangs may hold up the others. */
   readonly serial?: boolean | undefined;
   readonly close?: (() => unknown) | undefined;

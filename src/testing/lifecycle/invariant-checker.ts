@@ -1,10 +1,11 @@
-import type { KubeObject } from '../../kubernetes/types.ts';
+import { isClusterScoped } from '../../kubernetes/resources.ts';
+import type { KubeObject, ObjectKey } from '../../kubernetes/types.ts';
 import type { Kind } from '../../api/kind.ts';
 import type { Call, KubeCall } from '../harness/calls.ts';
-import { isReady } from '../harness/objects.ts';
-import type { TestOperator } from '../harness/operator.ts';
+import { isReady, RECORD, statusOf } from '../harness/objects.ts';
 import type { ObservedResource, ObjectFixture, Variant } from './fixture.ts';
 import { describeResources, snapshotOf, matchesVariant } from './observed-resources.ts';
+import type { ScenarioRun } from './scenario-run.ts';
 import { type Guarantee, Violation } from './violation.ts';
 
 /** What the checker expects of an object, given what the user and the scenario have done so far. */
@@ -21,7 +22,11 @@ export interface Expectation {
   otherFinalizer: string | undefined;
   /** The resources that existed when the object was deleted. Set only if no call was in flight then. */
   leftAtDeletion: readonly ObservedResource[] | undefined;
+  /** The index of the operator's first call after the object was deleted. */
+  deletedAt: number | undefined;
   isDeleted: boolean;
+  /** Resources that no call may destroy, in whole or in part, and the guarantee that says so. */
+  protection: { readonly guarantee: Guarantee; readonly resources: readonly ObservedResource[] } | undefined;
 }
 
 export const noExpectation = (): Expectation => ({
@@ -31,7 +36,9 @@ export const noExpectation = (): Expectation => ({
   foreign: undefined,
   otherFinalizer: undefined,
   leftAtDeletion: undefined,
+  deletedAt: undefined,
   isDeleted: false,
+  protection: undefined,
 });
 
 export const finalizerOf = (kind: Kind): string => kind.conventions?.finalizer ?? 'stateward.dev/finalizer';
@@ -47,9 +54,10 @@ function touchesSpec({ body }: KubeCall): boolean {
  */
 export class InvariantChecker {
   expected = noExpectation();
-  readonly #kind: Kind;
+  /** An object that names the same resource and has no access to it. It must have no effect on this one. */
+  withoutAccess: ObjectKey | undefined;
+  readonly #run: ScenarioRun;
   readonly #fixture: ObjectFixture;
-  readonly #report: (error: unknown) => void;
   /** The object as the operator's last write left it. */
   #written: KubeObject | undefined;
   #id: ObservedResource['id'];
@@ -59,17 +67,20 @@ export class InvariantChecker {
    */
   #epoch = 0;
 
-  constructor(kind: Kind, fixture: ObjectFixture, operator: TestOperator, report: (error: unknown) => void) {
-    this.#kind = kind;
+  constructor(run: ScenarioRun, fixture: ObjectFixture) {
+    this.#run = run;
     this.#fixture = fixture;
-    this.#report = report;
-    operator.faults.around({ write: true }, { after: (call) => this.#check(call).catch(report) });
+    run.operator.faults.around({ write: true }, { after: (call) => this.#check(call).catch(run.fail) });
   }
 
   /** Reads the resources from the provider, and checks them. */
   async look(): Promise<readonly ObservedResource[]> {
-    const [known, epoch] = [this.#id, this.#epoch];
+    const [known, epoch, { protection }] = [this.#id, this.#epoch, this.expected];
     const seen = snapshotOf((await this.#fixture.look?.()) ?? []);
+    if (protection && protection === this.expected.protection && !this.#hasSurvived(protection.resources, seen)) {
+      const evidence = `${describeResources(protection.resources)} was to stay, and there is now ${describeResources(seen)}`;
+      this.#violate(protection.guarantee, evidence);
+    }
     if (seen.length > 1) this.#violate('G2', `there are ${seen.length} resources: ${describeResources(seen)}`);
     const { foreign, isDeleted } = this.expected;
     if (foreign && epoch === this.#epoch && JSON.stringify(seen) !== JSON.stringify(foreign)) {
@@ -89,17 +100,33 @@ export class InvariantChecker {
     this.#epoch += 1;
   }
 
+  #hasSurvived(before: readonly ObservedResource[], now: readonly ObservedResource[]): boolean {
+    const { variant } = this.expected;
+    const isWhole = !variant || !matchesVariant(before, variant) || matchesVariant(now, variant);
+    return isWhole && before.every(({ id }) => now.some((resource) => resource.id === id));
+  }
+
+  #isAbout(call: Call, { namespace, name }: ObjectKey): boolean {
+    const isOfKind = call.to === 'kubernetes' && call.kind === this.#run.kind.type.kind;
+    return isOfKind && call.name === name && (isClusterScoped(this.#run.kind.type) || call.namespace === namespace);
+  }
+
+  get #key(): ObjectKey {
+    return { namespace: this.#run.namespace.name, name: this.#fixture.name };
+  }
+
   #holdsFinalizer(): boolean {
-    return this.#written?.metadata.finalizers?.includes(finalizerOf(this.#kind)) ?? false;
+    return this.#written?.metadata.finalizers?.includes(finalizerOf(this.#run.kind)) ?? false;
   }
 
   #violate(guarantee: Guarantee, evidence: string): void {
-    this.#report(new Violation(guarantee, `${this.#fixture.name}: ${evidence}`));
+    this.#run.fail(new Violation(guarantee, `${this.#fixture.name}: ${evidence}`));
   }
 
   async #check(call: Call): Promise<void> {
     if (call.to === 'provider') return this.#checkProviderWrite(call);
-    if (call.kind !== this.#kind.type.kind || call.name !== this.#fixture.name) return;
+    this.#checkWithoutAccess(call);
+    if (!this.#isAbout(call, this.#key)) return;
     if (call.verb !== 'patch' || touchesSpec(call)) this.#violate('G6', `the operator wrote the spec: ${call.label}`);
     if (!call.result) return;
     const [before, hadFinalizer] = [this.#written, this.#holdsFinalizer()];
@@ -117,11 +144,22 @@ export class InvariantChecker {
     if (call.subresource === 'status' && isReady(call.result) && !wasReady) await this.#checkReady(call.result);
   }
 
+  #checkWithoutAccess(call: KubeCall): void {
+    const { withoutAccess } = this;
+    if (!withoutAccess || !call.result) return;
+    if (this.#isAbout(call, withoutAccess) && call.result.metadata.annotations?.[RECORD] !== undefined) {
+      this.#violate('G13', 'an object without access was given a record of the resource');
+    }
+    if (this.#isAbout(call, this.#key) && statusOf(call.result).phase === 'Stalled') {
+      this.#violate('G13', `it stalled beside an object without access: ${JSON.stringify(call.result.status)}`);
+    }
+  }
+
   async #checkProviderWrite(call: Call): Promise<void> {
     const { foreign, keeps, leftAtDeletion: left, variant } = this.expected;
     const couldBeApplied = left !== undefined && variant !== undefined && !matchesVariant(left, variant);
     const couldLeak = variant !== undefined && !this.#holdsFinalizer() && !this.expected.isDeleted;
-    if (!couldLeak && !couldBeApplied) return;
+    if (!couldLeak && !couldBeApplied && !this.expected.protection) return;
     const seen = await this.look();
     if (couldBeApplied && (matchesVariant(seen, variant) || seen.length > left.length)) {
       this.#violate('G5', `after the object was deleted, ${call.label} made ${describeResources(seen)}`);
@@ -135,7 +173,20 @@ export class InvariantChecker {
     const { expected } = this;
     const seen = await this.look();
     if (seen.length > 0 && expected === this.expected && !expected.keeps && !expected.foreign) {
-      this.#violate('G1', `the finalizer was released, and there is still ${describeResources(seen)}`);
+      const guarantee = this.withoutAccess ? 'G13' : 'G1';
+      this.#violate(guarantee, `the finalizer was released, and there is still ${describeResources(seen)}`);
+    }
+    if (seen.length === 0 && expected.leftAtDeletion?.length) this.#checkReadBeforeDestroying(expected.deletedAt);
+  }
+
+  /** Provider calls do not say which object made them, so the read must come before the last write of any object. */
+  #checkReadBeforeDestroying(deletedAt: number | undefined): void {
+    const calls = this.#run.operator.calls.slice(deletedAt);
+    const last = calls.findLastIndex(({ to, write }) => to === 'provider' && write);
+    const isRead = (call: Call): boolean =>
+      call.to === 'kubernetes' && call.verb === 'get' && call.outcome === 'answered' && this.#isAbout(call, this.#key);
+    if (last !== -1 && !calls.slice(0, last).some(isRead)) {
+      this.#violate('G12', 'its resource was destroyed without a read of the object from the API server');
     }
   }
 

@@ -7,7 +7,7 @@ import type { TestOperator } from '../harness/operator.ts';
 
 export interface LagPlan {
   readonly lagMs: number;
-  /** For the operator. It is longer than the lag, as the guarantees require. */
+  /** The operator's settle time. It is longer than the lag, as the guarantees require. */
   readonly settleMs: number;
   /** Whether to call `dropNextWrite` first. */
   readonly dropsFirstWrite: boolean;

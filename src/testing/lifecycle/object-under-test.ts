@@ -35,7 +35,7 @@ export class ObjectUnderTest {
     this.#kindName = run.kind.type.kind;
     this.fixture = fixture;
     this.#variant = fixture.original;
-    this.checker = new InvariantChecker(run.kind, fixture, run.operator, run.fail);
+    this.checker = new InvariantChecker(run, fixture);
     const isNamedIn = (message: string): boolean => message.split(/[\s:]/).includes(fixture.name);
     run.diagnostics.push((message) => (fixture === run.setup || isNamedIn(message) ? this.#explain() : ''));
   }
@@ -47,6 +47,11 @@ export class ObjectUnderTest {
   get otherVariant(): Variant {
     const { original, edited = original } = this.fixture;
     return this.#variant === original ? edited : original;
+  }
+
+  /** The states that the object's actors have been in, in order. */
+  states(): string[] {
+    return this.#run.operator.statesOf(this.#kindName, this.fixture.name, this.#run.namespaceOf(this.#run.namespace));
   }
 
   async apply(options: { annotations?: Record<string, string>; withOtherFinalizer?: boolean } = {}): Promise<void> {
@@ -92,7 +97,11 @@ export class ObjectUnderTest {
   async untilUpToDate(): Promise<void> {
     const version = Number((await this.find())?.metadata.resourceVersion ?? 0);
     const { watches } = this.#run.operator;
-    await this.#run.until('G8', 'the watch to deliver a change', () => watches.versionOf(this.#kindName) >= version);
+    await this.#run.until(
+      'G8',
+      'the watch to deliver a change',
+      () => watches.versionOf(this.#kindName, this.#run.namespace.name) >= version,
+    );
   }
 
   isSameObject({ kind, metadata }: KubeObject): boolean {
@@ -106,8 +115,23 @@ export class ObjectUnderTest {
   /** Pass `isIdle: false` if a provider call may be in flight, or may start before the operator sees the deletion. */
   async delete({ isIdle = true, keeps = false } = {}): Promise<void> {
     const leftAtDeletion = isIdle ? await this.look() : undefined;
-    Object.assign(this.checker.expected, { isDeleted: true, keeps, leftAtDeletion });
+    Object.assign(this.checker.expected, {
+      isDeleted: true,
+      deletedAt: this.#run.operator.mark(),
+      keeps,
+      leftAtDeletion,
+    });
     await this.#run.namespace.delete(this.#run.kind, this.fixture.name);
+  }
+
+  /** From now on, the resource may outlive the object, and a call that destroys any of it breaks the guarantee. */
+  async protect(guarantee: Guarantee): Promise<void> {
+    Object.assign(this.checker.expected, { keeps: true, protection: { guarantee, resources: await this.look() } });
+  }
+
+  /** Ends `protect`: the resource must go with the object again. */
+  unprotect(): void {
+    Object.assign(this.checker.expected, { keeps: false, protection: undefined });
   }
 
   /** Changes the resource directly at the provider, between two reconciles. */
@@ -191,10 +215,10 @@ export class ObjectUnderTest {
   }
 
   /** Our finalizer is released, and nothing is left but what was to be kept. */
-  async expectGone(): Promise<void> {
+  async expectGone(guarantee: Guarantee = 'G8'): Promise<void> {
     const run = this.#run;
     const { expected } = this.checker;
-    await run.untilSeen('G8', `the finalizer of ${this.fixture.name} to be released`, () => this.isReleased());
+    await run.untilSeen(guarantee, `the finalizer of ${this.fixture.name} to be released`, () => this.isReleased());
     await run.untilWritesChecked();
     if (expected.otherFinalizer !== undefined) {
       if (!this.#seen.object) throw new Violation('G1', `the finalizer ${expected.otherFinalizer} was removed`);
@@ -243,7 +267,7 @@ export class ObjectUnderTest {
   /** Whether a call is to the provider, or about this object or its outputs. Events are not counted. */
   concerns(call: Call): boolean {
     if (call.to === 'provider') return true;
-    const isOutput = this.#expectedOutputs().some(({ type, name }) => type.kind === call.kind && name === call.name);
+    const isOutput = this.expectedOutputs().some(({ type, name }) => type.kind === call.kind && name === call.name);
     return isOutput || (call.kind === this.#kindName && call.name === this.fixture.name);
   }
 
@@ -256,23 +280,27 @@ export class ObjectUnderTest {
    * ended.
    */
   #hasUnfinishedChange(): boolean {
-    const states = this.#run.operator.statesOf(this.#kindName, this.fixture.name);
+    const states = this.states();
     return states.findLast((state) => !READ_ONLY_STATES.has(state)) !== 'Idle';
   }
 
   #isAtRest(): boolean {
-    return this.#run.operator.isAtRest(this.#kindName, this.fixture.name);
+    return this.#run.operator.isAtRest(this.#kindName, this.fixture.name, this.#run.namespaceOf(this.#run.namespace));
   }
 
   #isBusy(): boolean {
-    const state = this.#run.operator.statesOf(this.#kindName, this.fixture.name).at(-1);
+    const state = this.states().at(-1);
     return state !== 'Pending.Queued' && !this.#isAtRest();
   }
 
   #hasActor(): boolean {
     const views = [...this.#run.operator.current.objects()];
     return views.some(
-      ({ kind, name, phase }) => kind === this.#kindName && name === this.fixture.name && phase !== 'Finalized',
+      ({ kind, namespace, name, phase }) =>
+        kind === this.#kindName &&
+        namespace === this.#run.namespaceOf(this.#run.namespace) &&
+        name === this.fixture.name &&
+        phase !== 'Finalized',
     );
   }
 
@@ -286,7 +314,7 @@ export class ObjectUnderTest {
     return object;
   }
 
-  #expectedOutputs(): (ObjectKey & { readonly type: ResourceType })[] {
+  expectedOutputs(): (ObjectKey & { readonly type: ResourceType })[] {
     const { kind, namespace } = this.#run;
     return (this.fixture.outputs ?? []).map((output) => {
       if (typeof output !== 'string') return { ...output, namespace: output.namespace ?? namespace.name };
@@ -298,7 +326,7 @@ export class ObjectUnderTest {
 
   async #outputs(): Promise<string[]> {
     const { kube } = this.#run.namespace;
-    const found = await Promise.all(this.#expectedOutputs().map((output) => kube.get(output.type, output)));
+    const found = await Promise.all(this.expectedOutputs().map((output) => kube.get(output.type, output)));
     return found.flatMap((output) => (output && !output.metadata.deletionTimestamp ? [output.metadata.name] : []));
   }
 
@@ -318,7 +346,7 @@ export class ObjectUnderTest {
   }
 
   #explain(): string {
-    const states = this.#run.operator.statesOf(this.#kindName, this.fixture.name);
+    const states = this.states();
     const shown = [...(states.length > SHOWN_STATES ? ['...'] : []), ...states.slice(-SHOWN_STATES)];
     return [
       `Chart of ${this.fixture.name}: ${shown.join(' > ')}`,

@@ -18,7 +18,7 @@ export function matchesVariant(resources: readonly ObservedResource[], { state }
 export const describeResources = (resources: readonly ObservedResource[]): string =>
   resources.length === 0 ? 'nothing' : JSON.stringify(resources).slice(0, 1500);
 
-/** A copy as plain JSON, since a simulator may hand out the very objects that it goes on to change. */
+/** Copies a value as plain JSON, since a simulator may return objects that it changes later. */
 export function snapshotOf<Value>(value: Value): Value {
   const plain = (_key: string, item: unknown): unknown =>
     item instanceof Map ? Object.fromEntries(item) : item instanceof Set ? [...item] : item;

@@ -9,6 +9,11 @@ import { type Operation, operationsOf, readsWithGet, record, type Recording } fr
 import type { Suite } from './scenario-run.ts';
 import type { Family, Scenario } from './scenario.ts';
 import { watchScenarios } from './families/watch-faults.ts';
+import { gatewayScenarios } from './families/gateways.ts';
+import { namesakeScenarios } from './families/namesakes.ts';
+import { noAccessScenarios } from './families/no-access.ts';
+import { restoreScenarios } from './families/restores.ts';
+import { staleCacheScenarios } from './families/stale-caches.ts';
 import { canHideWrite } from './lagging-reads.ts';
 import { modelScenarios } from './model/paths.ts';
 import type { Action, Capabilities } from './model/model.ts';
@@ -78,12 +83,19 @@ export function planLifecycle(suite: Suite): Readonly<Record<Family, () => Promi
     for (const recording of all) assertWritesAreSeen(suite.kind, setup, recording);
     return all;
   });
+  const fromSetup = (list: (suite: Suite, setup: ScenarioSetup) => Scenario[]) => async () =>
+    list(suite, await exampleSetup());
   return {
     model: async () => modelScenarios(suite, capabilitiesOf(suite.kind, await exampleSetup(), await recordings())),
-    'multi-object': async () => multiObjectScenarios(suite, await exampleSetup()),
+    'multi-object': fromSetup(multiObjectScenarios),
     crash: async () => (await recordings()).flatMap((each, _, all) => crashScenarios(suite, each, all)),
     failure: async () => (await recordings()).flatMap((each) => failureScenarios(suite, each)),
     'stale-read': async () => (await recordings()).flatMap((each) => staleReadScenarios(suite, each)),
     watch: async () => (await recordings()).flatMap((each) => watchScenarios(suite, each)),
+    namesake: fromSetup(namesakeScenarios),
+    'no-access': fromSetup(noAccessScenarios),
+    'stale-cache': fromSetup(staleCacheScenarios),
+    restore: fromSetup(restoreScenarios),
+    gateway: fromSetup(gatewayScenarios),
   };
 }

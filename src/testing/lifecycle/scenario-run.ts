@@ -1,14 +1,15 @@
 import { inspect } from 'node:util';
 import { messageOf } from '../../kubernetes/errors.ts';
-import { secrets } from '../../kubernetes/resources.ts';
+import { isClusterScoped, secrets } from '../../kubernetes/resources.ts';
 import type { Kind } from '../../api/kind.ts';
 import type { Timing } from '../../runtime/options.ts';
 import { describeCall } from '../harness/calls.ts';
 import type { TestCluster } from '../harness/cluster.ts';
 import type { TestNamespace } from '../harness/namespace.ts';
 import { describeObject, isReady, type Manifest, typeOf } from '../harness/objects.ts';
-import type { TestOperator } from '../harness/operator.ts';
+import type { TestOperator, TestOperatorOptions } from '../harness/operator.ts';
 import { TimedOut, until } from '../harness/until.ts';
+import { FaultMissed } from './fault-missed.ts';
 import type { Fixture, ScenarioSetup } from './fixture.ts';
 import { snapshotOf } from './observed-resources.ts';
 import { type Guarantee, Violation } from './violation.ts';
@@ -36,6 +37,12 @@ export const kindsOf = ({ kind, fixture }: Omit<Suite, 'cluster'>): Kind[] => [
   ...new Set([kind, ...(fixture.kinds ?? [])]),
 ];
 
+interface BeginOptions {
+  readonly withDependency?: boolean;
+  /** Replaces options of the operator for this run. */
+  readonly operator?: TestOperatorOptions;
+}
+
 /** One run of a scenario: its namespace, its operator, and the first failure. */
 export class ScenarioRun {
   readonly kind: Kind;
@@ -46,7 +53,10 @@ export class ScenarioRun {
   readonly steps: string[] = [];
   /** Each of these functions adds lines to the message of a failure. */
   readonly diagnostics: ((message: string) => string)[] = [];
-  readonly #kinds: readonly Kind[];
+  /** The kinds that the operator runs. */
+  readonly kinds: readonly Kind[];
+  readonly cluster: TestCluster;
+  readonly #options: TestOperatorOptions;
   #failure: { readonly error: unknown } | undefined;
   #bystanders: string | undefined;
   #checksBystanders = true;
@@ -57,30 +67,51 @@ export class ScenarioRun {
     this.kind = suite.kind;
     this.namespace = namespace;
     this.setup = setup;
-    this.#kinds = kindsOf(suite);
-    this.operator = namespace.operator({
-      kinds: this.#kinds,
+    this.kinds = kindsOf(suite);
+    this.cluster = suite.cluster;
+    this.#options = {
+      kinds: this.kinds,
       // Automatic adoption would hide that the operator has forgotten a resource that it created.
       adoption: 'explicit',
       ...setup.operator,
       timing: { ...timing, ...overrides, ...setup.operator?.timing },
-    });
+    };
+    this.operator = namespace.operator(this.#options);
+  }
+
+  /** Starts another replica of the operator. The invariant checker does not see its calls. */
+  startReplica(changes: TestOperatorOptions): Promise<TestOperator> {
+    return this.namespace.startOperator({ ...this.#options, ...changes });
+  }
+
+  /** The `metadata.namespace` of the kind's objects in a test's namespace. It is empty for a cluster-scoped kind. */
+  namespaceOf({ name }: TestNamespace): string {
+    return isClusterScoped(this.kind.type) ? '' : name;
+  }
+
+  /** How the operator's messages name an object of the kind. */
+  keyOf(namespace: TestNamespace, name: string): string {
+    return isClusterScoped(this.kind.type) ? name : `${namespace.name}/${name}`;
   }
 
   readonly fail = (error: unknown): void => {
     this.#failure ??= { error };
   };
 
+  get failure(): { readonly error: unknown } | undefined {
+    return this.#failure;
+  }
+
   throwIfFailed(): void {
     if (this.#failure) throw this.#failure.error;
   }
 
   /** Applies the fixture's `given` objects and its dependency, starts the operator, and waits until they are Ready. */
-  async begin({ withDependency = true } = {}): Promise<void> {
+  async begin({ withDependency = true, operator }: BeginOptions = {}): Promise<void> {
     const { given = [], dependency } = this.setup;
     const manifests = dependency && withDependency ? [...given, dependency] : given;
     await Promise.all(manifests.map((manifest) => this.namespace.create(manifest)));
-    await this.operator.start();
+    await this.operator.start(operator);
     for (const manifest of manifests) await this.#untilUsable(manifest);
     if (withDependency) await this.checkBystanders();
   }
@@ -175,7 +206,7 @@ export class ScenarioRun {
 
   async #untilUsable({ kind, name }: Manifest): Promise<void> {
     const type = typeOf(kind);
-    if (!this.#kinds.some((running) => running.type.kind === type.kind)) return;
+    if (!this.kinds.some((running) => running.type.kind === type.kind)) return;
     await this.untilSeen('G8', `the ${type.kind} ${name} of the fixture to be Ready`, async () => {
       const object = await this.namespace.find(kind, name);
       this.#awaited = describeObject(object);
@@ -200,7 +231,9 @@ export function withScenarioRun<Result>(
       await run.checkBystanders();
       run.checkSecrecy();
       return result;
-    } catch (thrown) {
+    } catch (caught) {
+      // A run that missed its fault is repeated, which must not hide a guarantee that it broke on the way.
+      const thrown = caught instanceof FaultMissed && run.failure ? run.failure.error : caught;
       const error = thrown instanceof Error ? thrown : new Error(inspect(thrown));
       throw Object.assign(error, {
         message: `${messageOf(error)}\n${run.explain(error.message).replaceAll(/\n+/g, '\n')}`,

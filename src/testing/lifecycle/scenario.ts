@@ -1,5 +1,17 @@
-/** The groups of scenarios. `describeLifecycle` declares one test for each. */
-export const FAMILIES = ['model', 'multi-object', 'crash', 'failure', 'stale-read', 'watch'] as const;
+/** The groups of scenarios. */
+export const FAMILIES = [
+  'model',
+  'multi-object',
+  'crash',
+  'failure',
+  'stale-read',
+  'watch',
+  'namesake',
+  'no-access',
+  'stale-cache',
+  'restore',
+  'gateway',
+] as const;
 
 export type Family = (typeof FAMILIES)[number];
 

@@ -1,6 +1,4 @@
-export type Guarantee = 'G1' | 'G2' | 'G3' | 'G4' | 'G5' | 'G6' | 'G7' | 'G8' | 'G9' | 'G10';
-
-const TITLES: Readonly<Record<Guarantee, string>> = {
+const TITLES = {
   G1: 'No leak',
   G2: 'No duplicate',
   G3: 'No collateral damage',
@@ -11,7 +9,12 @@ const TITLES: Readonly<Record<Guarantee, string>> = {
   G8: 'It converges',
   G9: 'Isolation',
   G10: 'Secrets stay secret',
-};
+  G12: 'Keep means keep',
+  G13: 'No reach without access',
+} as const;
+
+/** The guarantees that the lifecycle suite checks. */
+export type Guarantee = keyof typeof TITLES;
 
 /** A guarantee was broken. Any other error in a scenario is a fault of the fixture or the surroundings. */
 export class Violation extends Error {

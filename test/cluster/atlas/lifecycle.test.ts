@@ -27,11 +27,25 @@ import { GLOBAL_SECRET, operatorFor } from '../../support/atlas.ts';
 
 const PASSWORD = 'correct-horse-battery';
 
-function withSimulator(describe: (sim: AtlasSimulator) => ScenarioSetup) {
+const keep = { metadata: { annotations: { 'mongodb.com/atlas-resource-policy': 'keep' } } };
+
+/** It names the right organisation, with a key that Atlas refuses. */
+const refusedKey = (sim: AtlasSimulator) => secretManifest('refused', { ...sim.apiKey, privateApiKey: 'not-the-key' });
+
+const errorBody = (detail: string, error: number) => ({ error, errorCode: 'UNEXPECTED_ERROR', detail });
+
+function withSimulator(describe: (sim: AtlasSimulator, namespace: string) => ScenarioSetup) {
   return async (ns: TestNamespace): Promise<ScenarioSetup> => {
     const sim = await startAtlasSimulator({ provisioningMs: 30 });
-    const credentials = [sim.apiKey.privateApiKey, PASSWORD];
-    return { operator: operatorFor(sim, ns), credentials, close: () => sim.stop(), ...describe(sim) };
+    const stage = describe(sim, ns.name);
+    return {
+      operator: operatorFor(sim, ns),
+      errorBody,
+      close: () => sim.stop(),
+      keep,
+      ...stage,
+      credentials: [sim.apiKey.privateApiKey, ...(stage.credentials ?? [])],
+    };
   };
 }
 
@@ -39,12 +53,18 @@ type Console = (method: string, path: string, body?: unknown) => unknown;
 
 /** The project exists from the start, so that resources can be planted in it before its AtlasProject is applied. */
 function inProject(describe: (shop: Project, console: Console) => ScenarioSetup) {
-  return withSimulator((sim) => {
+  return withSimulator((sim, namespace) => {
     const shop = sim.addProject('Shop');
     const stage = describe(shop, (method, path, body) => sim.admin(method, `/groups/${shop.id}${path}`, body));
     const annotations = { 'stateward.dev/adopt': 'true', 'mongodb.com/atlas-resource-policy': 'keep' };
+    const spec = { ...(stage.original.spec as object), projectRef: { name: 'shop', namespace } };
     return {
       ...stage,
+      inOtherNamespace: { spec, given: stage.given },
+      withoutAccess: {
+        spec: stage.withoutAccess?.spec ?? { ...spec, connectionSecret: { name: 'refused' } },
+        given: [refusedKey(sim), ...(stage.withoutAccess?.given ?? [])],
+      },
       // Reading the project lets the simulator finish what is due.
       look: () => (sim.project('Shop'), stage.look!()),
       given: [secretManifest(GLOBAL_SECRET, { ...sim.apiKey }), ...(stage.given ?? [])],
@@ -70,6 +90,7 @@ describeLifecycle(atlasProject, {
       drift: () => (sim.project('Shop')!.maintenanceWindow.dayOfWeek = 6),
       remove: () => sim.projects.clear(),
       plant: () => sim.addProject('Shop'),
+      withoutAccess: { spec: { name: 'Shop', connectionSecretRef: { name: 'refused' } }, given: [refusedKey(sim)] },
     };
   }),
 });
@@ -112,6 +133,7 @@ describeLifecycle(atlasDatabaseUser, {
       edited: variant('readWrite'),
       invalid: user({ x509Type: 'MANAGED' }),
       given: [secretManifest('app-password', { password: PASSWORD })],
+      credentials: [PASSWORD],
       outputs: ['shop-orders-app'],
       look: () => [...shop.users.values()].map((found) => ({ state: structuredClone(found) })),
       drift: () => (shop.users.get('admin/app')!.roles = roles('dbAdmin')),
@@ -145,6 +167,13 @@ describeLifecycle(atlasDataFederation, {
       original: variant('VIRGINIA_USA'),
       edited: variant('OREGON_USA'),
       invalid: federation({ name: 'other' }),
+      // This kind has no `connectionSecret`, so its credentials are those of its AtlasProject.
+      withoutAccess: {
+        spec: { ...variant('VIRGINIA_USA').spec, projectRef: { name: 'refused' } },
+        given: [
+          { kind: atlasProject, name: 'refused', spec: { name: 'Shop', connectionSecretRef: { name: 'refused' } } },
+        ],
+      },
       look: () => {
         const hasEndpoint = shop.privateEndpoints.has(ours);
         const found = [...shop.federations.values()].map((it) => ({
@@ -184,6 +213,20 @@ describeLifecycle(atlasIpAccessList, {
       remove: () => ours().forEach((key) => shop.accessList.delete(key)),
       plant: () => console('POST', '/accessList', [{ cidrBlock: '10.1.0.0/16', comment: 'not ours' }]),
       bystanders: () => structuredClone(shop.accessList.get(typed)),
+      // A project shares the list too. This one has our project's name and an entry that the edit removes.
+      withoutAccess: {
+        given: [
+          {
+            kind: atlasProject,
+            name: 'no-secret',
+            spec: {
+              name: 'Shop',
+              connectionSecretRef: { name: 'missing' },
+              projectIpAccessList: [{ cidrBlock: '10.2.0.0/16' }],
+            },
+          },
+        ],
+      },
     };
   }),
 });

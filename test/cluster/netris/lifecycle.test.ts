@@ -1,7 +1,14 @@
 import { allocation, controller, site, subnet } from '../../../src/providers/netris/index.ts';
 import { startNetrisSimulator } from '../../../src/sandbox/simulators/netris/index.ts';
 import { describeLifecycle } from '../../../src/testing/index.ts';
-import { allocationSpec, controllerSpec, operatorFor, siteSpec, subnetSpec } from '../../support/netris/stage.ts';
+import {
+  allocationSpec,
+  controllerSpec,
+  operatorFor,
+  RECLAIM,
+  siteSpec,
+  subnetSpec,
+} from '../../support/netris/stage.ts';
 
 /** A Netris of its own for each path. It allows namesakes, so that a repeated create shows. */
 function stageOf({ table, name, drift, plant, seed = () => {}, sibling, ...stage }) {
@@ -21,6 +28,9 @@ function stageOf({ table, name, drift, plant, seed = () => {}, sibling, ...stage
       ...stage,
       ...subject(name),
       sibling: sibling && ((index) => ({ ...subject(`${name}-${index}`), ...sibling(index) })),
+      keep: { metadata: { annotations: { [RECLAIM]: 'retain' } } },
+      // Specs name their parents as Netris does, so another namespace needs no copy of them.
+      inOtherNamespace: {},
       operator: operatorFor(sim),
       bystanders: () => structuredClone(rows.get(bystander.id)),
       credentials: [sim.password],

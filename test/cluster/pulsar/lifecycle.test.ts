@@ -13,16 +13,11 @@ import {
   startPulsarSimulator,
   type PulsarSimulator,
 } from '../../../src/sandbox/simulators/pulsar/index.ts';
-import {
-  describeLifecycle,
-  secretManifest,
-  type ScenarioSetup,
-  type ObjectFixture,
-} from '../../../src/testing/index.ts';
+import { describeLifecycle, secretManifest } from '../../../src/testing/index.ts';
 import { sorted } from '../../support/pulsar/broker.ts';
 import { connectionRef, connectionSpec } from '../../support/pulsar/manifests.ts';
+import { authentication, childFixture, tenantFixture } from './lifecycle-fixtures.ts';
 
-const authentication = { token: { secretRef: { name: 'credentials', key: 'token' } } };
 const ids = new WeakMap<object, number>();
 let lastId = 0;
 
@@ -33,28 +28,8 @@ function observed<Held extends object>(held: Held | undefined, stateOf: (held: H
   return [{ id: ids.get(held), state: stateOf(held) }];
 }
 
-/** A child of the connection `pulsar`, with a simulator for each path. */
-function describeChild(
-  kind: Kind,
-  subject: (sim: PulsarSimulator, name: string) => ObjectFixture,
-  more: (sim: PulsarSimulator) => Partial<ScenarioSetup> = () => ({}),
-) {
-  describeLifecycle(kind, {
-    kinds: [pulsarConnection],
-    async stage() {
-      const sim = await startPulsarSimulator({ logLimit: 0 });
-      const { given = [], ...rest } = more(sim);
-      return {
-        ...subject(sim, 'main'),
-        sibling: kind === pulsarGeoReplication ? undefined : (index) => subject(sim, `sibling-${index}`),
-        given: [secretManifest('credentials', { token: sim.token }), ...given],
-        dependency: { kind: pulsarConnection, name: 'pulsar', spec: connectionSpec(sim, { authentication }) },
-        credentials: [sim.token],
-        close: () => sim.stop(),
-        ...rest,
-      };
-    },
-  });
+function describeChild(kind: Kind, ...parts: Parameters<typeof childFixture>) {
+  describeLifecycle(kind, childFixture(...parts));
 }
 
 describeLifecycle(pulsarConnection, {
@@ -73,20 +48,7 @@ describeLifecycle(pulsarConnection, {
   },
 });
 
-describeChild(pulsarTenant, ({ state: { tenants }, clusterName }, name) => {
-  const variant = (adminRoles: string[]) => ({ spec: { connectionRef, name, adminRoles }, state: { adminRoles } });
-  const overwrite = () => tenants.set(name, { adminRoles: ['stranger'], allowedClusters: [clusterName] });
-  return {
-    name,
-    original: variant(['ops']),
-    edited: variant(['dev']),
-    invalid: { connectionRef, name: `${name}-renamed`, adminRoles: ['ops'] },
-    look: () => [name, `${name}-renamed`].flatMap((each) => (tenants.has(each) ? [{ state: tenants.get(each) }] : [])),
-    drift: overwrite,
-    plant: overwrite,
-    remove: () => tenants.delete(name),
-  };
-});
+describeLifecycle(pulsarTenant, tenantFixture);
 
 describeChild(
   pulsarGeoReplication,
@@ -112,6 +74,7 @@ describeChild(
     given: [
       { kind: pulsarConnection, name: 'remote', spec: connectionSpec(sim, { clusterName: 'west', authentication }) },
     ],
+    sibling: undefined,
     bystanders: () => sim.state.clusters.get(sim.clusterName),
   }),
 );

@@ -16,13 +16,11 @@ async function vault(method: string, path: string, body?: object) {
   throw new Error(`Vault answered ${method} ${path} with ${status} ${text}`);
 }
 
+const errorBody = (message: string) => ({ errors: [message] });
+
 function access() {
   const { vaultAddress: address, vaultToken: token } = sharedServers();
-  return {
-    operator: { settings: { vault: { address, token } } },
-    credentials: [token],
-    errorBody: (message) => ({ errors: [message] }),
-  };
+  return { operator: { settings: { vault: { address, token } } }, credentials: [token], errorBody };
 }
 
 const foreignMark = '[stateward installation=elsewhere object=a/b uid=c]';
@@ -47,7 +45,6 @@ function engine(namespace: string, name: string) {
 }
 
 export const engineFixture: Fixture = {
-  depth: 'full',
   stage({ name: namespace }) {
     const subject = engine(namespace, 'engine');
     return { ...subject, ...access(), sibling: (index) => engine(namespace, `engine-${index}`), close: subject.remove };
@@ -86,7 +83,7 @@ function key(namespace: string, name: string) {
 
 export const keyFixture: Fixture = {
   kinds: [vaultTransitEngine],
-  depth: ['multi-object', 'crash'],
+  depth: ['multi-object'],
   stage({ name: namespace }) {
     const subject = key(namespace, 'key');
     return {

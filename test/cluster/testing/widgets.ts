@@ -118,6 +118,7 @@ export const widgetFixture: Fixture = {
       sibling: (index) => subject(`widget-${index}`),
       operator: { settings: { widgets: { url: server.url } } },
       dependency: secretManifest('login', { token }),
+      withoutAccess: { given: [secretManifest('login', { token: 'refused' })] },
       bystanders: () => widgets.get('other'),
       credentials: [token],
       close: () => server.stop(),

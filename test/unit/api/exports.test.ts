@@ -26,7 +26,7 @@ const promised = {
     canonicalJson changedFields connect createOperator createTokenCache defineKind defineKubernetesKind defineProvider defineReferenceKind
     immutable parseBounded path secrets sensitive standardReadiness storedDefault unsupported
     Absent Activity Adoption BaseContext Busy CallRequest Change ConditionState Connection Context Conventions Definition Failure
-    FailureOptions Flag HandBack Held Host Http HttpReply HttpRequest Invoke IssuedToken Kind KubeClient KubeObject KubernetesKind Lookups Moment
+    EventTrigger FailureOptions Flag HandBack Held Host Http HttpReply HttpRequest Invoke IssuedToken Kind KubeClient KubeObject KubernetesKind Lookups Moment
     ObjectKey ObjectMeta ObjectName ObjectView Objection Observation Operator OperatorOptions Output Outputs OwnershipMark Phase
     Parsed Policy Present Provider Readable Readiness Receipt Reference ReferenceKind Referent Report ResourceType Secret SpecContext
     StatusPart Step Timing Tls TokenCache`,
@@ -36,7 +36,7 @@ const promised = {
     startControlPlane startPostgres startVault statusOf testTiming until
     Call ChartProfile ChartReport ChartRule ChartStep ClusterOptions Condition ControlPlane ControlPlaneOptions
     FailureReply Faults Fixture Injection KubeCall LocalPostgres LocalVault Manifest Match ProviderCall Repeats SeenEvent Sighting
-    ObjectFixture ObservedResource ScenarioSetup
+    NamesakeFixture ObjectFixture ObservedResource ScenarioSetup
     Stage Subject TestCluster TestNamespace TestOperator TestOperatorOptions Variant VaultOptions`,
 };
 

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { runScenarios } from '../../../src/testing/lifecycle/pool.ts';
-import { requestedDepth, sample, seed } from '../../../src/testing/lifecycle/selection.ts';
+import { requestedDepth, sample, sampleAcross, sampleSize, seed } from '../../../src/testing/lifecycle/selection.ts';
 import { contains, snapshotOf } from '../../../src/testing/lifecycle/observed-resources.ts';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -30,6 +30,32 @@ test('a sample is the same for one seed and differs for another', () => {
   expect(new Set(under('1')).size).toBe(5);
   expect(under('1')).toEqual(under('1'));
   expect(under('2')).not.toEqual(under('1'));
+});
+
+const groups = new Map(
+  Object.entries({ a: 100, b: 1, c: 0, d: 50, e: 50, f: 50 }).map(([group, length]) => [
+    group,
+    Array.from({ length }, (_, index) => `${group}${index}`),
+  ]),
+);
+const groupsIn = (size: number, salt = 'Kind') =>
+  sampleAcross(groups, { size, first: ['f'], salt }).map(([group]) => group);
+
+test('a sample takes one item of every group before a second of any, and stays within its size', () => {
+  expect(groupsIn(5).toSorted().join('')).toBe('abdef');
+  expect(groupsIn(9).toSorted().join('')).toBe('aabddeeff');
+  expect(groupsIn(1000)).toHaveLength(251);
+});
+
+test('small samples of many kinds all have the first group, and together have every other', () => {
+  const samples = Array.from({ length: 20 }, (_, index) => groupsIn(2, `Kind${index}`));
+  expect(new Set(samples.map(([first]) => first))).toEqual(new Set('f'));
+  expect(new Set(samples.map(([, second]) => second))).toEqual(new Set('abde'));
+});
+
+test('an empty sample is refused', () => {
+  vi.stubEnv('STATEWARD_TEST_SAMPLE_SIZE', '0');
+  expect(sampleSize).toThrow('STATEWARD_TEST_SAMPLE_SIZE must be at least 1');
 });
 
 test('a mistyped variable is named, not ignored', () => {

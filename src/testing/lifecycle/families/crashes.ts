@@ -43,7 +43,10 @@ function attempt(suite: Suite, crash: Crash): Promise<void> {
   });
 }
 
-/** For each write of the recording: a crash before and after it, each with every gap. `all` are the kind's recordings. */
+/**
+ * The operator crashes before or after each recorded write, and the user does each of the possible things before it
+ * restarts. `all` are the kind's recordings.
+ */
 export function crashScenarios(suite: Suite, recording: Recording, all: readonly Recording[]): Scenario[] {
   const { operation, writes } = recording;
   const summaryAfter = (wanted: string): string | undefined => all.find((each) => each.operation === wanted)?.summary;

@@ -18,7 +18,7 @@ function failOnce(suite: Suite, recording: Recording, index: number, how: 'fails
   });
 }
 
-/** For each write of the recording, to Kubernetes or the provider: it fails once, or takes effect and loses its reply. */
+/** Each recorded write, to Kubernetes or the provider, fails once, or takes effect and loses its reply. */
 export function failureScenarios(suite: Suite, recording: Recording): Scenario[] {
   const { operation, writes } = recording;
   return reliableWrites(recording).flatMap(([index, { label }]) =>

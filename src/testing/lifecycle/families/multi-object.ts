@@ -5,7 +5,7 @@ import { ObjectUnderTest } from '../object-under-test.ts';
 import { type Suite, NEVER_MS, withScenarioRun } from '../scenario-run.ts';
 import type { Scenario } from '../scenario.ts';
 
-/** As when a namespace is deleted: a Secret vanishes at once, and a parent must wait for its child. */
+/** Deletes the dependency first, as deleting a namespace may. A Secret goes at once, and a parent waits for its child. */
 function deleteDependencyFirst(suite: Suite): Promise<void> {
   return withScenarioRun(suite, {}, async (run) => {
     const { namespace, setup } = run;
@@ -42,7 +42,7 @@ function wakeByDependency(suite: Suite): Promise<void> {
 }
 
 function hangBesideSibling(suite: Suite, side: 'provider' | 'kubernetes'): Promise<void> {
-  // A deadline would end the hang, and free whoever waits behind it.
+  // A timeout would end the hung call, and so hide that a sibling was waiting for it.
   return withScenarioRun(suite, { requestTimeoutMs: NEVER_MS }, async (run) => {
     const sibling = run.setup.sibling?.(1);
     if (!sibling) throw new Error('A fixture must offer the same members in every scenario');

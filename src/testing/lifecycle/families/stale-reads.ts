@@ -55,7 +55,7 @@ function attempt(suite: Suite, { recording, index, cause, deletes }: UnseenCreat
 }
 
 /**
- * The hardest case for G1 and G2: a create takes effect, the operator gets no reply, and reads do not show it yet.
+ * In these scenarios a create takes effect, the operator gets no reply, and reads do not show it yet (G1 and G2).
  * Only a GET can lag, so a kind that reads in another way has no such scenarios.
  */
 export function staleReadScenarios(suite: Suite, recording: Recording): Scenario[] {

@@ -64,7 +64,7 @@ function attempt(suite: Suite, recording: Recording, label: string, fault: Watch
   });
 }
 
-/** For each watch event that every run has: it is dropped, repeated, or comes again when it is out of date. */
+/** Each watch event that every run has is dropped, repeated, or delivered again when it is out of date. */
 export function watchScenarios(suite: Suite, recording: Recording): Scenario[] {
   const { operation, before, events } = recording;
   return labelsOf(before, events).flatMap((label, position) => {

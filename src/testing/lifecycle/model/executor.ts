@@ -1,5 +1,6 @@
 import type { Call, Match } from '../../harness/calls.ts';
 import { type Injection, InjectedFailure } from '../../harness/faults.ts';
+import { isReady } from '../../harness/objects.ts';
 import { FaultMissed } from '../fault-missed.ts';
 import { dropNextWrite, hidWrite, type LagPlan } from '../lagging-reads.ts';
 import { ObjectUnderTest } from '../object-under-test.ts';
@@ -28,7 +29,7 @@ export class ModelExecutor {
   #outage: Injection | undefined;
   #step: { readonly before: ModelState; readonly event: ModelEvent; readonly mark: number } | undefined;
   /** Checks that the current step's fault was injected, and removes it. */
-  #endFault = (): void => {};
+  #endFault = async (): Promise<void> => {};
 
   constructor(run: ScenarioRun, lagPlan: LagPlan) {
     this.#lagPlan = lagPlan;
@@ -46,7 +47,7 @@ export class ModelExecutor {
 
   async check(model: ModelState): Promise<void> {
     await this.#checkObject(model);
-    this.#endFault();
+    await this.#endFault();
 
     const { before, mark = 0 } = this.#step ?? {};
     const mayWrite = model.blocker === undefined || model.blocker === 'refusing' || model.blocker === 'down';
@@ -74,7 +75,7 @@ export class ModelExecutor {
       case 'delete':
         return tested.delete({ keeps: before.blocker === 'observed' });
       case 'deleteWithKeep':
-        tested.checker.expected.keeps = true;
+        await tested.protect('G12');
         await tested.annotate('deletion-policy', 'keep');
         return tested.delete({ keeps: true });
       case 'drift':
@@ -105,7 +106,7 @@ export class ModelExecutor {
       // anywhere cuts through one.
       const quoted = this.#run.setup.credentials?.map((credential) => `${credential} `).join('') ?? '';
       const message = 'The test injected this failure. '.padEnd(LONG_MESSAGE_LENGTH, quoted).replace(/\S*$/, '');
-      const body = this.#run.setup.errorBody?.(message) ?? { message, errors: [message] };
+      const body = this.#run.setup.errorBody?.(message, status) ?? { message, errors: [message] };
       this.#outage = this.#run.operator.faults.fail(match, { status, body });
     } else if (blocker === 'dependencyMissing') {
       await this.#run.begin({ withDependency: false });
@@ -146,13 +147,16 @@ export class ModelExecutor {
     if (lags && this.#lagPlan.dropsFirstWrite) dropNextWrite(operator);
     const injection = faults.around(providerWrite, steps);
     if (lags) lag.set(this.#lagPlan.lagMs);
-    this.#endFault = () => {
-      this.#endFault = () => {};
+    this.#endFault = async () => {
+      this.#endFault = async () => {};
       injection.clear();
       lag.set(0);
       if (isPending) throw new Error(`This step made no provider write to inject ${fault} into`);
-      if (lags && !hidWrite(operator.providerCalls({}, mark)))
-        throw new FaultMissed('No read lagged in the last step.');
+      const hasLagged = (): boolean => hidWrite(operator.providerCalls({}, mark));
+      if (!lags || hasLagged()) return;
+      // A kind may converge on other reads while one lags. Only a fresh reply then shows that this one was out of date.
+      if (isReady(await this.#tested.find())) await this.#tested.expectQuiet();
+      if (!hasLagged()) throw new FaultMissed('No read lagged in the last step.');
     };
   }
 
@@ -182,7 +186,7 @@ export class ModelExecutor {
     if (blocker === 'invalid') return tested.expectNotReady('Stalled');
     if (blocker === 'dependencyMissing') return tested.expectNotReady('Pending');
     if (isOutage(blocker)) {
-      // An operator with nothing to do need not have noticed.
+      // If the operator has nothing to do, it need not have noticed the fault.
       if (!holds || resource === 'outdated') await tested.expectNotReady('Retrying', 'Stalled', 'Pending');
       return;
     }

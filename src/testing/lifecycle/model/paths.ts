@@ -33,7 +33,7 @@ const keyOf = ({ object, resource, holds, blocker }: ModelState): string => [obj
 const logicOf = (can: Capabilities) =>
   fromTransition((model: ModelState, event: ModelEvent) => next(model, event, can), initialState);
 
-/** Paths that together take every event in every state of the model. */
+/** Returns paths that together take every event in every state of the model. */
 export function modelPaths(can: Capabilities): Step[][] {
   const adjacency = getAdjacencyMap(logicOf(can), {
     events: ({ context }) => eventsIn(context, can),

@@ -12,7 +12,7 @@ export type Command =
   | { readonly type: 'wait'; readonly calls: number }
   | { readonly type: GlobalAction };
 
-/** Scripts of up to `length` commands, and half that on average. */
+/** Generates lists of up to `length` commands, which have half as many on average. */
 export function commands(objects: number, length: number): fc.Arbitrary<Command[]> {
   const actOnObject = (...types: ObjectAction[]): fc.Arbitrary<Command> =>
     fc.record({ type: fc.constantFrom(...types), object: fc.nat(objects - 1) });

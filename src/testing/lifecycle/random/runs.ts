@@ -57,7 +57,7 @@ class CommandRunner {
     }
   }
 
-  /** Ends all faults and pauses. Every object must then get where it was last sent. */
+  /** Ends all faults and pauses. Every object must then reach the state that its last command asked for. */
   async settle(): Promise<void> {
     const { operator } = this.#run;
     for (const fault of this.#faults.splice(0)) fault.clear();
@@ -142,7 +142,7 @@ class CommandRunner {
     this.#hasDependency = true;
   }
 
-  /** Lets the operator get a few calls further. */
+  /** Waits until the operator has made a few more calls. */
   #wait(count: number): Promise<void> {
     const { calls } = this.#run.operator;
     const goal = calls.length + count;
@@ -170,7 +170,7 @@ function runOnce(suite: Suite, size: number, script: readonly Command[]): Promis
   });
 }
 
-/** Resolves with the number of commands that were run. A failure is shrunk, and tells its seed and its path. */
+/** Resolves with the number of commands that were run. A failure is shrunk, and its message gives its seed and its path. */
 export async function randomRuns(suite: Suite, options: RandomRunOptions): Promise<number> {
   const { seed, runs, objects } = options;
   let total = 0;
