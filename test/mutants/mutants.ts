@@ -1,3 +1,4 @@
+import { dataLoss } from './data-loss.ts';
 import type { Hunt } from './hunter.ts';
 
 export interface Mutant {
@@ -21,7 +22,7 @@ const upstream: Mutant[] = [
     ],
     hunts: [
       lifecycleChart('G1: no create before the finalizer is saved'),
-      { kind: 'engine', family: 'world', among: '^begin > apply', reason: 'G1 .*the finalizer is not saved' },
+      { kind: 'engine', family: 'model', among: '^begin > apply', reason: 'G1 .*the finalizer is not saved' },
       {
         kind: 'widget',
         random: true,
@@ -31,15 +32,12 @@ const upstream: Mutant[] = [
   },
   {
     defect: 'a create is attempted while deleting',
-    file: 'src/runtime/lifecycle/steps/remove.ts',
+    file: 'src/runtime/lifecycle/steps/resolve.ts',
     edits: [
       {
-        find: 'if (!found.exists) return { exists: false, settling };',
-        put: `if (!found.exists && subject.deleteEndedAt === undefined) {
-          await mutating(subject, () => kind.create({ ...context, spec: subject.entry.spec.value }));
-          return { exists: false, settling: true };
-        }
-        if (!found.exists) return { exists: false, settling };`,
+        find: 'const { revision, deleting, record } = cached;',
+        put: `const { revision, record } = cached;
+          const deleting = cached.deleting && (record?.state !== 'creating' || memory.createEndedAt !== undefined);`,
       },
     ],
     hunts: [{ kind: 'engine', family: 'crash', among: '^create: crash before .*POST.*a delete', reason: 'G5' }],
@@ -49,8 +47,8 @@ const upstream: Mutant[] = [
     file: 'src/providers/vault/api/mounts.ts',
     edits: [{ find: 'if (says(answer, 400, /^No secret engine mount at/))', put: 'if (!answer.ok)' }],
     hunts: [
-      { kind: 'engine', family: 'world', among: 'blind > apply', reason: 'G5' },
-      { kind: 'engine', family: 'world', among: 'blind.* > delete( |$)', reason: 'G1 .*was released' },
+      { kind: 'engine', family: 'model', among: 'blind > apply', reason: 'G5' },
+      { kind: 'engine', family: 'model', among: 'blind.* > delete( |$)', reason: 'G1 .*was released' },
     ],
   },
   {
@@ -58,16 +56,16 @@ const upstream: Mutant[] = [
     file: 'machines/lifecycle.ts',
     edits: [
       {
-        find: `onDone: { target: 'Confirming', actions: 'clearFault' }, onError: { target: '#lifecycle.Failed', actions: 'noteFault' }`,
-        put: `onDone: { target: 'Confirming', actions: 'clearFault' }, onError: [
-          { guard: ({ event }) => event.error.message.includes('400'), target: 'Releasing', actions: { type: 'decideFate', params: { fate: 'gone' } } },
-          { target: '#lifecycle.Failed', actions: 'noteFault' },
+        find: `{ type: 'rememberDelete', params: output } }, onError: { target: '#lifecycle.Failed', actions: 'rememberFault' }`,
+        put: `{ type: 'rememberDelete', params: output } }, onError: [
+          { guard: ({ event }) => event.error.message.includes('400'), target: 'Releasing', actions: { type: 'setOutcome', params: 'gone' } },
+          { target: '#lifecycle.Failed', actions: 'rememberFault' },
         ]`,
       },
     ],
     hunts: [
       lifecycleChart('never taken: lifecycle.Deleting.Calling'),
-      { kind: 'engine', family: 'world', among: 'refusing.* > delete( |$)', reason: 'G1 .*was released' },
+      { kind: 'engine', family: 'model', among: 'refusing.* > delete( |$)', reason: 'G1 .*was released' },
     ],
   },
   {
@@ -77,7 +75,7 @@ const upstream: Mutant[] = [
     hunts: [
       {
         kind: 'engine',
-        family: 'world',
+        family: 'model',
         among: '^begin > apply.* > delete( |$)',
         reason: 'G1 .*example.com/somebody-else',
       },
@@ -88,25 +86,25 @@ const upstream: Mutant[] = [
     file: 'src/runtime/supervisor/actor.ts',
     edits: [
       {
-        find: `send(type: 'CHANGED' | 'GONE'): void {`,
-        put: `send(type: 'CHANGED' | 'GONE'): void {
-          const { metadata, deleting } = this.subject.entry;
+        find: 'edited(): void {',
+        put: `edited(): void {
+          const { metadata, deleting } = this.object.cached;
           if (metadata.generation === 2 && !deleting) return;`,
       },
     ],
-    hunts: [{ kind: 'key', family: 'world', among: '^begin > apply.* > edit( |$)', reason: 'G8' }],
+    hunts: [{ kind: 'key', family: 'model', among: '^begin > apply.* > edit( |$)', reason: 'G8' }],
   },
   {
     defect: 'Ready is True after a failed apply',
     file: 'src/runtime/status/reporter.ts',
     edits: [{ find: `const ready = phase === 'Idle';`, put: `const ready = phase === 'Idle' || failed === 'update';` }],
-    hunts: [{ kind: 'key', family: 'world', among: 'refusing.* > edit', reason: 'G7 .*Ready became True' }],
+    hunts: [{ kind: 'key', family: 'model', among: 'refusing.* > edit', reason: 'G7 .*Ready became True' }],
   },
   {
     defect: 'the status is rewritten on every pass',
     file: 'src/runtime/status/wanted.ts',
     edits: [{ find: 'message, lastTransitionTime,', put: 'message, lastTransitionTime: new Date().toISOString(),' }],
-    hunts: [{ kind: 'engine', family: 'world', among: 'apply.* > rest( |$)', reason: 'G6' }],
+    hunts: [{ kind: 'engine', family: 'model', among: 'apply.* > rest( |$)', reason: 'G6' }],
   },
   {
     defect: 'nothing identifies the resource until its id is recorded, after the create',
@@ -116,27 +114,27 @@ const upstream: Mutant[] = [
   },
   {
     defect: 'a foreign resource is deleted',
-    file: 'src/runtime/lifecycle/steps/remove.ts',
-    edits: [{ find: '!(await mayDelete(subject, context, found))', put: 'false' }],
-    hunts: [{ kind: 'engine', family: 'world', among: 'usurp.* > delete( |$)', reason: 'G3' }],
+    file: 'machines/decisions/deletion.ts',
+    edits: [{ find: 'if (isOursToDelete(remains, facts, history)) return undefined;', put: 'return undefined;' }],
+    hunts: [{ kind: 'engine', family: 'model', among: 'usurp.* > delete( |$)', reason: 'G3' }],
   },
 ];
 
-/** So that each guarantee, each family of scenarios and each chart of the runtime is seen to bite. */
+/** These show that the checks of each guarantee, family of scenarios and runtime chart can fail. */
 const further: Mutant[] = [
   {
     defect: 'an absent resource is made again at once, while reads may lag',
-    file: 'src/runtime/lifecycle/steps/holding.ts',
-    edits: [{ find: 'if (!holding) return false;', put: 'return false;' }],
+    file: 'machines/decisions/settling.ts',
+    edits: [{ find: 'return askedAt < endedAt + history.settleMs;', put: 'return false;' }],
     hunts: [
-      { kind: 'widget', family: 'doubt', among: 'lag$', reason: 'G2' },
-      { kind: 'widget', family: 'doubt', among: 'and a delete', reason: 'G1' },
+      { kind: 'widget', family: 'stale-read', among: 'lag$', reason: 'G2' },
+      { kind: 'widget', family: 'stale-read', among: 'and a delete', reason: 'G1' },
     ],
   },
   {
     defect: 'a create whose reply was lost counts as refused',
     file: 'src/runtime/lifecycle/steps/mutate.ts',
-    edits: [{ find: 'if (!began ||', put: 'if (true ||' }],
+    edits: [{ find: 'throw mayHaveCreated(mutations, cause, calls.isUsed) ?', put: 'throw false ?' }],
     hunts: [{ kind: 'widget', family: 'failure', among: '^create: .*POST.*loses its reply', reason: 'G1' }],
   },
   {
@@ -157,31 +155,31 @@ const further: Mutant[] = [
           const { config } = compareKey(`,
       },
     ],
-    hunts: [{ kind: 'key', family: 'world', among: 'invalid', reason: 'G4' }],
+    hunts: [{ kind: 'key', family: 'model', among: 'invalid', reason: 'G4' }],
   },
   {
     defect: 'a mistyped deletion policy deletes',
     file: 'src/runtime/record/annotations.ts',
     edits: [{ find: `own.protectedBy) ?? unknown`, put: 'own.protectedBy)' }],
-    hunts: [{ kind: 'engine', family: 'world', among: 'policyMistyped', reason: 'G4' }],
+    hunts: [{ kind: 'engine', family: 'model', among: 'policyMistyped', reason: 'G4' }],
   },
   {
     defect: 'a dependency that arrives wakes nobody',
     file: 'src/runtime/supervisor/actors.ts',
     edits: [{ find: 'wake(uids: readonly string[]): void {', put: 'wake(uids: readonly string[]): void { return;' }],
-    hunts: [{ kind: 'key', family: 'company', among: 'wakes', reason: 'G8' }],
+    hunts: [{ kind: 'key', family: 'multi-object', among: 'wakes', reason: 'G8' }],
   },
   {
     defect: 'one worker serves every object',
     file: 'src/runtime/http/provider-client.ts',
     edits: [{ find: 'new Gate({ concurrency,', put: 'new Gate({ concurrency: 1,' }],
-    hunts: [{ kind: 'engine', family: 'company', among: 'provider call hangs', reason: 'G9' }],
+    hunts: [{ kind: 'engine', family: 'multi-object', among: 'provider call hangs', reason: 'G9' }],
   },
   {
     defect: "a provider's error is shown with the token that it quotes",
     file: 'src/runtime/redact.ts',
     edits: [{ find: 'if (counts) yield start;', put: '' }],
-    hunts: [{ kind: 'engine', family: 'world', among: 'down > apply', reason: 'G10' }],
+    hunts: [{ kind: 'engine', family: 'model', among: 'down > apply', reason: 'G10' }],
   },
   {
     defect: 'a repeated watch event is taken for a new object',
@@ -225,4 +223,4 @@ const further: Mutant[] = [
   },
 ];
 
-export const mutants = [...upstream, ...further];
+export const mutants = [...upstream, ...further, ...dataLoss];
