@@ -3,7 +3,7 @@ import type { Project } from './project/api.ts';
 import { projectObjects } from './project/spec.ts';
 import { keyOf, type ProjectLink } from './references.ts';
 
-type Asker = Lookups & Pick<Context<unknown, unknown, unknown, unknown>, 'metadata'>;
+type Asker = Lookups & Pick<Context<unknown, unknown, unknown, unknown>, 'metadata' | 'peers'>;
 
 /**
  * The other live objects of a kind in a project. Those that hold nothing yet count too, so that an entry that moves
@@ -14,7 +14,7 @@ export function othersInProject<Spec extends ProjectLink>(
   kind: Readable<Spec>,
   project: Pick<Project, 'id' | 'name'>,
 ): Referent<Spec>[] {
-  return context.list(kind).filter(({ metadata, deleting, held, spec }) => {
+  return context.peers(kind).filter(({ metadata, deleting, held, spec }) => {
     if (metadata.uid === context.metadata.uid || deleting) return false;
     if (held !== undefined) return held.scope === project.id;
     const key = keyOf(spec?.projectRef, metadata);

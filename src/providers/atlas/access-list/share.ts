@@ -43,7 +43,7 @@ function claimOf(by: Referent, specs: readonly EntrySpec[] | undefined, live: Sh
 
 export function otherClaims(context: Sharer, project: ProjectName, live: Share['live']): Claim[] {
   const projects = context
-    .list(projectObjects)
+    .peers(projectObjects)
     .filter((other) => other.metadata.uid !== context.metadata.uid && standsFor(other, project));
   return [
     ...projects.map((other) => claimOf(other, other.spec?.projectIpAccessList, live)),

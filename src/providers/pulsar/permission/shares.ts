@@ -62,8 +62,8 @@ function recordedShares(context: Calls, grant: Grant): Grant['actions'][] {
 }
 
 /** Also finds those with no record here yet, as in a rename or a takeover. It looks at every permission. */
-function declaredShares({ list, find, client, metadata: own }: Calls, grant: Grant): Grant['actions'][] {
-  return list(permissions).map(({ spec: other, metadata, deleting }) => {
+function declaredShares({ peers, find, client, metadata: own }: Calls, grant: Grant): Grant['actions'][] {
+  return peers(permissions).map(({ spec: other, metadata, deleting }) => {
     const actions = actionsOf(other, grant);
     if (!other || !actions || deleting || metadata.uid === own.uid) return undefined;
     const connection = find(connections, { ...other.connectionRef, namespace: metadata.namespace })?.spec;
