@@ -32,7 +32,12 @@ const keep = { metadata: { annotations: { 'mongodb.com/atlas-resource-policy': '
 /** It names the right organisation, with a key that Atlas refuses. */
 const refusedKey = (sim: AtlasSimulator) => secretManifest('refused', { ...sim.apiKey, privateApiKey: 'not-the-key' });
 
-const errorBody = (detail: string, error: number) => ({ error, errorCode: 'UNEXPECTED_ERROR', detail });
+/** It quotes the API key alone, because many calls go out before the operator has read a user's password. */
+const errorBody = (message: string, error: number) => ({
+  error,
+  errorCode: 'UNEXPECTED_ERROR',
+  detail: message.replaceAll(PASSWORD, ''),
+});
 
 function withSimulator(describe: (sim: AtlasSimulator, namespace: string) => ScenarioSetup) {
   return async (ns: TestNamespace): Promise<ScenarioSetup> => {
