@@ -1,5 +1,6 @@
 /** How the lifecycle's context changes. Each function is the body of the `assign` action of the same name. */
 import { accessAfterFailure, accessAfterRead, accessAfterResolve } from './decisions/access.ts';
+import { addressOf } from './decisions/identity.ts';
 import { managesResource, refusedChange, wouldTake } from './decisions/observation.ts';
 import { sameDigests } from './decisions/settling.ts';
 import { deletionDecision } from './lifecycle.guards.ts';
@@ -93,7 +94,7 @@ export function concludeAccess({ context: { access, cause, fault, attempts } }: 
 
 export function rememberObservation({ context }: Args, observed: Observed): Update {
   const { found, stored, resource } = observed;
-  const { sentUpdate, access } = context;
+  const { sentUpdate, sentDelete, access } = context;
   const intentions = { fits: !refusedChange(observed), wouldTake: wouldTake(observed, context) };
   return {
     observed,
@@ -102,8 +103,10 @@ export function rememberObservation({ context }: Args, observed: Observed): Upda
     recheckMs: observed.recheckMs,
     access: access && accessAfterRead(access, resource, intentions),
     confirmed: context.confirmed || (stored !== undefined && managesResource(observed, context)),
+    // After a rename back, the earlier delete of this resource says nothing about a later deletion.
+    sentDelete: sentDelete && sentDelete.resourceKey !== addressOf(resource) ? sentDelete : undefined,
     unseenCreates: found ? 0 : context.unseenCreates,
-    // Once the provider is seen working on an update, a later difference is no lagging read.
+    // Once the provider reports that it is applying the update, a difference that remains afterwards is real.
     sentUpdate: found && sentUpdate && (found.busy ? { ...sentUpdate, endedAt: undefined } : sentUpdate),
   };
 }
@@ -147,7 +150,7 @@ const sooner = (a: number | undefined, b: number | undefined): number | undefine
 
 export function rememberConverged({ context }: Args): Update {
   const { sentUpdate, resolved, recheckMs, settleMs } = context;
-  // An update that an edit reverted before it showed may still land.
+  // If the user reverted an edit before its update became visible, that update may still take effect.
   const mayStillLand = sentUpdate?.endedAt !== undefined && sentUpdate.generation !== resolved?.generation;
   return {
     sentUpdate: undefined,

@@ -131,7 +131,7 @@ export const lifecycleMachine = setup({
           ],
         },
         DroppingRecord: {
-          description: 'The record is from before a rollback to another operator, and is out of date. Removes it.',
+          description: 'Another operator applied a spec that names a different resource. Removes our outdated record.',
           tags: 'writing',
           invoke: {
             id: 'dropRecord',
@@ -248,7 +248,7 @@ export const lifecycleMachine = setup({
           ],
         },
         RecordingConflict: {
-          description: 'Another object holds the resource. Saves that, so that this one never deletes it unasked.',
+          description: 'Another object holds the resource. Saves its name, so that deleting this one deletes nothing.',
           tags: 'writing',
           invoke: {
             id: 'recordConflict',
@@ -259,7 +259,7 @@ export const lifecycleMachine = setup({
           },
         },
         Adopting: {
-          description: 'The resource is ours, or may be adopted. Saves the finalizer and a record that says so.',
+          description: 'Saves the finalizer and the record, for a resource that is ours, may be adopted or was lost.',
           tags: ['writing', 'adopting'],
           invoke: {
             id: 'adopt',
@@ -365,7 +365,7 @@ export const lifecycleMachine = setup({
           },
         },
         Settling: {
-          description: 'A create may have happened and not show yet. Absent counts only after the settle time.',
+          description: 'A recent create may not be visible yet. Not found is believed only after the settle time.',
           tags: 'waiting',
           always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
           after: { settle: '#lifecycle.Pending.Resolving' },
@@ -453,14 +453,14 @@ export const lifecycleMachine = setup({
       ],
     },
     Retrying: {
-      description: 'A failure that may pass. Waits, with capped and jittered backoff, and at least for Retry-After.',
+      description: 'A step failed, and a retry may succeed. Waits for the backoff, and at least for Retry-After.',
       tags: ['waiting', 'failing'],
       entry: ['countAttempt', 'concludeAccess', { type: 'report', params: { phase: 'Retrying' } }],
       always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
       after: { backoff: '#lifecycle.Pending.Resolving' },
     },
     Stalled: {
-      description: 'It needs an edit or a decision, and the status says which. It still looks again on resync.',
+      description: 'The object cannot go on until a user acts, and the status says how. Resyncs still run.',
       tags: ['waiting', 'stalled'],
       entry: ['concludeAccess', { type: 'report', params: { phase: 'Stalled' } }, 'resetAttempts'],
       always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
@@ -478,7 +478,7 @@ export const lifecycleMachine = setup({
       initial: 'Deciding',
       states: {
         Deciding: {
-          description: "Gathers what the cluster says: the object's policy, its namesakes and its children.",
+          description: "Gathers the facts for the deletion table: the object's policy, its namesakes and its children.",
           invoke: {
             id: 'gatherDeletion',
             src: 'gatherDeletion',
@@ -488,7 +488,7 @@ export const lifecycleMachine = setup({
           },
         },
         Choosing: {
-          description: 'Looks up what is known so far in the deletion table.',
+          description: 'Applies the first row of the deletion table that matches the facts gathered so far.',
           always: [
             {
               guard: 'resourceIsKept',
@@ -522,7 +522,7 @@ export const lifecycleMachine = setup({
           after: { backoff: '#lifecycle.Pending.Resolving' },
         },
         Confirming: {
-          description: 'Reads what is left of the resource, at the place that the record names.',
+          description: 'Reads the resource that the record names, before and after the delete call.',
           entry: { type: 'reportIfLingering', params: { phase: 'Deleting' } },
           invoke: {
             id: 'locate',
@@ -572,7 +572,7 @@ export const lifecycleMachine = setup({
           always: [{ guard: 'deletingLeftover', target: 'Retiring' }, { target: 'Releasing' }],
         },
         Retiring: {
-          description: 'Removes a resource that a rename left behind from the record.',
+          description: "Removes the old resource's entry from the record, after a rename.",
           tags: 'writing',
           invoke: {
             id: 'forgetLeftover',

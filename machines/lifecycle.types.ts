@@ -28,7 +28,7 @@ export interface Handle {
 
 /** What the first step of a reconcile found out about the object. */
 export interface Resolved {
-  /** Counts the edits that others made to the object. A reconcile writes nothing once this has moved on. */
+  /** Counts the edits that others made. A reconcile stops writing once the cache shows a higher number. */
   readonly revision: number;
   readonly generation: number | undefined;
   readonly readAt: number;
@@ -126,7 +126,10 @@ export interface LifecycleInput {
 export interface LifecycleContext extends CallHistory, LifecycleInput {
   /** Something changed since this reconcile read the object. */
   readonly dirty: boolean;
-  /** Whether a dependency changed since the object was last Idle, and whether a reconcile has begun since. */
+  /**
+   * `unread`: a dependency changed, and no reconcile has begun since. `read`: one has begun. `none`: no dependency has
+   * changed since the object was last Idle.
+   */
   readonly dependencyChange: 'none' | 'unread' | 'read';
   /** The object is new or was edited since it was last Idle, so its calls go ahead of resyncs. */
   readonly urgent: boolean;

@@ -78,7 +78,7 @@ export const pulsarPolicies = setup({
   states: {
     Choosing: {
       description:
-        'Takes the next policy. A refused one gets another turn if a later write succeeded: a topic’s retention and backlog quota are also checked against what it inherits, which decides their order.',
+        'Takes the next policy. A refused policy is retried if a later write succeeded, because Pulsar checks retention and backlog quota against each other and against inherited values.',
       always: [
         { guard: 'policiesRemain', target: 'Writing' },
         { guard: 'refusalsMayHaveCleared', actions: 'requeueRefused', target: 'Writing' },

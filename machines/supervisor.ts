@@ -10,7 +10,7 @@ export type SupervisorEvent =
   /** An object is new or was edited. */
   | { readonly type: 'OBJECT_SEEN'; readonly uid: string }
   | { readonly type: 'OBJECT_GONE'; readonly uid: string }
-  /** Something changed that these objects read: a reference, a Secret, a rival's claim, their last child. */
+  /** Something that these objects looked up has changed: a referenced object, a Secret, a namesake or a child. */
   | { readonly type: 'WAKE'; readonly uids: readonly string[] }
   | { readonly type: 'ACTOR_DONE'; readonly uid: string }
   | { readonly type: 'ACTOR_CRASHED'; readonly uid: string }

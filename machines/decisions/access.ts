@@ -6,8 +6,8 @@ import { sameAddress, sameLocation } from './identity.ts';
 const MAX_FAILING_ATTEMPTS = 8;
 
 /**
- * The access of an object that has just been read. Without a record, it must prove its access again after an edit or
- * a change of address. With a record, what it has read stays known, and is compared with the record when it matters.
+ * Updates an object's access after `resolve`. An object without a record must prove its access again after an edit or a
+ * change of address. An object with a record keeps it.
  */
 export function accessAfterResolve(
   before: Access | undefined,

@@ -15,7 +15,7 @@ export interface Conflict {
 
 const RANK = { none: 0, restored: 1, recorded: 2 } as const;
 
-/** A record goes before a restored record, and that before none. Between equals, the older object goes first. */
+/** An object whose record names the resource wins, then one with a restored record. The older object wins a tie. */
 function goesFirst(other: Namesake, self: Claimant): boolean {
   if (other.claim !== self.claim) return RANK[other.claim] > RANK[self.claim];
   return !other.deleting && other.age < self.age;
@@ -31,7 +31,7 @@ function verdictAgainst(other: Namesake, facts: ConflictFacts): Conflict['verdic
   if (other.access === 'proven') return 'lost';
   const mayStillProveAccess = other.access === 'untried' || other.access === 'failing';
   if (mayStillProveAccess && keptFor === other.key) return 'lost';
-  // Anyone can write a record, so one without access takes nothing from an object that holds the resource.
+  // Users can forge a record, so an object without access never wins against one whose record names the resource.
   if (self.claim === 'recorded') return undefined;
   if (mayStillProveAccess) return 'undecided';
   // It may be the true holder, whose credentials have expired. Its resource is therefore not adopted unasked.
@@ -55,7 +55,7 @@ export function decideConflict(facts: ConflictFacts): Conflict | undefined {
   }
   const unknown = against('undecided');
   if (!unknown) return undefined;
-  const message = `${describeObject(unknown.key)} names a resource of the same name, and may have the first right to it.`;
+  const message = `${describeObject(unknown.key)} names a resource of the same name, and may have priority.`;
   return { verdict: 'undecided', with: unknown.key, cause: { reason: 'Deciding', message, failed: 'resolve' } };
 }
 

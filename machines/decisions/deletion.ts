@@ -74,13 +74,17 @@ export function isOursToDelete(remains: RemainsFacts, facts: DeletionFacts, hist
 /** The first row that applies decides. */
 export const deletionTable: readonly Row[] = [
   {
-    when: 'the object has no finalizer of ours, or its CRD is being deleted',
+    when: 'it has lost our finalizer, a new object has its name, or its CRD is being deleted',
     decide: ({ abandoned, deletesAbandoned, crdIsBeingDeleted, nameIsReused }) =>
       ((abandoned && !deletesAbandoned) || crdIsBeingDeleted || nameIsReused) && { outcome: 'keep' },
   },
   {
-    when: 'a namesake has not had its first look at the resource',
-    decide: (facts, history) => waitFor(unlessDeleteWasSent(untriedNamesake, facts, history)),
+    when: 'a namesake has not yet tried to read the resource',
+    decide(facts, history) {
+      const other = unlessDeleteWasSent(untriedNamesake, facts, history);
+      const message = other && `Waiting for ${describeObject(other.key)}, which names a resource of the same name.`;
+      return message === undefined ? undefined : hold({ reason: 'PossibleSuccessor', message });
+    },
   },
   {
     when: 'it has `deletion-policy: keep` or `management: observe`, or is skipped',
@@ -111,6 +115,10 @@ export const deletionTable: readonly Row[] = [
     decide: ({ children }) => hold(children),
   },
   {
+    when: 'a rename left earlier resources behind',
+    decide: ({ hasLeftovers, leftover }) => hasLeftovers && !leftover && { outcome: 'deleteLeftovers' },
+  },
+  {
     when: "its kind's own policy says keep",
     decide: ({ policy, leftover, referenceOnly }) =>
       ((policy.keep && !leftover) || referenceOnly) && { outcome: 'keep' },
@@ -124,10 +132,6 @@ export const deletionTable: readonly Row[] = [
         'Only an object with stateward.dev/deletion-policy=delete would have deleted it.';
       return { outcome: 'keep', cause: { reason: 'ResourceKept', message } };
     },
-  },
-  {
-    when: 'a rename left earlier resources behind',
-    decide: ({ hasLeftovers, leftover }) => hasLeftovers && !leftover && { outcome: 'deleteLeftovers' },
   },
   {
     when: 'the resource has not been read yet',
@@ -147,7 +151,8 @@ export const deletionTable: readonly Row[] = [
     when: 'a recent create may not show yet, or two reads disagree',
     decide: afterRead((remains, facts, history) => {
       const { location, found, comparison, askedAt } = remains;
-      // Either a read lags, or only a part is left, such as a key's policies. The settle time tells which.
+      // `hidden` means that the deletion's read found the resource, and the read with the spec did not. Either one read
+      // lags, or the resource is partly deleted. Waiting for the settle time tells which.
       const mayLag = comparison === 'hidden' && askedAt < (history.hiddenSince ?? askedAt) + history.settleMs;
       const mayBeComing = location !== 'gone' && !found?.mark && !isOursToDelete(remains, facts, history);
       return (mayLag || (mayBeComing && mayMissCreate(remains, facts, history))) && { outcome: 'settle' };
@@ -181,7 +186,7 @@ export const deletionTable: readonly Row[] = [
     }),
   },
   {
-    when: 'the kind objects, for instance to an engine that still holds keys',
+    when: 'the kind refuses the deletion, for instance of a Vault engine that still holds keys',
     decide: afterRead(({ objection }) => {
       if (!objection) return undefined;
       const { verdict, ...cause } = objection;

@@ -141,7 +141,7 @@ export interface Namesake extends Claimant {
   readonly fits: boolean;
   /** It would create or adopt the resource if no other object held it. Known once access is proven. */
   readonly wouldTake: boolean;
-  /** It carries an annotation that asks to adopt. */
+  /** It has an annotation that asks to adopt. This is assumed until its actor has read it. */
   readonly asksToAdopt: boolean;
   /** The part of its spec that finds the resource equals ours. */
   readonly sameTarget: boolean;

@@ -7,6 +7,10 @@ export const sameLocation = (a: Location, b: Location): boolean => a.endpoint ==
 export const sameAddress = (a: ResourceIdentity | undefined, b: ResourceIdentity): boolean =>
   a?.name === b.name && sameLocation(a, b);
 
+/** A text that is equal for two resources exactly if `sameAddress` holds. */
+export const addressOf = ({ endpoint, scope, name }: ResourceIdentity): string =>
+  JSON.stringify([endpoint, scope, name]);
+
 /** Like `sameAddress`, but it also sees through a second address of one server, and a second name for one id. */
 export function sameResource(a: ResourceIdentity, b: ResourceIdentity): boolean {
   const sameServer = a.endpoint === b.endpoint || (a.serverId !== undefined && a.serverId === b.serverId);

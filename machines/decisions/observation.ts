@@ -20,7 +20,7 @@ export function driftUnderObservation({ policy, found, changes }: ObservationFac
 export function changedEndpoint(seen: ObservationFacts): Cause | undefined {
   const { moved, claim, found, changes, policy, adoption, resource } = seen;
   if (!moved || !claim || found?.mark === 'us') return undefined;
-  // An adopt annotation may be left over from long ago, so it never lets a namesake elsewhere be overwritten.
+  // An adopt annotation may be old, so it never allows overwriting another resource of that name at the new address.
   if (found && changes.length === 0 && (policy.adopt || adoption !== 'explicit')) return undefined;
   const message =
     `This object holds a resource at ${describeLocation(claim)}, and its connection now leads to ` +
@@ -89,7 +89,7 @@ export function lostResource(seen: ObservationFacts): Cause | undefined {
 /** Whether the finalizer or the record must be written before the object goes on. */
 export function needsRecording(seen: ObservationFacts): boolean {
   const { found, stored, hasFinalizer, referenceOnly } = seen;
-  // Only the Ready status shows that the resource existed, and reporting the loss will overwrite that status.
+  // Only the Ready status shows that the resource existed. Save that in the record before the status is overwritten.
   if (!found) return lostResource(seen) !== undefined && !isKnownToHaveExisted(seen);
   if (!hasFinalizer || referenceOnly) return !hasFinalizer;
   if (!stored || (found.id !== undefined && found.id !== stored.id)) return true;

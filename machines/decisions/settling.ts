@@ -45,9 +45,9 @@ export function decideUpdate(
  * How long to wait before the next read while a write settles. The wait equals the age of the write, so a short lag
  * costs little time and a long one costs few reads.
  */
-export function nextReadInMs(history: CallHistory, now: number): number {
+export function nextReadInMs(history: CallHistory, now: number, claim?: ClaimFacts): number {
   const { startedAt, createEndedAt, sentUpdate, sentDelete, hiddenSince, settleMs } = history;
-  const times = [createEndedAt, sentUpdate?.endedAt, sentDelete?.endedAt, hiddenSince];
+  const times = [createEndedAt, sentUpdate?.endedAt, sentDelete?.endedAt, hiddenSince, claim?.writtenAt];
   const age = now - Math.max(startedAt, ...times.map((time) => time ?? 0));
   return Math.min(age, settleMs - age);
 }

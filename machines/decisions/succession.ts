@@ -25,7 +25,8 @@ function holdsItToo(other: Namesake, facts: SuccessionFacts): boolean {
 function mayTakeOver(other: Namesake, facts: SuccessionFacts): boolean {
   if (other.claim === 'recorded' || other.deleting || other.access !== 'proven' || !other.fits) return false;
   if (!isNear(other, facts)) return other.asksToAdopt && other.wouldTake;
-  // Within a namespace, what would otherwise be deleted passes on under any `--adoption`, since that is a rename.
+  // Renaming an object in Git deletes one object and creates another. So a namesake in the same namespace takes over a
+  // resource that would be deleted, whatever `--adoption` says.
   return other.wouldTake || !isToBeKept(facts);
 }
 
@@ -38,8 +39,8 @@ export function successorOf(facts: SuccessionFacts): Namesake | undefined {
 }
 
 /**
- * A namesake that has not had its first look at the resource. That look makes it the successor, or makes it record
- * the conflict, which protects a kept resource from it. The runtime calls an object untried for 10 s at most.
+ * A namesake that has not yet tried to read the resource. That read makes it the successor, or makes it record the
+ * conflict, which protects a kept resource from it. The runtime calls an object untried for about 10 s.
  */
 export function untriedNamesake(facts: SuccessionFacts): Namesake | undefined {
   const matters = (other: Namesake): boolean =>
@@ -53,8 +54,8 @@ export function possibleSuccessor(facts: SuccessionFacts): Namesake | undefined 
   return facts.namesakes.find((other) => {
     if (other.deleting || other.access === 'denied') return false;
     if (!isNear(other, facts)) return other.access === 'failing' && (other.asksToAdopt || other.claim === 'recorded');
-    // A rename in Git may rename a connection or a parent too, and the new object has no access until that is Ready.
-    // A resource without data is not worth holding for an object that may never get there.
+    // A rename in Git may rename a connection or a parent too, and the new object has no access until that is Ready. If
+    // the resource holds no data, wait only for a namesake that is still retrying or has the same target.
     return !facts.replaceable || other.access === 'failing' || (other.sameTarget && other.access === 'lacking');
   });
 }

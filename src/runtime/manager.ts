@@ -35,7 +35,7 @@ export interface KindRuntime {
 
 export interface ManagerListener extends Pick<CacheListener, 'edited' | 'touched' | 'gone'> {
   readonly wake: (uids: readonly string[]) => void;
-  /** More, or less, is known about a kind's objects or its CRD. */
+  /** The sync state of a kind, or its CRD, has changed. */
   readonly syncChanged: (kind: Kind) => void;
 }
 

@@ -7,9 +7,9 @@ import type { Kind } from '../api/kind.ts';
 
 /** An operator's intervals and deadlines. */
 export interface Timing {
-  /** Between looks at an object at rest. 10 min by default. */
+  /** The time between reconciles of a Ready object. 10 min by default. */
   readonly resyncMs: number;
-  /** Between looks while the provider is busy. 10 s by default. */
+  /** The time between reads while the provider is busy. 10 s by default. */
   readonly pollMs: number;
   /** The first backoff, which doubles. 500 ms by default. */
   readonly backoffMs: number;
@@ -52,7 +52,7 @@ export interface OperatorOptions {
   readonly settings?: Readonly<Record<string, unknown>> | undefined;
   /** Manage only objects in these namespaces. Others are still read, where that is allowed, to resolve references. */
   readonly namespaces?: readonly string[] | undefined;
-  /** Do not even read other namespaces. */
+  /** Never watch the whole cluster. Another namespace is then watched only once an object refers to it. */
   readonly confined?: boolean | undefined;
   /** Manage only objects whose labels match this Kubernetes label selector. */
   readonly selector?: string | undefined;

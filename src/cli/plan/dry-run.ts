@@ -22,7 +22,7 @@ export interface Outcome {
   readonly cause: Cause | undefined;
   readonly changes: readonly Change[];
   readonly references: readonly string[];
-  /** The objects that refer to this one could go on. */
+  /** The resource exists and would become Ready, so objects that refer to this one need not wait. */
   readonly usable: boolean;
   /** Identifies the writes that it made to the dry-run client. */
   readonly signal: AbortSignal;
@@ -36,7 +36,7 @@ const harmlessLifecycle = boundLifecycle.provide({
     create: never,
     update: never,
     delete: never,
-    // The cache of a plan was listed a moment ago.
+    // A plan has just listed every object, so it needs no fresh reads.
     verify: fromPromise<Deletion, LifecycleContext>(async ({ input }) => ({ ...deletionIn(input), verified: true })),
   },
 });

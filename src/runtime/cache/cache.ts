@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { KubeObject, ObjectMeta } from '../../kubernetes/types.ts';
 import type { Referent } from '../../api/context.ts';
 import { fieldsOf, sameJson } from '../../api/json.ts';
@@ -52,7 +53,7 @@ export class Cache {
   readonly #byKey = new Map<string, CachedObject>();
   readonly #index = new Multimap<CachedObject>();
   readonly #lists = new Map<string, readonly Referent[]>();
-  readonly #deleted = new Set<string>();
+  readonly #deleted = new LRUCache<string, true>({ max: REMEMBERED_DELETIONS });
   /** By uid. Each function takes the last state of an object that is gone. */
   readonly #awaitingFinalState = new Map<string, (finalState: KubeObject) => void>();
   readonly #dependencies: DependencyIndex;
@@ -94,7 +95,7 @@ export class Cache {
     return list;
   }
 
-  /** Objects that may hold a resource and refer to others, and have no record yet that names those. */
+  /** Objects with our finalizer and no record, whose parents must therefore be found from their specs. */
   get inherited(): ReadonlySet<CachedObject> {
     return this.#index.get(INHERITED);
   }
@@ -155,8 +156,7 @@ export class Cache {
     cached.revision += 1;
     this.#byUid.delete(uid);
     this.#byKey.delete(cached.key);
-    this.#deleted.add(uid);
-    if (this.#deleted.size > REMEMBERED_DELETIONS) this.#deleted.clear();
+    this.#deleted.set(uid, true);
     this.reindex(cached);
     this.#listener.gone(cached);
     this.#announce(cached, indexKeys);

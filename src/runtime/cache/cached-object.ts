@@ -136,7 +136,7 @@ export class CachedObject {
     return this.#observedGeneration !== undefined && this.looksSettled;
   }
 
-  /** The same, or Ready under a CRD that stores no generation. Good enough to decide who goes first. */
+  /** Its status says Ready, for this generation or with no observedGeneration. That decides what is scheduled first. */
   get looksSettled(): boolean {
     const { generation } = this.object.metadata;
     return !this.deleting && (this.#observedGeneration ?? generation) === generation && isReady(this.kind, this.object);

@@ -9,8 +9,8 @@ import { indexKey } from './dependency-index.ts';
 const PAGE_SIZE = 500;
 
 /**
- * Whether the spec and the annotations are the same. The start of a deletion is left out: it raises the generation,
- * and an object that is wrongly taken for live only makes the deletion of another more careful.
+ * Whether the spec and the annotations are the same. The start of a deletion also raises the generation, and is left
+ * out, because mistaking a deleted object for a live one can only hold up another deletion.
  */
 function sameContent(a: ObjectMeta, b: ObjectMeta): boolean {
   const edits = ({ generation = 0, deletionTimestamp }: ObjectMeta): number => generation - (deletionTimestamp ? 1 : 0);

@@ -1,4 +1,4 @@
-/** Makes a reconcile wait for its turn in the work queue, if it is of a sort that comes in large numbers. */
+/** Queues first reconciles and resyncs, which can arrive by the thousand. */
 import type { LifecycleContext } from '../../../machines/lifecycle.types.ts';
 import type { ObjectRuntime } from './object-runtime.ts';
 

@@ -63,7 +63,10 @@ export function claimFacts({ claim, source }: SourcedClaim): ClaimFacts {
   return { state, endpoint, scope, serverId, name, id, writtenAt, source };
 }
 
-/** The record for the resource that the spec names. It keeps what is known about that, and the claim that it replaces. */
+/**
+ * Builds the next record for the resource that the spec names. It keeps what is known about that resource. After a
+ * rename, the old claim moves to `former`.
+ */
 export function nextRecord(
   cached: CachedObject,
   memory: LifecycleContext,

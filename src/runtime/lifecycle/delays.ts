@@ -34,7 +34,10 @@ export const delays: Readonly<Record<'resync' | 'poll' | 'settle' | 'backoff', D
     Math.min(jittered(timing.resyncMs), Math.max(recheckMs, SHORTEST_WAIT_MS), LONGEST_TIMER_MS),
   poll: (timing) => Math.min(jittered(timing.pollMs), LONGEST_TIMER_MS),
   settle: (timing, context) =>
-    Math.max(SHORTEST_WAIT_MS, Math.min(nextReadInMs(context, performance.now()), timing.pollMs)),
+    Math.max(
+      SHORTEST_WAIT_MS,
+      Math.min(nextReadInMs(context, performance.now(), context.deletion?.remains?.claim), timing.pollMs),
+    ),
   backoff: (timing, { attempts, fault }) =>
     Math.min(Math.max(backoffMs(timing, attempts), fault?.retryAfterMs ?? 0), LONGEST_TIMER_MS),
 };

@@ -5,7 +5,7 @@ import { isKubeError, messageOf } from '../../kubernetes/errors.ts';
 import { Superseded } from '../record/metadata-patch.ts';
 import type { ObjectRuntime } from './object-runtime.ts';
 
-/** A failure that the runtime found. Its reason replaces the lifecycle's, where a kind's reason stands beside it. */
+/** A failure that the runtime raises. Its reason becomes `Cause.reason`, whereas a kind's becomes `Cause.ownReason`. */
 export class RuntimeFailure extends Failure {}
 
 /** Wraps the error of a create that may have made the resource all the same. */

@@ -48,7 +48,7 @@ function describe(other: CachedObject, resource: ResourceIdentity, target: unkno
   let access = accessStateOf(other, since);
   // Only an edited record, or a rename at the provider, gives one id to objects with two names.
   if (claim === 'recorded' && (other.pendingRecord ?? other.record)?.name !== resource.name) access = 'denied';
-  // What an object has shown for the resource in its record says nothing about another one that it asks for.
+  // Access to the resource in an object's record does not prove access to another one that it asks for.
   if (claim === 'none' && other.record && known?.resource && sameResource(known.resource, resource))
     access = known.state;
   else if (claim === 'none' && other.record && access === 'proven') access = 'failing';

@@ -1,4 +1,4 @@
-/** The tools with which one object's steps do their I/O. They remember nothing that a decision depends on. */
+/** The tools with which one object's steps do their I/O. What the steps find out goes into the chart's context. */
 import type { LifecycleContext } from '../../../machines/lifecycle.types.ts';
 import type { Kind } from '../../api/kind.ts';
 import type { CachedObject } from '../cache/cached-object.ts';

@@ -24,7 +24,10 @@ export interface Mutations {
   effective: number;
   /** Whether the latest one is among those. Absent until one has been sent. */
   lastWasEffective?: boolean;
-  /** Throws to call the step off. A step that has had an effect is never abandoned, so this is asked only before. */
+  /**
+   * Throws if the step should no longer run. It is called only while no request has had an effect, because a step is
+   * never stopped halfway.
+   */
   readonly assertStillWanted: () => void | Promise<void>;
 }
 

@@ -30,7 +30,7 @@ function misnamed({ metadata }: KubeObject): Cause | undefined {
 const because = (reason: string, message: string | undefined): Cause | undefined =>
   message === undefined ? undefined : { reason, message };
 
-/** Where a name or a value is mistyped, the reading that changes least wins. */
+/** A mistyped name or value pauses the object or holds its deletion. It never allows a change. */
 export function policyOf(kind: Pick<Kind, 'onMissing'>, object: KubeObject, own: Policy): ObjectPolicy {
   const deletion = annotationOf(object, 'deletion-policy');
   const management = annotationOf(object, 'management');

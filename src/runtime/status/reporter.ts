@@ -20,6 +20,11 @@ const defaultCauses: Partial<Record<Phase, Cause>> = {
   Deleting: { reason: 'Deleting', message: 'The resource is being deleted.' },
 };
 
+const retiring: Cause = {
+  reason: 'Retiring',
+  message: 'The resource that this object held before a rename is being deleted.',
+};
+
 interface PendingReport {
   readonly report: Report;
   /** The generation that the report is about. */
@@ -65,7 +70,8 @@ export class Reporter {
   /** A state that lasts only a moment is not written. A retry leaves the failure in the status until it succeeds. */
   reportIfLingering(phase: Phase, context: LifecycleContext): void {
     if (context.fault && !context.cause) return;
-    this.#note(phaseShown(phase, context, 'Updating'), context);
+    const shown = phaseShown(phase, context, 'Updating');
+    this.#note(shown, shown === phase ? context : { ...context, cause: retiring });
     this.#timer ??= setTimeout(() => this.#flushUnlessQueued(), this.#object.manager.timing.lingerMs);
   }
 
@@ -120,7 +126,10 @@ export class Reporter {
     this.#timer = this.#latest = undefined;
   }
 
-  /** Time in a queue does not count, since a write would make the queue longer. A wrong Ready is replaced at once. */
+  /**
+   * Writes the status, unless the object has been waiting in a queue, where one more write would add load. A status
+   * that wrongly says Ready is not held back.
+   */
   #flushUnlessQueued(): void {
     const { cached, queue, manager } = this.#object;
     const leftMs = Math.min(manager.timing.lingerMs, queue.waitedUntil + manager.timing.lingerMs - performance.now());
@@ -180,7 +189,7 @@ export class Reporter {
     return { fields, conditions: Object.fromEntries(entries) };
   }
 
-  /** A changed status is logged, and may be an Event. It comes ahead of the write, which may be what is failing. */
+  /** Logs a changed status and records its Event. This happens before the write, because the write may fail. */
   #log(report: Report): void {
     const object = this.#object;
     const { phase, message } = report;

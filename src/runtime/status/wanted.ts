@@ -40,7 +40,7 @@ export function wantedStatus({ object, report, generation, parts, now }: StatusI
     Object.assign(status, part?.fields);
     Object.assign(states, part?.conditions);
   }
-  // Dependents proceed on this reason, so no kind may reword it.
+  // Dependent objects treat the reason UnsupportedFields as Ready, so a kind may not replace it.
   if (report.reason === 'UnsupportedFields') states['Ready'] = standard.conditions?.['Ready'];
 
   const conditions = new Map(conditionsOf(object).map((condition) => [condition['type'], condition]));

@@ -12,7 +12,7 @@ import { Manager } from '../manager.ts';
 export function createOperator(options: OperatorOptions): Operator {
   let election: LeaderElection | undefined;
   let failure: unknown;
-  // One chart's action never runs another chart's transition on its own stack. The order of events is kept.
+  // Defers the work to a microtask, so that one actor's action never runs another actor's transition synchronously.
   const next = (work: () => void): void =>
     queueMicrotask(() => {
       if (!manager.signal.aborted) work();

@@ -7,10 +7,13 @@ import { redact } from '../redact.ts';
 import { backoffMs } from '../lifecycle/delays.ts';
 import type { KindRuntime, Manager } from '../manager.ts';
 
-/** About half an hour of a provider being down, or sealed. */
+/** These retries take about half an hour. */
 const MAX_ATTEMPTS = 25;
 
-/** Reports marked resources that no object stands for. They are never deleted: the cluster may be an empty restore. */
+/**
+ * Reports marked resources that no object stands for. They are never deleted, because the cluster may have been rebuilt
+ * and its objects not yet restored.
+ */
 export async function reportOrphans(manager: Manager, { kind, session, watchScope }: KindRuntime): Promise<void> {
   const log = manager.log.child({ kind: kind.type.kind });
   const isMissing = ({ namespace = '', name }: ObjectKey): boolean =>

@@ -1,14 +1,23 @@
 import { MAX_CONCURRENT_CALLS } from '../../kubernetes/connections.ts';
 import { Fifo } from '../fifo.ts';
 
-/** A pass reads its provider before it writes, so the backlog answers late, and passes are let in at a pace. */
+/**
+ * Limits how fast reconciles begin. A reconcile reads the provider before it writes, so the number of pending writes
+ * shows an overload too late.
+ */
 const PASSES_PER_MS = 1;
 const BURST = 32;
 const TICK_MS = 10;
-/** Others' writes may keep the backlog up for good. A pass makes fewer than this, so its share adds none. */
+/**
+ * When the API server is slow, start one new reconcile for every four writes that finish. A reconcile makes fewer than
+ * four, so the backlog cannot grow.
+ */
 const WRITES_PER_PASS = 4;
 
-/** Decides when passes begin, each sort in the order of asking. No provider's delay counts, so none holds up another. */
+/**
+ * Decides when reconciles begin. First reconciles and resyncs each have a FIFO queue. Provider calls are not counted,
+ * so a slow provider delays no other.
+ */
 export class WorkQueue {
   readonly #writers = new Fifo<() => void>();
   readonly #resyncs = new Fifo<() => void>();
@@ -20,8 +29,9 @@ export class WorkQueue {
   #turn: NodeJS.Immediate | undefined;
 
   /**
-   * For a new or deleted object: waits while our writes take every connection to the API server, since a pass under
-   * way takes several times the memory of one that has not begun. Absent when it may begin at once.
+   * Admits the first reconcile of a new or deleted object. It waits while our writes use every connection to the API
+   * server, because a running reconcile needs several times the memory of a queued one. Returns nothing if the
+   * reconcile may begin at once.
    */
   admitWriter(): Promise<void> | undefined {
     if (this.#writers.isEmpty && this.#take()) return undefined;
@@ -29,7 +39,7 @@ export class WorkQueue {
     return new Promise((admit) => this.#writers.push(admit));
   }
 
-  /** For an object at rest: one begins in each turn of the event loop, so that an edit's turns stay short. */
+  /** Starts one resync in each turn of the event loop, so that resyncs do not delay an edited object. */
   admitResync(admit: () => void): void {
     this.#resyncs.push(admit);
     this.#turn ??= setImmediate(() => this.#admitNextResync());
@@ -45,7 +55,7 @@ export class WorkQueue {
     });
   }
 
-  /** Whoever still waits is never let in. */
+  /** Reconciles that are still queued never begin. */
   stop(): void {
     clearTimeout(this.#tick);
     clearImmediate(this.#turn);

@@ -10,7 +10,7 @@ const [held, keep, releaseAtOnce] = [{ held: cause }, { keep: true }, { releaseA
 
 /** In the order of the table. Where it can, a case also meets a later row, which shows that the order matters. */
 const rows = {
-  'the object has no finalizer of ours, or its CRD is being deleted': [
+  'it has lost our finalizer, a new object has its name, or its CRD is being deleted': [
     ['removing the finalizer by hand means "leave it"', { abandoned: true }, 'keep'],
     ['uninstalling must not destroy every resource', { crdIsBeingDeleted: true, children: cause }, 'keep'],
     [
@@ -19,7 +19,7 @@ const rows = {
       'keep',
     ],
   ],
-  'a namesake has not had its first look at the resource': [
+  'a namesake has not yet tried to read the resource': [
     [
       'it must record its conflict before the holder goes',
       { namesakes: [namesake({ access: 'untried' })], policy: releaseAtOnce },
@@ -52,15 +52,19 @@ const rows = {
   'children that hold a resource refer to it': [
     ['they need its credentials, even if its own resource is kept', { children: cause, policy: keep }, 'hold'],
   ],
+  'a rename left earlier resources behind': [
+    [
+      'they would leak with the record, and the keep policy is not about them',
+      { hasLeftovers: true, policy: keep },
+      'deleteLeftovers',
+    ],
+  ],
   "its kind's own policy says keep": [
     ['keeping needs no credentials', { policy: keep, remains: undefined }, 'keep'],
     ['a connection has no resource', { referenceOnly: true }, 'keep'],
   ],
   'the resource was to be kept for an earlier holder, and it has no `deletion-policy: delete`': [
     ['a stray duplicate gains no right to destroy', { keptFor: 'Db/shop/first' }, 'keep'],
-  ],
-  'a rename left earlier resources behind': [
-    ['they would leak with the record', { hasLeftovers: true }, 'deleteLeftovers'],
   ],
   'the resource has not been read yet': [['the later rows need the provider', { remains: undefined }, 'read']],
   'its connection leads to another address than its record, and the resource there is not marked as ours': [
@@ -111,7 +115,7 @@ const rows = {
       sentDelete,
     ],
   ],
-  'the kind objects, for instance to an engine that still holds keys': [
+  'the kind refuses the deletion, for instance of a Vault engine that still holds keys': [
     ['the objection may pass', { remains: remains({ objection: { ...cause, verdict: 'hold' } }) }, 'hold'],
     ['or be final', { remains: remains({ objection: { ...cause, verdict: 'keep' } }) }, 'keep'],
   ],

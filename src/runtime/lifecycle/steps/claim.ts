@@ -101,7 +101,10 @@ export async function claim(object: ObjectRuntime, memory: LifecycleContext): Pr
   return handles.metadata.wrap(before);
 }
 
-/** Follows a refused create. The finalizer goes too, because without a record it reads as another operator's claim. */
+/**
+ * Undoes the claim after a refused create. The finalizer is removed too, because a finalizer without a record means
+ * that another operator managed the object.
+ */
 export async function retract(object: ObjectRuntime, { beforeClaim }: LifecycleContext): Promise<void> {
   await tentatively(object, () => saveMetadata(object, () => handles.metadata.unwrap(beforeClaim)));
 }
@@ -132,11 +135,11 @@ export async function claimEntries(object: ObjectRuntime, memory: LifecycleConte
   const losesSignature = record.sent !== undefined && !memory.justCreated;
   const before = cached.object;
   await saveClaim(object, memory, losesSignature ? { ...record, ...HELD } : record);
-  // An update may remove something. A write proves that the spec is current, and without one a read must.
+  // An update can remove data, so the spec must be current. A patch proves that. Without one, read the object.
   if (cached.object === before) await confirmCurrent(object, memory);
 }
 
-/** Follows a call that the provider confirmed. It writes whatever has happened to the object meanwhile. */
+/** Saves the provider's answer to a create or an update, even if the object was edited during the call. */
 export async function recordReceipt(object: ObjectRuntime, memory: LifecycleContext): Promise<{ saved: boolean }> {
   const { cached } = object;
   const mustBeHeld = memory.receipt !== undefined || needsHeldRecord(observedIn(memory));

@@ -1,9 +1,9 @@
 /** The steps that gather what the cluster says about a deletion, for the table in machines/decisions/deletion.ts. */
 import { lostRaceWithDelete } from '../../../../machines/decisions/deletion.ts';
 import type { ObjectPolicy } from '../../../../machines/decisions/facts.ts';
+import { addressOf } from '../../../../machines/decisions/identity.ts';
 import type { Deletion, LifecycleContext } from '../../../../machines/lifecycle.types.ts';
 import { finalizerOf, isReady } from '../../cache/cached-object.ts';
-import type { ResourceClaim } from '../../record/record.ts';
 import { recordOf, type SourcedClaim } from '../claims.ts';
 import { awaitNamesakes, claimantOf, namesakesOf } from '../namesakes.ts';
 import { assertCurrent, confirmCurrent, type ObjectRuntime } from '../object-runtime.ts';
@@ -14,9 +14,6 @@ export function deletionIn({ deletion }: LifecycleContext): Deletion {
   if (!deletion) throw new TypeError('This step needs the result of the step gatherDeletion');
   return deletion;
 }
-
-export const resourceKeyOf = (claim: ResourceClaim | undefined): string =>
-  claim ? JSON.stringify([claim.endpoint, claim.scope, claim.name]) : '';
 
 /** The claim that the deletion states are about: the record's main claim, or the first that a rename left behind. */
 export function claimToEnd({ cached }: ObjectRuntime, memory: LifecycleContext): SourcedClaim | undefined {
@@ -65,7 +62,7 @@ async function clusterFacts(
   const crdIsBeingDeleted = Boolean(await (crdRead && policy.releaseAtOnce ? crdRead.catch(() => true) : crdRead));
   const childrenMatter = !leftover && !isReleasedAnyway && !crdIsBeingDeleted && !policy.releaseAtOnce;
   return {
-    resourceKey: resourceKeyOf(claim),
+    resourceKey: claim ? addressOf(claim) : '',
     name: claim?.name,
     // The id in the record counts only after a read has shown which resource it belongs to.
     resource: claim && { endpoint: claim.endpoint, scope: claim.scope, serverId: claim.serverId, name: claim.name },

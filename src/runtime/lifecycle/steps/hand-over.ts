@@ -40,7 +40,7 @@ async function handOver(object: ObjectRuntime, memory: LifecycleContext, facts: 
   const successor = manager.cache.withKey(to.key);
   const revision = successor?.revision;
   const lost = new Superseded('The object that was to take the resource over has changed.');
-  // A cached holder may be gone already, and the resource would then be left without any.
+  // The successor may be deleted already although the cache has it, and then no object would manage the resource.
   if (!successor || !(await manager.refresh(cached.kind, successor.metadata))) throw lost;
   if (name === undefined) return;
   if (!facts.leftover) await transferOutputs(object, successor);
@@ -61,7 +61,7 @@ async function handOver(object: ObjectRuntime, memory: LifecycleContext, facts: 
   });
 }
 
-/** A namesake records its conflict by itself. This covers one that has not come that far, and would adopt later. */
+/** Writes `keptFor` on a namesake that has not recorded the conflict yet, so that it cannot adopt and then delete. */
 async function protect(object: ObjectRuntime, name: string, { key }: Namesake): Promise<void> {
   const other = object.manager.cache.withKey(key);
   if (!other || other.keptFor(name) !== undefined || other.stored.isNewer) return;

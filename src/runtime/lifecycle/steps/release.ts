@@ -1,12 +1,12 @@
 /** The steps that end a claim, once its resource is gone, kept or handed over. */
-import { describeObject } from '../../../../machines/decisions/identity.ts';
+import { addressOf, describeObject } from '../../../../machines/decisions/identity.ts';
 import type { Deletion, LifecycleContext } from '../../../../machines/lifecycle.types.ts';
 import { orphanOutputs, removeOutputs } from '../../outputs/outputs.ts';
 import { recordText } from '../../record/metadata-patch.ts';
 import { type ObjectRecord, withProtection } from '../../record/record.ts';
 import { recordOf } from '../claims.ts';
 import { assertCurrent, type ObjectRuntime, saveMetadata } from '../object-runtime.ts';
-import { deletionIn, resourceKeyOf } from './deletion.ts';
+import { deletionIn } from './deletion.ts';
 import { informNamesakes } from './hand-over.ts';
 
 /** Removes the outputs, the record and the finalizer of an object that is being deleted. */
@@ -35,7 +35,7 @@ export async function release(object: ObjectRuntime, memory: LifecycleContext): 
   announceOutcome(object, memory, name === undefined ? undefined : JSON.stringify(name), successor);
 }
 
-/** Removes a resource that a rename left behind from the record. */
+/** Removes the old resource's entry from the record, after a rename. */
 export async function forgetLeftover(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
   const { cached } = object;
   const deletion = deletionIn(memory);
@@ -43,7 +43,7 @@ export async function forgetLeftover(object: ObjectRuntime, memory: LifecycleCon
   const successor = await informNamesakes(object, memory, deletion);
   const withoutLeftover = (): ObjectRecord | undefined => {
     const record = recordOf(cached, memory);
-    return record && { ...record, former: record.former?.filter((each) => resourceKeyOf(each) !== resourceKey) };
+    return record && { ...record, former: record.former?.filter((each) => addressOf(each) !== resourceKey) };
   };
   await saveMetadata(object, () => {
     if (memory.outcome !== 'gone') assertCurrent(object, memory);
@@ -57,7 +57,7 @@ export async function forgetLeftover(object: ObjectRuntime, memory: LifecycleCon
   announceOutcome(object, memory, `${JSON.stringify(name)}, which this object held before,`, successor);
 }
 
-/** The outputs stay with the resource if the operator only steps back from the object. */
+/** The outputs stay if the object lost our finalizer, is skipped or only observed, or its CRD is being deleted. */
 const keepsOutputs = ({ abandoned, crdIsBeingDeleted, policy }: Deletion): boolean =>
   abandoned || crdIsBeingDeleted || policy.skip || policy.observeOnly;
 
@@ -85,7 +85,9 @@ function announceOutcome(
     if (sentDelete || resource !== undefined) recorder.announce('deleted', `${named} was deleted.`);
   } else if (successor !== undefined) {
     const message = `${named} was handed over from ${describeObject(cached.key)} to ${describeObject(successor)}.`;
-    recorder.announce('kept', message);
+    // An object without a record never held the resource, which its user may not know.
+    if (resource === undefined) recorder.warn('HandedOver', message);
+    else recorder.announce('kept', message);
   } else if (cause) {
     recorder.warn(cause.ownReason ?? cause.reason, cause.message);
   } else if (resource !== undefined) {

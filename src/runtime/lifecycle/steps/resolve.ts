@@ -87,7 +87,10 @@ async function readSpec(object: ObjectRuntime, memory: LifecycleContext, found: 
   found.request = handles.request.wrap({ parsedTarget, spec: spec.value, client, parents, blocked });
 }
 
-/** Whether the status shows that the spec was applied. We never apply one that names another resource than the record. */
+/**
+ * Whether the status shows that this spec was applied. We never apply a spec that names a different resource than the
+ * record, so in that case another operator did.
+ */
 const wasApplied = ({ kind, object, specWasApplied }: CachedObject): boolean =>
   specWasApplied || kind.conventions?.hasApplied?.(object) === true;
 

@@ -32,10 +32,10 @@ const NOT_OURS_TO_CHANGE = ['watchOnly', 'unrecorded', ...ANOTHERS];
 const IN_FLUX = ['provisioning', 'busy'];
 
 /** The deletion table of the docs, for the rows that need no provider. */
-function rowOf({ releaseAtOnce, successor, held, children, keep, inheritedKeep }) {
+function rowOf({ releaseAtOnce, successor, held, children, keep, inheritedKeep, hasLeftovers }) {
   if (releaseAtOnce || successor) return 'release';
   if (held || children) return 'hold';
-  return keep || inheritedKeep ? 'release' : 'delete';
+  return (keep || inheritedKeep) && !hasLeftovers ? 'release' : 'delete';
 }
 
 function endsClaim(step) {
