@@ -1,3 +1,4 @@
+export type { Isolation } from '../machines/decisions/isolation.ts';
 export type { Phase, Step } from '../machines/lifecycle.types.ts';
 export { connect } from './kubernetes/client.ts';
 export { secrets } from './kubernetes/resources.ts';
@@ -31,7 +32,14 @@ export type { Http, HttpReply, HttpRequest, Tls } from './api/http.ts';
 export type { Absent, Busy, Change, Objection, Observation, Present, Receipt } from './api/observation.ts';
 export { parseBounded, type Parsed } from './api/parse.ts';
 export { path } from './api/path.ts';
-export { type Adoption, defineProvider, type Flag, type Host, type Provider } from './api/provider.ts';
+export {
+  type Adoption,
+  defineProvider,
+  type Flag,
+  type Host,
+  type OperatorCredentials,
+  type Provider,
+} from './api/provider.ts';
 export { createTokenCache, type IssuedToken, type TokenCache } from './api/tokens.ts';
 export { canonicalJson } from './api/json.ts';
 export {

@@ -1,6 +1,7 @@
 /** Decides what an object's attempts show about its access to the provider, and whom it may therefore affect. */
 import type { Access, AccessState, Fault, ResourceIdentity } from './facts.ts';
 import { sameAddress, sameLocation } from './identity.ts';
+import { NOT_GRANTED } from './isolation.ts';
 
 /** With the default backoff, this many attempts take about two minutes. */
 const MAX_FAILING_ATTEMPTS = 8;
@@ -28,6 +29,7 @@ export const accessAfterRead = (
 
 /** The access of an object whose reconcile has stopped short of its goal, with or without a fault. */
 export function accessAfterFailure(before: Access, fault: Fault | undefined, attempts: number): Access {
+  if (fault?.reason === NOT_GRANTED) return { ...before, state: 'denied' };
   const failedToRead = fault?.failed === 'resolve' || fault?.failed === 'observe';
   if (failedToRead && (fault.httpStatus === 401 || fault.httpStatus === 403)) return { ...before, state: 'denied' };
   if (before.state === 'proven') return before;

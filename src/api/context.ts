@@ -36,14 +36,22 @@ export interface Held {
 
 /**
  * Reads other objects from the cache. A key without a namespace means the namespace of the object being reconciled.
- * That object is reconciled again when anything that it looked up changes.
+ * That object is reconciled again when anything that it looked up changes. In isolation mode, an object of another
+ * namespace is found and listed only if it has a grant for this one.
  */
 export interface Lookups {
   readonly find: <Spec>(kind: Readable<Spec>, key: ObjectKey) => Referent<Spec> | undefined;
   /** Like `find`, but throws `Failure.wait` while the object is missing or invalid. */
   readonly get: <Spec>(kind: Readable<Spec>, key: ObjectKey) => Referent<Spec> & { readonly spec: Spec };
-  /** Returns every object of a kind, in all namespaces. It returns the same array until one of them changes. */
-  readonly list: <Spec>(kind: Readable<Spec>) => readonly Referent<Spec>[];
+  /**
+   * Returns every object of a kind, in all namespaces. It returns the same array until one of them changes, unless
+   * isolation mode leaves some out. `ungrantedHolders` keeps those that hold a resource although they have no grant. It
+   * is for finding parents to return from `references` as `discovered`, where the missing grant is then reported.
+   */
+  readonly list: <Spec>(
+    kind: Readable<Spec>,
+    options?: { readonly ungrantedHolders?: boolean },
+  ) => readonly Referent<Spec>[];
 }
 
 /** A Kubernetes Secret with its values decoded. The values are redacted from every message. */
@@ -68,6 +76,11 @@ export interface BaseContext<Target, Session> extends Lookups {
   readonly call: Invoke;
   /** Reads a Secret, and throws `Failure.wait` while it is missing. A later change to it starts a new reconcile. */
   readonly secret: (key: ObjectKey) => Promise<Secret>;
+  /**
+   * Call this before using a credential that the operator holds, if the provider's `operatorCredentials.use` is
+   * `onRequest`. It throws if isolation mode does not let this object's namespace use them.
+   */
+  readonly useOperatorCredentials: () => void;
   /** The external resource that this object has claimed. It is absent until the object first claims one. */
   readonly held: Held | undefined;
   /** The resource in `held` is about to be deleted, so `connect` should lead to it. */

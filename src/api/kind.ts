@@ -20,6 +20,8 @@ export interface Reference extends ObjectKey {
   readonly gates?: boolean;
   /** The deletion of that object waits while this one has an external resource. The default is true. */
   readonly blocksDeletion?: boolean;
+  /** It was found in a list, and no spec names it. A refusal in isolation mode then does not name it either. */
+  readonly discovered?: boolean;
 }
 
 /** TypeScript infers `undefined` into the state from an `observe` that can also return absent. */

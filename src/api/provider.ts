@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { z } from 'zod';
+import type { ObjectKey } from '../kubernetes/types.ts';
 import type { Invoke } from './call.ts';
 import type { Http } from './http.ts';
 
@@ -33,6 +34,19 @@ export interface Host<Settings> {
   readonly signal: AbortSignal;
 }
 
+/** The credentials that the operator itself holds for a provider. In isolation mode they serve only listed namespaces. */
+export interface OperatorCredentials<Settings = unknown> {
+  /** Completes "This object needs …" in a refusal, such as "the operator's Vault login". */
+  readonly description?: string;
+  /**
+   * With `always`, every object acts with them. With `onRequest`, objects bring their own credentials, and use the
+   * operator's only by reading one of `secrets` or after a call of `useOperatorCredentials`.
+   */
+  readonly use: 'always' | 'onRequest';
+  /** The Secrets that hold them. The list of namespaces decides who may read these, and a grant on them does not. */
+  secrets?(settings: Settings): readonly ObjectKey[];
+}
+
 /** An external system, and what its kinds share. */
 export interface Provider<Settings = unknown, Session = unknown> {
   /** The name by which `--providers` selects it. */
@@ -43,6 +57,8 @@ export interface Provider<Settings = unknown, Session = unknown> {
   readonly flags?: Readonly<Record<string, Flag>>;
   /** The default of `--adoption`; `existing` when left out. */
   readonly adoption?: Adoption;
+  /** When it is left out, every object is taken to act with credentials that the operator holds. */
+  readonly operatorCredentials?: OperatorCredentials<Settings>;
   /** The limits on calls to one address with one account. By default 32 run at once, at any rate. */
   readonly limits?: { readonly concurrency?: number; readonly perSecond?: number };
   /** Creates the state that the kinds share, such as logins and caches. It is called once, and must send no request. */

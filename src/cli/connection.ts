@@ -5,6 +5,7 @@ import type { OperatorOptions } from '../runtime/options.ts';
 import { parseSelector } from '../runtime/selector.ts';
 import { type Cli, Exit } from './command.ts';
 import { addFlag, switchOption } from './flags.ts';
+import { addIsolationFlags } from './isolation.ts';
 import { addProviderChoice, addProviderSettings } from './providers.ts';
 import { asArgument, parseList, parseNamespace, parseText } from './values.ts';
 
@@ -22,7 +23,7 @@ interface ConnectionFlags extends ClusterChoice {
  */
 export type ConnectionOptions = Pick<
   OperatorOptions,
-  'kinds' | 'kube' | 'settings' | 'namespaces' | 'confined' | 'selector' | 'installation' | 'adoption'
+  'kinds' | 'kube' | 'settings' | 'namespaces' | 'confined' | 'selector' | 'installation' | 'adoption' | 'isolation'
 >;
 
 const ADOPTIONS: readonly Adoption[] = ['existing', 'matching', 'explicit'];
@@ -61,16 +62,18 @@ export function addConnectionFlags(command: Command, cli: Cli): () => Promise<Co
         "which resources that exist already are taken over (default: the provider's own)",
       ).choices(ADOPTIONS),
     );
+  const chosenIsolation = addIsolationFlags(command, cli);
   const settingsFor = addProviderSettings(command, cli);
 
   return async () => {
     const { kubeconfig, context, namespace, confined, selector, installation, adoption } =
       command.opts<ConnectionFlags>();
     if (confined && namespace === undefined) throw Exit.usage('--confined needs --namespace');
+    const isolation = chosenIsolation();
     const kinds = chosenKinds();
     const settings = settingsFor(kinds);
     const { connect } = await import('../kubernetes/client.ts');
     const kube = connect({ kubeconfig, context });
-    return { kinds, kube, settings, namespaces: namespace, confined, selector, installation, adoption };
+    return { kinds, kube, settings, namespaces: namespace, confined, selector, installation, adoption, isolation };
   };
 }

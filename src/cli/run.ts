@@ -7,6 +7,7 @@ import { defaultTiming, type OperatorOptions } from '../runtime/options.ts';
 import type { Cli } from './command.ts';
 import { addConnectionFlags, type ConnectionOptions } from './connection.ts';
 import { addFlag, switchOption } from './flags.ts';
+import { logIsolation } from './isolation.ts';
 import { leaseNameOf } from './lease-name.ts';
 import { addLogFlag } from './logging.ts';
 import { runUntilSignalled } from './shutdown.ts';
@@ -124,6 +125,7 @@ export function runCommand(cli: Cli): Command {
         log,
       });
       log.info({ version: cli.version, kinds, namespaces: connection.namespaces }, `Starting ${cli.name}`);
+      logIsolation(log, connection.isolation);
       await runUntilSignalled(operator, log).finally(monitoring.stop);
       log.info('Stopped');
     } finally {

@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { InspectionEvent } from 'xstate';
+import type { Isolation } from '../../machines/decisions/isolation.ts';
 import type { KubeClient, KubeObject } from '../kubernetes/types.ts';
 import type { CallRequest } from '../api/call.ts';
 import type { Adoption } from '../api/provider.ts';
@@ -60,6 +61,11 @@ export interface OperatorOptions {
   readonly installation?: string | undefined;
   /** Each provider's own default when left out. */
   readonly adoption?: Adoption | undefined;
+  /**
+   * Turns isolation mode on. An object may then use an object or a Secret of another namespace only if that has a grant
+   * for it, and the operator's own credentials only if its namespace is listed here.
+   */
+  readonly isolation?: Isolation | undefined;
   /** Without it, this process leads from the start. */
   readonly leaderElection?:
     | { readonly namespace: string; readonly name: string; readonly identity: string; readonly leaseSeconds?: number }

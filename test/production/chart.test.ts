@@ -51,12 +51,27 @@ describe('values', () => {
   test.each([
     [{ providers: [] }, 'Choose the providers'],
     [{ providers: ['valut'] }, '/providers/0'],
+    [{ isolation: { operatorCredentialsFor: ['a'] } }, 'isolation.enabled=true'],
+    [{ isolation: { enabled: true, operatorCredentialsFor: ['valut:a'] } }, '/operatorCredentialsFor/0'],
     [{ replicaCount: 3 }, 'replicaCount'],
     [{ namespaces: ['a,b'] }, '/namespaces/0'],
     [{ rbac: { scope: 'namespace' } }, 'needs the namespaces'],
     [{ rbac: { scope: 'namespace', clusterReads: false }, namespaces: ['a'] }, '--set installation='],
   ])('%j is refused', async (values, message) => {
     await expect(render({ providers: ['vault'], ...values })).rejects.toThrow(message);
+  });
+
+  test.each([
+    [{}, []],
+    [{ enabled: true }, ['--isolation']],
+    [
+      { enabled: true, operatorCredentialsFor: ['a', 'vault:*'] },
+      ['--isolation', '--operator-credentials-for=a', '--operator-credentials-for=vault:*'],
+    ],
+  ])('isolation %j gives the flags %j', async (isolation, flags) => {
+    const objects = await render({ providers: ['vault'], isolation });
+    const { args } = containerOf(objects.find(({ kind }) => kind === 'Deployment'));
+    expect(args.filter((arg) => /isolation|credentials/.test(arg))).toEqual(flags);
   });
 
   test('text reaches the container as it was given', async () => {

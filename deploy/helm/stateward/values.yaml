@@ -27,6 +27,14 @@ selector: ""
 # does not share: set it if you may ever restore onto one.
 installation: ""
 
+# A boundary between namespaces. See docs/isolation.md.
+isolation:
+  # An object may then use an object or a Secret of another namespace only if that has a grant for it.
+  enabled: false
+  # Who may then use the operator's own credentials, such as its Vault login: NAMESPACE or PROVIDER:NAMESPACE, where
+  # "*" is every namespace. Nobody when empty.
+  operatorCredentialsFor: []
+
 atlas:
   # Where the Secret mongodb-atlas-operator-api-key is, for objects that name no credentials of their own.
   # When empty, mongodb-atlas-system. With rbac.scope namespace, it can be read only if this is set.

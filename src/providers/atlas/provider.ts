@@ -21,6 +21,11 @@ export const atlas = defineProvider<Settings, Session>({
   settings: settingsSchema,
   flags,
   adoption: 'existing',
+  operatorCredentials: {
+    description: "the operator's global Atlas key",
+    use: 'onRequest',
+    secrets: (settings) => [globalSecretKey(settings)],
+  },
   limits: { concurrency: 16 },
   open: (host) => {
     const endpoint = new URL(host.settings.domain).href.replace(/(?<!\/)\/+$/, '');

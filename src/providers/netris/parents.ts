@@ -16,11 +16,11 @@ export function parentsAmong(child: Child, kind: Readable, candidates: readonly 
   const holders = candidates.filter(({ held }) => held);
   const neighbours = candidates.filter(({ metadata }) => metadata.namespace === child.metadata.namespace);
   const parents = holders.length > 0 ? holders : neighbours;
-  return parents.map(({ metadata: { namespace, name } }) => ({ kind, namespace, name }));
+  return parents.map(({ metadata: { namespace, name } }) => ({ kind, namespace, name, discovered: true }));
 }
 
 export function parentsNamed(child: Child, kind: Readable, name: string): Reference[] {
-  const all = child.list(kind);
+  const all = child.list(kind, { ungrantedHolders: true });
   let index = nameIndexes.get(all);
   if (!index) {
     index = new Map();
@@ -33,7 +33,7 @@ export function parentsNamed(child: Child, kind: Readable, name: string): Refere
 /** The objects whose prefix contains a prefix or an address. */
 export function parentsAround(child: Child, kind: Readable<{ readonly prefix: string }>, inner: string): Reference[] {
   const range = rangeOf(inner);
-  const around = child.list(kind).filter(({ spec }) => {
+  const around = child.list(kind, { ungrantedHolders: true }).filter(({ spec }) => {
     if (spec && !ranges.has(spec)) ranges.set(spec, rangeOf(spec.prefix));
     return spec && contains(ranges.get(spec), range);
   });

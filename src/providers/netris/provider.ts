@@ -83,6 +83,7 @@ export const netrisProvider = defineProvider({
     },
   },
   adoption: 'explicit',
+  operatorCredentials: { description: "the operator's Netris login", use: 'always' },
   limits: { concurrency: 8 },
   open,
 });

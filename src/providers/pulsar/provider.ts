@@ -36,6 +36,7 @@ export const pulsar = defineProvider({
     },
   },
   adoption: 'existing',
+  operatorCredentials: { description: "a credential file in the operator's pod", use: 'onRequest' },
   limits: { concurrency: 64 },
   open: (host): Session => ({
     fileRoots: host.settings.fileRoots,

@@ -7,5 +7,6 @@ export const vault = defineProvider({
   settings: settingsSchema,
   flags,
   adoption: 'existing',
+  operatorCredentials: { description: "the operator's Vault login", use: 'always' },
   open: openSession,
 });

@@ -11,12 +11,13 @@ import { indexKey } from '../cache/dependency-index.ts';
 import { asHeld, type ResourceClaim } from '../record/record.ts';
 import { claimFor } from './claims.ts';
 import { type AnyContext, handles } from './handles.ts';
-import { assertSynced, lookupsFor, readSecret } from './lookups.ts';
+import { assertAllowed, assertOperatorCredentials, grantOn } from './isolation.ts';
+import { assertSynced, listCached, lookupsFor, type Reader, readSecret } from './lookups.ts';
 import type { ObjectRuntime } from './object-runtime.ts';
 import { runProcedure } from './procedure.ts';
 
 export function baseContext(
-  object: ObjectRuntime,
+  object: ObjectRuntime & Reader,
   target: unknown,
   claim: ResourceClaim | undefined,
   deleting: boolean,
@@ -34,6 +35,7 @@ export function baseContext(
     http: calls.http,
     call: calls.call,
     secret: (key) => readSecret(object, key),
+    useOperatorCredentials: () => assertOperatorCredentials(object),
     held: claim && asHeld(claim),
     deleting,
     log: recorder.logger,
@@ -59,7 +61,7 @@ export function resourceContext(object: ObjectRuntime, { parsedTarget, client, c
     applied: claim ? (claim.applied ?? []) : cached.record ? [] : (kind.inheritedEntries?.(cached.object) ?? []),
     wasSent: (signature) => claim?.state === 'creating' && claim.sent === digest(signature),
     peers: (other) =>
-      base.list(other).filter(({ metadata }) => {
+      listCached(object, other).filter(({ metadata }) => {
         const peer = manager.cache.withUid(metadata.uid);
         return peer !== undefined && mayAffect(peer, cached);
       }),
@@ -78,7 +80,11 @@ export function resourceContext(object: ObjectRuntime, { parsedTarget, client, c
       const declared = outputsOf(kind).find(({ type }) => wanted === undefined || qualifiedName(type) === wanted);
       if (!declared) throw new TypeError(`${kind.type.kind} has no ${wanted ?? 'outputs'} to read`);
       const namespace = namespaceFor(declared.type, where?.namespace || cached.metadata.namespace);
-      return manager.metadataCache(declared.type).read(namespace, name, cached.uid);
+      const output = await manager.metadataCache(declared.type).read(namespace, name, cached.uid);
+      // What is outside the places that outputs may be in is someone else's, and needs a grant like any reference.
+      const isOutputPlace = namespace === '' || declared.namespaces?.(base).includes(namespace) === true;
+      if (!isOutputPlace) assertAllowed(object, { kind: declared.type.kind, namespace, name, grant: grantOn(output) });
+      return output;
     },
     exclusively: (key, work) => manager.locks.run(`${kind.provider.name} ${key}`, work),
     run: (chart, input) => runProcedure(object, chart, input),

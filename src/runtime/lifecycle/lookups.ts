@@ -1,4 +1,7 @@
-/** A kind's reads of other objects and of Secrets. Each makes a later change wake the object that asked. */
+/**
+ * A kind's reads of other objects and of Secrets. Each makes a later change wake the object that asked. In isolation
+ * mode, what is not granted to the object looks exactly like what does not exist, and a new grant is such a change.
+ */
 import { z } from 'zod';
 import { describeKey, namespaceFor, secrets } from '../../kubernetes/resources.ts';
 import type { KubeObject, ObjectKey } from '../../kubernetes/types.ts';
@@ -6,9 +9,20 @@ import type { Lookups, Readable, Referent, Secret } from '../../api/context.ts';
 import type { CachedObject } from '../cache/cached-object.ts';
 import { indexKey } from '../cache/dependency-index.ts';
 import { RuntimeFailure } from './faults.ts';
+import {
+  assertAllowed,
+  assertOperatorCredentials,
+  grantOn,
+  isGranted,
+  isOperatorSecret,
+  mayConnect,
+} from './isolation.ts';
 import type { ObjectRuntime } from './object-runtime.ts';
 
-type Reader = Pick<ObjectRuntime, 'manager' | 'cached' | 'recorder'>;
+export interface Reader extends Pick<ObjectRuntime, 'manager' | 'cached' | 'recorder'> {
+  /** Called when the reader is given something from another namespace. */
+  readonly onGrantUsed?: () => void;
+}
 
 const missing = (message: string): RuntimeFailure =>
   new RuntimeFailure('wait', message, { reason: 'DependencyMissing' });
@@ -24,35 +38,66 @@ export function assertSynced({ manager, cached }: Reader, kind: string, namespac
   throw new RuntimeFailure('wait', syncState.denied, { reason: 'Forbidden' });
 }
 
-export function findCached(reader: Reader, kind: string, namespace: string, name: string): CachedObject | undefined {
+/** Whether objects in the namespace `from` may have the target. A use of a grant is reported to the reader. */
+function admit(reader: Reader, from: string, target: KubeObject): boolean {
+  if (!isGranted(reader, from, target)) return false;
+  if (target.metadata.namespace !== from) reader.onGrantUsed?.();
+  return true;
+}
+
+/** The object, if it exists and objects in the namespace `from` may use it. */
+export function findCached(
+  reader: Reader,
+  from: string,
+  kind: string,
+  { namespace, name }: Required<ObjectKey>,
+): CachedObject | undefined {
   const key = indexKey.object(kind, namespace, name);
   assertSynced(reader, kind, namespace);
   reader.manager.dependencies.add(key, reader.cached.uid);
   const found = reader.manager.cache.withKey(key);
-  if (found) reader.recorder.addCredentials(`${found.uid} ${found.metadata.generation}`, found.survey.credentials);
+  if (!found || !admit(reader, from, found.object)) return undefined;
+  reader.recorder.addCredentials(`${found.uid} ${found.metadata.generation}`, found.survey.credentials);
   return found;
 }
 
-/** `home` is the namespace of a key that names none. */
+/** Every object of the kind, whatever isolation mode says. */
+export function listCached<Spec>(reader: Reader, { type }: Readable<Spec>): readonly Referent<Spec>[] {
+  assertSynced(reader, type.kind);
+  reader.manager.dependencies.add(indexKey.kind(type.kind), reader.cached.uid);
+  return reader.manager.cache.list(type.kind) as readonly Referent<Spec>[];
+}
+
+/** Anyone can write a record, so one does not count in a namespace for which the provider is never called. */
+function holdsResource(reader: Reader, { metadata }: Referent): boolean {
+  const other = reader.manager.cache.withUid(metadata.uid);
+  return other?.record !== undefined && mayConnect(reader, other);
+}
+
+/** `home` is the namespace of a key that names none, and the one that grants must name. */
 export function lookupsFor(reader: Reader, home: string = reader.cached.metadata.namespace): Lookups {
   // An object's spec was parsed by the schema of the kind with that name, which is the one that `Readable` carries.
   const find = <Spec>({ type }: Readable<Spec>, key: ObjectKey): Referent<Spec> | undefined =>
-    findCached(reader, type.kind, namespaceFor(type, key.namespace || home), key.name)?.referent as
-      | Referent<Spec>
-      | undefined;
+    findCached(reader, home, type.kind, { namespace: namespaceFor(type, key.namespace || home), name: key.name })
+      ?.referent as Referent<Spec> | undefined;
   return {
     find,
     get: (kind, key) => {
       const found = find(kind, key);
-      const name = `${kind.type.kind} ${describeKey({ ...key, namespace: namespaceFor(kind.type, key.namespace || home) })}`;
+      const namespace = namespaceFor(kind.type, key.namespace || home);
+      assertAllowed(reader, { kind: kind.type.kind, namespace, name: key.name, grant: grantOn(found?.object) }, home);
+      const name = `${kind.type.kind} ${describeKey({ namespace, name: key.name })}`;
       if (!found) throw missing(`${name} does not exist.`);
       if (found.spec === undefined) throw missing(`${name} has an invalid spec.`);
       return { ...found, spec: found.spec };
     },
-    list: <Spec>({ type }: Readable<Spec>) => {
-      assertSynced(reader, type.kind);
-      reader.manager.dependencies.add(indexKey.kind(type.kind), reader.cached.uid);
-      return reader.manager.cache.list(type.kind) as readonly Referent<Spec>[];
+    list: (kind, options) => {
+      const all = listCached(reader, kind);
+      if (!reader.manager.options.isolation) return all;
+      const shown = all.filter(
+        (it) => admit(reader, home, it.object) || (options?.ungrantedHolders === true && holdsResource(reader, it)),
+      );
+      return shown.length === all.length ? all : shown;
     },
   };
 }
@@ -74,10 +119,17 @@ function decode(object: KubeObject): { readonly secret: Secret; readonly values:
 }
 
 export async function readSecret(reader: Reader, key: ObjectKey): Promise<Secret> {
-  const namespace = key.namespace || reader.cached.metadata.namespace;
+  const home = reader.cached.metadata.namespace;
+  const namespace = key.namespace || home;
   if (namespace === '')
     throw new RuntimeFailure('stall', `Secret ${key.name} needs a namespace, because this object is cluster-scoped.`);
+  const isOperators = isOperatorSecret(reader, { namespace, name: key.name });
+  if (isOperators) assertOperatorCredentials(reader);
   const object = await reader.manager.metadataCache(secrets).read(namespace, key.name, reader.cached.uid);
+  if (!isOperators && namespace !== home) {
+    assertAllowed(reader, { kind: secrets.kind, namespace, name: key.name, grant: grantOn(object) });
+    reader.onGrantUsed?.();
+  }
   if (!object) throw missing(`Secret ${namespace}/${key.name} does not exist.`);
   const found = decoded.get(object) ?? decode(object);
   decoded.set(object, found);

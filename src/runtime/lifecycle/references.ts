@@ -6,6 +6,7 @@ import { mayAffect } from '../cache/access.ts';
 import { type CachedObject, isReady } from '../cache/cached-object.ts';
 import { indexKey } from '../cache/dependency-index.ts';
 import type { Reference } from '../../api/kind.ts';
+import { assertAllowed, grantOn, isGranted } from './isolation.ts';
 import { assertSynced, findCached, lookupsFor } from './lookups.ts';
 import type { ObjectRuntime } from './object-runtime.ts';
 
@@ -41,8 +42,10 @@ export function followReferences(object: ObjectRuntime): Parents {
   const { cached } = object;
   const references = referencesOf(object, cached);
   const obstacles = references.map((reference): Cause | undefined => {
-    const { kind, namespace, name, gates = true, blocksDeletion = true } = reference;
-    const other = findCached(object, kind.type.kind, namespace, name);
+    const { kind, namespace, name, gates = true, blocksDeletion = true, discovered } = reference;
+    const other = findCached(object, cached.metadata.namespace, kind.type.kind, { namespace, name });
+    // Unlike a parent that is missing or not Ready, a refusal also stops an object that holds a resource.
+    assertAllowed(object, { kind: kind.type.kind, namespace, name, discovered, grant: grantOn(other?.object) });
     const named = `${kind.type.kind} ${describeKey({ namespace, name })}`;
     if (other?.deleting) {
       // A parent that is being deleted stays usable by the children that it is waiting for, and takes no new ones.
@@ -75,7 +78,8 @@ export function childrenOf(object: ObjectRuntime): Cause | undefined {
     const mayBeChild = other.references !== undefined && other !== kind && other.provider === kind.provider;
     if (mayBeChild) assertSynced(object, other.type.kind);
   }
-  const counts = (child: CachedObject): boolean => child !== cached && mayAffect(child, cached);
+  const counts = (child: CachedObject): boolean =>
+    child !== cached && mayAffect(child, cached) && isGranted(object, child.metadata.namespace, cached.object);
   const inherited = [...manager.cache.inherited].filter((child) => counts(child) && refersTo(object, child));
   // Users can edit the parents in a record, so from another namespace the spec must refer to this object too.
   const recorded = [...manager.cache.under(indexKey.children(cached.key))].filter(

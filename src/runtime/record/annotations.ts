@@ -1,5 +1,6 @@
 /** Reads the annotations with which users steer an object. */
 import type { Cause, ObjectPolicy } from '../../../machines/decisions/facts.ts';
+import { mistypedGrant } from '../../../machines/decisions/isolation.ts';
 import type { KubeObject } from '../../kubernetes/types.ts';
 import type { Policy } from '../../api/conventions.ts';
 import type { Kind } from '../../api/kind.ts';
@@ -16,7 +17,15 @@ function mistyped(name: string, value: string | undefined, allowed: readonly str
   return { reason: 'UnknownPolicy', message };
 }
 
-const NAMES = ['adopt', 'deletion-policy', 'ignore-fields', 'management', 'on-missing', 'reconcile-at'];
+const NAMES = [
+  'adopt',
+  'allow-namespaces',
+  'deletion-policy',
+  'ignore-fields',
+  'management',
+  'on-missing',
+  'reconcile-at',
+];
 const KNOWN = new Set([...NAMES, 'owner', 'record'].map((name) => `stateward.dev/${name}`));
 
 /** An annotation with a mistyped name pauses the object, since it may have been meant to keep the resource. */
@@ -36,6 +45,7 @@ export function policyOf(kind: Pick<Kind, 'onMissing'>, object: KubeObject, own:
   const management = annotationOf(object, 'management');
   const paused =
     misnamed(object) ??
+    mistypedGrant(annotationOf(object, 'allow-namespaces')) ??
     mistyped('management', management, ['full', 'observe', 'paused']) ??
     because(
       'Paused',

@@ -67,6 +67,9 @@ test('it names a missing CRD, and starts work once `crds` has been applied', asy
       state: 'Idle',
     }),
   );
+  expect(operator.lines()).toContainEqual(
+    expect.objectContaining({ level: 'warn', msg: expect.stringMatching(/^Isolation is off/) }),
+  );
   expect(operator.output()).not.toContain(token);
 });
 
@@ -190,4 +193,15 @@ test('it outlasts a crash of the API server in the middle of a create', async ({
   await Promise.all([ns.untilReady(Key, 'k'), ns.untilReady(Engine, 'new'), ns.untilGone(Engine, 'old')]);
   expect([relay.count(making), await vault.mount('old')]).toEqual([1, undefined]);
   expect(await operator.terminate(60_000)).toEqual({ code: 0, signal: null });
+});
+
+test('with --isolation, it says so at the start and refuses a namespace that is not listed', async ({ expect }) => {
+  const ns = await cluster.namespace();
+  const operator = run(ns, ['--isolation', '--operator-credentials-for=vault:platform']);
+  await ns.apply(Engine, 'e', {});
+  await ns.untilCondition(Engine, 'e', { reason: 'NotGranted' });
+  await operator.terminate(60_000);
+  expect(operator.lines().filter(({ msg }) => msg.startsWith('Isolation is'))).toMatchObject([
+    { level: 'info', msg: 'Isolation is on', operatorCredentialsFor: ['vault:platform'] },
+  ]);
 });

@@ -26,8 +26,8 @@ const promised = {
     canonicalJson changedFields connect createOperator createTokenCache defineKind defineKubernetesKind defineProvider defineReferenceKind
     immutable parseBounded path secrets sensitive standardReadiness storedDefault unsupported
     Absent Activity Adoption BaseContext Busy CallRequest Change ConditionState Connection Context Conventions Definition Failure
-    EventTrigger FailureOptions Flag HandBack Held Host Http HttpReply HttpRequest Invoke IssuedToken Kind KubeClient KubeObject KubernetesKind Lookups Moment
-    ObjectKey ObjectMeta ObjectName ObjectView Objection Observation Operator OperatorOptions Output Outputs OwnershipMark Phase
+    EventTrigger FailureOptions Flag HandBack Held Host Http HttpReply HttpRequest Invoke Isolation IssuedToken Kind KubeClient KubeObject KubernetesKind Lookups Moment
+    ObjectKey ObjectMeta ObjectName ObjectView Objection Observation Operator OperatorCredentials OperatorOptions Output Outputs OwnershipMark Phase
     Parsed Policy Present Provider Readable Readiness Receipt Reference ReferenceKind Referent Report ResourceType Secret SpecContext
     StatusPart Step Timing Tls TokenCache`,
   'src/cli/program.ts': 'CliOptions execute runCli',

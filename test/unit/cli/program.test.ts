@@ -96,6 +96,10 @@ describe('exit codes', () => {
     ['run --installation=', {}, /cannot be empty/],
     ['run --health-address 8080', {}, /--health-address.*HOST:PORT/],
     ['run --leader-elect=maybe', {}, /true or false/],
+    ['run --operator-credentials-for web', {}, /restricts nothing without --isolation/],
+    ['run --isolation --operator-credentials-for valut:web', {}, /no provider "valut". Choose from vault, home/],
+    ['run --isolation --operator-credentials-for team-*', {}, /"team-\*" does not end in the name of a namespace/],
+    ['run', { STATEWARD_ISOLATION: 'on' }, /STATEWARD_ISOLATION="on" is invalid/],
     ['run --confined', {}, /--confined needs --namespace/],
     ['run --vault-address vault:8200', {}, /--vault-address: must be an http or https URL/],
     ['run --vault-kubernetes-auth-mount-path ../sys', {}, /--vault-kubernetes-auth-mount-path: must be a mount path/],
@@ -142,6 +146,24 @@ describe('flags', () => {
     ["heist's variable, past an empty one", '', { VAULT_ADDR: '', VAULT_ADDRESS: 'http://d' }, 'http://d'],
   ] as const)('the address comes from %s', async ([, flags, env, address]) => {
     expect((await call(`show ${flags}`, env)).parsed.settings.vault).toEqual({ address });
+  });
+
+  test.for([
+    ['', {}, undefined],
+    ['--isolation=false', { STATEWARD_ISOLATION: 'true' }, undefined],
+    ['--isolation', {}, {}],
+    [
+      '--isolation --operator-credentials-for a,vault:* --operator-credentials-for b',
+      {},
+      { operatorCredentialsFor: ['a', 'vault:*', 'b'] },
+    ],
+    [
+      '',
+      { STATEWARD_ISOLATION: 'true', STATEWARD_OPERATOR_CREDENTIALS_FOR: 'a, home:b' },
+      { operatorCredentialsFor: ['a', 'home:b'] },
+    ],
+  ] as const)('"%s" with %j sets isolation to %j', async ([flags, env, isolation]) => {
+    expect((await call(`show ${flags}`, env)).parsed.isolation).toEqual(isolation);
   });
 
   test('connection flags become options of the operator', async () => {

@@ -9,3 +9,6 @@
 {{- fail "rbac.clusterReads=false needs a name that no other installation uses, for example: --set installation=prod-eu" }}
 {{- end }}
 {{- end }}
+{{- if and .Values.isolation.operatorCredentialsFor (not .Values.isolation.enabled) }}
+{{- fail "isolation.operatorCredentialsFor restricts nothing without --set isolation.enabled=true" }}
+{{- end }}

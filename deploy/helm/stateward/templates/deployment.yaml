@@ -53,6 +53,12 @@ spec:
             {{- with .Values.installation }}
             - {{ include "stateward.literal" (print "--installation=" .) }}
             {{- end }}
+            {{- if .Values.isolation.enabled }}
+            - --isolation
+            {{- range .Values.isolation.operatorCredentialsFor }}
+            - {{ quote (print "--operator-credentials-for=" .) }}
+            {{- end }}
+            {{- end }}
             {{- with .Values.atlas.globalSecretNamespace }}
             - --global-api-secret-namespace={{ . }}
             {{- end }}

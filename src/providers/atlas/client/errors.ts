@@ -100,6 +100,8 @@ export async function reportedAs<Result>(
     return await work;
   } catch (error) {
     if (!(error instanceof Failure) || hasCode(error, 'GROUP_NOT_FOUND')) throw error;
+    // The Atlas operator has no word for a refusal in isolation mode, and the runtime acts on this one.
+    if (error.options.reason === 'NotGranted') throw error;
     throw new Failure(error.remedy, error.message, {
       ...error.options,
       reason: error.options.reason === NOT_CONFIGURED ? NOT_CONFIGURED : (label.reason ?? error.options.reason),

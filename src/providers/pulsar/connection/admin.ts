@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { Failure, type BaseContext, type HttpReply, type HttpRequest, parseBounded } from '../../../index.ts';
 import type { Session } from '../provider.ts';
-import { bearerOf, tlsOf } from './credentials.ts';
+import { bearerOf, type Sources, tlsOf } from './credentials.ts';
 import { failureOf, isFromPulsar, isNotFound } from './replies.ts';
 import { connections, endpointOf, type NamedConnection } from './spec.ts';
 
@@ -32,7 +32,7 @@ export interface Admin {
   readonly failure: (action: string, reply: HttpReply, advice?: string) => Failure;
 }
 
-type Surroundings = Pick<BaseContext<unknown, Session>, 'http' | 'secret' | 'session'>;
+type Surroundings = Sources & Pick<BaseContext<unknown, Session>, 'http'>;
 
 function nextHop(from: URL, reply: HttpReply): URL {
   const location = reply.headers.get('location') ?? '';

@@ -6,7 +6,7 @@ import { readPermittedFile } from './files.ts';
 import type { Grant } from './oauth.ts';
 import { normalUrl, type Credential, type NamedConnection, type OAuth2 } from './spec.ts';
 
-export type Sources = Pick<BaseContext<unknown, Session>, 'secret' | 'session'>;
+export type Sources = Pick<BaseContext<unknown, Session>, 'secret' | 'session' | 'useOperatorCredentials'>;
 
 /** A connection's bearer credential, read from wherever its spec says. */
 export type Bearer =
@@ -17,12 +17,15 @@ const fieldOf = ({ metadata }: NamedConnection, field: string): string =>
   `spec.${field} of PulsarConnection ${metadata.name}`;
 
 async function read(
-  { secret, session }: Sources,
+  { secret, session, useOperatorCredentials }: Sources,
   { value, file, secretRef }: Credential,
   field: string,
 ): Promise<string> {
   if (value) return value;
-  if (file) return readPermittedFile(session.fileRoots, file, field);
+  if (file) {
+    useOperatorCredentials();
+    return readPermittedFile(session.fileRoots, file, field);
+  }
   if (secretRef) return (await secret({ name: secretRef.name })).value(secretRef.key);
   throw Failure.stall(`${field} is empty. Give it a value, a file or a secretRef.`);
 }
@@ -65,7 +68,7 @@ export async function bearerOf(sources: Sources, connection: NamedConnection): P
 }
 
 export async function tlsOf(
-  { session }: Sources,
+  { session, useOperatorCredentials }: Sources,
   connection: NamedConnection,
   endpoint: string,
 ): Promise<Tls | undefined> {
@@ -81,6 +84,8 @@ export async function tlsOf(
       `${fieldOf(connection, 'authentication.tls')} needs an https:// URL. Set spec.adminServiceSecureURL.`,
     );
   }
+  // A file of authorities is no credential, so any namespace may name one.
+  if (identity) useOperatorCredentials();
   const pem = async (name: string | undefined, field: string): Promise<string | undefined> => {
     if (!name) return undefined;
     const text = await readPermittedFile(session.fileRoots, name, fieldOf(connection, field));

@@ -55,8 +55,9 @@ export function holdersOf({ neighbours }: Calls, { resource, role }: Grant): rea
 
 /** What each of them asks for. That is unknown while its spec is invalid, so then nothing is taken from the role. */
 function recordedShares(context: Calls, grant: Grant): Grant['actions'][] {
-  return holdersOf(context, grant).map(({ metadata }) => {
-    const other = context.find(permissions, metadata)?.spec;
+  return holdersOf(context, grant).map(({ metadata, object }) => {
+    // In isolation mode, `find` gives no holder of another namespace. It still makes that holder's edits wake this one.
+    const other = context.find(permissions, metadata)?.spec ?? permissions.spec.safeParse(object.spec).data;
     return other ? actionsOf(other, grant) : grant.actions;
   });
 }

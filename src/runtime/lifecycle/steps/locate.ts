@@ -9,17 +9,17 @@ import { sameJson } from '../../../api/json.ts';
 import type { ParsedTarget } from '../../cache/cached-object.ts';
 import type { ResourceClaim } from '../../record/record.ts';
 import { claimFor, identityOf, relationTo } from '../claims.ts';
+import { type Connected, connectKind } from '../connect.ts';
 import { RuntimeFailure } from '../faults.ts';
 import { type AnyContext, handles } from '../handles.ts';
-import { baseContext, resourceContext } from '../kind-context.ts';
+import { resourceContext } from '../kind-context.ts';
 import type { ObjectRuntime } from '../object-runtime.ts';
 import { ownershipFacts, type Reading, readResource, sharedIdentity } from '../ownership-facts.ts';
 import { claimToEnd, deletionIn, withCurrentNamesakes } from './deletion.ts';
 import { diffOf } from './observe.ts';
 
-interface Route {
+interface Route extends Connected {
   readonly parsedTarget: ParsedTarget;
-  readonly client: Connection;
 }
 
 /**
@@ -32,7 +32,7 @@ async function connect(
   memory: LifecycleContext,
   claim: ResourceClaim | undefined,
 ): Promise<Route> {
-  const { cached, kind } = object;
+  const { cached } = object;
   const targets: ParsedTarget[] = [];
   for (const parsed of [cached.parsedTarget, claim && cached.parseTarget(claim.target)]) {
     const fits = parsed?.valid && (!claim || parsed.value.name === claim.name);
@@ -48,16 +48,17 @@ async function connect(
   let failure: unknown;
   for (const parsedTarget of targets) {
     try {
-      const client = await kind.connect(baseContext(object, parsedTarget.target, claim, true));
-      if (leadsThere(client)) return { parsedTarget, client };
-      elsewhere = { parsedTarget, client };
+      const route = { parsedTarget, ...(await connectKind(object, parsedTarget.target, claim, true)) };
+      if (leadsThere(route.client)) return route;
+      elsewhere = route;
     } catch (error) {
       failure ??= error;
     }
   }
   if (elsewhere) return elsewhere;
   const lastClient = memory.lastClient && handles.client.unwrap(memory.lastClient);
-  if (lastClient && leadsThere(lastClient)) return { parsedTarget: first, client: lastClient };
+  if (lastClient && leadsThere(lastClient))
+    return { parsedTarget: first, client: lastClient, remembered: memory.lastClient };
   throw failure;
 }
 
@@ -94,7 +95,7 @@ export async function locate(object: ObjectRuntime, memory: LifecycleContext): P
   const { cached } = object;
   const before = deletionIn(memory);
   const recorded = claimToEnd(object, memory);
-  const { parsedTarget, client } = await connect(object, memory, recorded?.claim);
+  const { parsedTarget, client, remembered } = await connect(object, memory, recorded?.claim);
   const { name } = parsedTarget;
   const known = recorded ?? claimFor(cached, memory, name, client);
   const relation = known ? relationTo(cached, known.claim, name, client) : 'same';
@@ -126,6 +127,6 @@ export async function locate(object: ObjectRuntime, memory: LifecycleContext): P
     remains,
     verified: false,
     state: found && handles.remains.wrap({ context, state: found.state }),
-    client: location === 'same' ? handles.client.wrap(client) : undefined,
+    client: location === 'same' ? remembered : undefined,
   });
 }

@@ -1,7 +1,9 @@
 /** The first step of every reconcile. It reads what the object asks for, and gathers what the later steps need. */
 import { describeLocation } from '../../../../machines/decisions/identity.ts';
+import { NOT_GRANTED } from '../../../../machines/decisions/isolation.ts';
 import type { ChangedTarget, LifecycleContext, Resolved } from '../../../../machines/lifecycle.types.ts';
 import type { Connection } from '../../../api/context.ts';
+import { Failure } from '../../../api/failure.ts';
 import { differingPaths } from '../../../api/json.ts';
 import { type CachedObject, isReady, type ParsedTarget } from '../../cache/cached-object.ts';
 import { recordText } from '../../record/metadata-patch.ts';
@@ -9,9 +11,9 @@ import type { ResourceClaim } from '../../record/record.ts';
 import { marksAt } from '../../schema.ts';
 import { awaitAdmission } from '../admission.ts';
 import { recordOf, relationTo } from '../claims.ts';
+import { connectKind } from '../connect.ts';
 import { faultOf } from '../faults.ts';
 import { handles } from '../handles.ts';
-import { baseContext } from '../kind-context.ts';
 import { type ObjectRuntime, saveMetadata } from '../object-runtime.ts';
 import { readPolicy } from '../policy.ts';
 import { followReferences } from '../references.ts';
@@ -67,11 +69,14 @@ async function readSpec(object: ObjectRuntime, memory: LifecycleContext, found: 
   let client: Connection | undefined;
   let connectError: unknown;
   try {
-    client = await kind.connect(baseContext(object, parsedTarget.target, record, false));
+    const connected = await connectKind(object, parsedTarget.target, record, false);
+    client = connected.client;
     found.location = { endpoint: client.endpoint, scope: client.scope, serverId: client.serverId };
     if (!record || relationTo(cached, record, parsedTarget.name, client) === 'same')
-      found.client = handles.client.wrap(client);
+      found.client = connected.remembered;
   } catch (error) {
+    // An object that is refused goes no further, so that it learns nothing about the objects that it refers to.
+    if (error instanceof Failure && error.options.reason === NOT_GRANTED) throw error;
     connectError = error;
   }
   if (!spec.valid) return void (found.specProblem = recorder.redact(spec.problem));
@@ -117,12 +122,11 @@ function changedTarget(
 
 /** During deletion, an edit of the target counts only if another operator has applied it. */
 async function staleTargetOf(object: ObjectRuntime): Promise<ChangedTarget | undefined> {
-  const { cached, kind } = object;
+  const { cached } = object;
   const { record, parsedTarget } = cached;
   if (!record || cached.gone || !parsedTarget.valid) return undefined;
   const wanted = parsedTarget.value;
   if (differingPaths(record.target, wanted.target).length === 0 || !wasApplied(cached)) return undefined;
-  const client =
-    record.name === wanted.name ? await kind.connect(baseContext(object, wanted.target, record, false)) : undefined;
-  return changedTarget(cached, record, wanted, client);
+  const connected = record.name === wanted.name ? await connectKind(object, wanted.target, record, false) : undefined;
+  return changedTarget(cached, record, wanted, connected?.client);
 }
