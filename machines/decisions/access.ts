@@ -50,3 +50,20 @@ export function countsAcrossNamespaces(holdsResource: boolean, access: AccessSta
   // After a restart, a holder keeps its rights while it makes its first attempts.
   return holdsResource && access !== 'lacking' && access !== 'denied';
 }
+
+/** The access that others grant an object whose actor runs here. `isOverdue`: its first attempt is taking too long. */
+export function accessOfManaged(
+  shown: AccessState | undefined,
+  recordIsContradicted: boolean,
+  isOverdue: boolean,
+): AccessState {
+  if (shown === 'proven' && recordIsContradicted) return 'lacking';
+  return (shown ?? 'untried') === 'untried' && isOverdue ? 'failing' : (shown ?? 'untried');
+}
+
+/** Another deployment may run the object's actor, and then only the status shows whether it has access. */
+export function accessOfUnmanaged(holdsResource: boolean, statusShowsAccess: boolean, isOverdue: boolean): AccessState {
+  if (!holdsResource) return 'lacking';
+  if (statusShowsAccess) return 'proven';
+  return isOverdue ? 'lacking' : 'untried';
+}

@@ -19,6 +19,19 @@ export function createMayNotShowYet(history: Clock, claim: ClaimFacts | undefine
   return askedAt < endedAt + history.settleMs;
 }
 
+/**
+ * Whether a create that failed may have made the resource. `calls` is absent if the kind's calls do not pass through
+ * the runtime. `refused` is the kind's verdict on the last call, and overrules its HTTP status.
+ */
+export function mayHaveCreated(
+  calls: { readonly effective: number; readonly lastWasEffective?: boolean } | undefined,
+  refused: boolean | undefined,
+): boolean {
+  if (!calls) return refused !== true;
+  if (refused === false && calls.lastWasEffective !== undefined) return true;
+  return calls.effective - (refused && calls.lastWasEffective ? 1 : 0) > 0;
+}
+
 /** Whether the provider keeps confirming creates whose resource never shows. Each may have made one. */
 export const createsNeverShow = ({ unseenCreates }: Pick<CallHistory, 'unseenCreates'>): boolean =>
   unseenCreates >= MAX_UNSEEN_CREATES;

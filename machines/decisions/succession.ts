@@ -1,5 +1,5 @@
 /** Decides whether a resource passes to another object when its holder is deleted, as in a rename in Git. */
-import type { DeletionFacts, Namesake } from './facts.ts';
+import type { AccessState, DeletionFacts, Namesake } from './facts.ts';
 
 export type SuccessionFacts = Pick<
   DeletionFacts,
@@ -59,3 +59,19 @@ export function possibleSuccessor(facts: SuccessionFacts): Namesake | undefined 
     return !facts.replaceable || other.access === 'failing' || (other.sameTarget && other.access === 'lacking');
   });
 }
+
+/** Users can forge a record. In another namespace it is trusted only if its object has reached the resource. */
+export const recordIsTrustedFor = (other: Namesake, facts: SuccessionFacts, access: AccessState | undefined): boolean =>
+  facts.self.claim === 'recorded' && (isNear(other, facts) || access === 'proven');
+
+/** The successor's `keptFor` after a handover. It names the first holder that wanted the resource kept, if any did. */
+export function keptForAfterHandOver(facts: SuccessionFacts, before: string | undefined): string | undefined {
+  if (isToBeKept(facts)) return facts.keptFor ?? facts.self.key;
+  return before === facts.self.key ? undefined : before;
+}
+
+/** The namesakes that could adopt a kept resource later, and must then not delete it. */
+export const namesakesToProtectFrom = (facts: SuccessionFacts, access: AccessState | undefined): Namesake[] =>
+  facts.namesakes.filter(
+    (other) => isToBeKept(facts) && other.claim !== 'recorded' && recordIsTrustedFor(other, facts, access),
+  );

@@ -134,7 +134,7 @@ const further: Mutant[] = [
   {
     defect: 'a create whose reply was lost counts as refused',
     file: 'src/runtime/lifecycle/steps/mutate.ts',
-    edits: [{ find: 'throw mayHaveCreated(mutations, cause, calls.isUsed) ?', put: 'throw false ?' }],
+    edits: [{ find: 'throw mayHaveCreated(calls.isUsed ? mutations : undefined, refused) ?', put: 'throw false ?' }],
     hunts: [{ kind: 'widget', family: 'failure', among: '^create: .*POST.*loses its reply', reason: 'G1' }],
   },
   {

@@ -1,5 +1,10 @@
 /** What the cache knows about each object's access to its resource. machines/decisions/access.ts has the rules. */
-import { contradictsRead, countsAcrossNamespaces } from '../../../machines/decisions/access.ts';
+import {
+  accessOfManaged,
+  accessOfUnmanaged,
+  contradictsRead,
+  countsAcrossNamespaces,
+} from '../../../machines/decisions/access.ts';
 import type { Access, AccessState } from '../../../machines/decisions/facts.ts';
 import { fieldsOf, sameJson } from '../../api/json.ts';
 import { type CachedObject, isReady } from './cached-object.ts';
@@ -16,16 +21,11 @@ export const currentAccess = ({ access, record, revision }: CachedObject): Acces
 /** `notBefore` is when the asking actor started. Before that, this replica may not have been running any actor. */
 export function accessStateOf(cached: CachedObject, notBefore: number): AccessState {
   const isOverdue = performance.now() - Math.max(notBefore, cached.firstAttemptAt) >= FIRST_ATTEMPT_MS;
-  if (!cached.managed) {
-    // Another deployment may run its actor, and then only the status shows how far that has come.
-    const { kind, object, record } = cached;
-    if (!record && !cached.inherited) return 'lacking';
-    if (isReady(kind, object) || PHASES_WITH_ACCESS.includes(fieldsOf(object.status)['phase'])) return 'proven';
-    return isOverdue ? 'lacking' : 'untried';
-  }
-  const state = currentAccess(cached)?.state ?? 'untried';
-  if (state === 'proven' && contradictsRead(cached.record, cached.access?.resource)) return 'lacking';
-  return state === 'untried' && isOverdue ? 'failing' : state;
+  const { kind, object, record, access } = cached;
+  if (cached.managed)
+    return accessOfManaged(currentAccess(cached)?.state, contradictsRead(record, access?.resource), isOverdue);
+  const statusShowsAccess = isReady(kind, object) || PHASES_WITH_ACCESS.includes(fieldsOf(object.status)['phase']);
+  return accessOfUnmanaged(record !== undefined || cached.inherited, statusShowsAccess, isOverdue);
 }
 
 const countsElsewhere = (cached: CachedObject): boolean =>

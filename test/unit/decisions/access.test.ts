@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import {
   accessAfterFailure,
   accessAfterResolve,
+  accessOfManaged,
+  accessOfUnmanaged,
   contradictsRead,
   countsAcrossNamespaces,
 } from '../../../machines/decisions/access.ts';
@@ -67,4 +69,20 @@ test.for([
   { why: 'the read was in another scope', read: { ...resource, scope: 'other' }, contradicts: true },
 ])("a record contradicts the object's own read? $contradicts: $why", ({ read, contradicts }) => {
   expect(contradictsRead({ ...resource, id: '1' }, read)).toBe(contradicts);
+});
+
+test.for([
+  { why: 'its actor has not started', is: accessOfManaged(undefined, false, false), state: 'untried' },
+  { why: 'a call that hangs is not waited for', is: accessOfManaged('untried', false, true), state: 'failing' },
+  {
+    why: 'its record names another resource than it read',
+    is: accessOfManaged('proven', true, false),
+    state: 'lacking',
+  },
+  { why: 'another deployment made it Ready', is: accessOfUnmanaged(true, true, true), state: 'proven' },
+  { why: 'another deployment may be creating it', is: accessOfUnmanaged(true, false, false), state: 'untried' },
+  { why: 'no deployment answers for it', is: accessOfUnmanaged(true, false, true), state: 'lacking' },
+  { why: 'it holds nothing', is: accessOfUnmanaged(false, true, false), state: 'lacking' },
+])('others see an object as $state: $why', ({ is, state }) => {
+  expect(is).toBe(state);
 });

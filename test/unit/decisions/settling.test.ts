@@ -1,5 +1,10 @@
 import { expect, test } from 'vitest';
-import { createMayNotShowYet, decideUpdate, nextReadInMs } from '../../../machines/decisions/settling.ts';
+import {
+  createMayNotShowYet,
+  decideUpdate,
+  mayHaveCreated,
+  nextReadInMs,
+} from '../../../machines/decisions/settling.ts';
 import { change, claim, ENDED, history, LATER, SOON } from './facts.ts';
 
 const creating = claim({ state: 'creating' });
@@ -50,4 +55,21 @@ test.for([
 
 test('the wait between reads doubles, and ends with the settle time', () => {
   expect([1, 2, 4, 8].map((age) => nextReadInMs(history(), ENDED + age))).toEqual([1, 2, 4, 2]);
+});
+
+const [rejected, unanswered] = [
+  { effective: 0, lastWasEffective: false },
+  { effective: 1, lastWasEffective: true },
+];
+
+test.for([
+  { why: 'the login failed before any write', calls: { effective: 0 }, refused: false, may: false },
+  { why: 'the provider answered 400', calls: rejected, may: false },
+  { why: 'that answer came from a gateway', calls: rejected, refused: false, may: true },
+  { why: 'the call timed out', calls: unanswered, may: true },
+  { why: 'the body of a 200 said no', calls: unanswered, refused: true, may: false },
+  { why: 'an earlier call had succeeded', calls: { ...unanswered, effective: 2 }, refused: true, may: true },
+  { why: 'the runtime sees none of the calls', calls: undefined, may: true },
+])('a failed create may have made the resource? $may: $why', ({ calls, refused, may }) => {
+  expect(mayHaveCreated(calls, refused)).toBe(may);
 });

@@ -1,5 +1,12 @@
 import { expect, test } from 'vitest';
-import { isToBeKept, possibleSuccessor, successorOf, untriedNamesake } from '../../../machines/decisions/succession.ts';
+import {
+  isToBeKept,
+  keptForAfterHandOver,
+  namesakesToProtectFrom,
+  possibleSuccessor,
+  successorOf,
+  untriedNamesake,
+} from '../../../machines/decisions/succession.ts';
 import { cause, deletion, namesake, policy, self, stranger } from './facts.ts';
 
 const keeps = { policy: policy({ keep: true }) };
@@ -99,4 +106,44 @@ test.for([
   { why: "the spec's policy is not about what a rename left", facts: { ...keeps, leftover: true }, kept: false },
 ])('a successor inherits a protection? $kept: $why', ({ facts, kept }) => {
   expect(isToBeKept(deletion(facts))).toBe(kept);
+});
+
+test.for([
+  { why: 'a keep policy comes along', facts: keeps, before: undefined, after: 'Db/shop/ours' },
+  {
+    why: 'the first holder stays named',
+    facts: { keptFor: 'Db/shop/first' },
+    before: 'Db/shop/ours',
+    after: 'Db/shop/first',
+  },
+  { why: 'a plain rename leaves no protection', facts: {}, before: 'Db/shop/ours', after: undefined },
+  { why: "another holder's protection is not ours to end", facts: {}, before: 'Db/lab/first', after: 'Db/lab/first' },
+])('at a handover, $why', ({ facts, before, after }) => {
+  expect(keptForAfterHandOver(deletion(facts), before)).toBe(after);
+});
+
+test.for([
+  {
+    why: 'a duplicate without its Secret may adopt later',
+    other: namesake({ access: 'lacking' }),
+    facts: keeps,
+    told: true,
+  },
+  { why: 'nothing is to be kept', other: namesake(), facts: {}, told: false },
+  {
+    why: 'a holder with access protects across namespaces',
+    other: stranger(),
+    facts: keeps,
+    access: 'proven',
+    told: true,
+  },
+  {
+    why: 'a forged record writes to no other namespace',
+    other: stranger(),
+    facts: keeps,
+    access: 'lacking',
+    told: false,
+  },
+])('a namesake gets keptFor? $told: $why', ({ other, facts, access, told }) => {
+  expect(namesakesToProtectFrom(deletion({ ...facts, namesakes: [other] }), access)).toEqual(told ? [other] : []);
 });

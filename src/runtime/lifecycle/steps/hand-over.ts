@@ -1,6 +1,11 @@
 /** Writes to the namesakes of an object whose claim ends while the resource stays. */
 import type { Namesake } from '../../../../machines/decisions/facts.ts';
-import { isToBeKept, successorOf } from '../../../../machines/decisions/succession.ts';
+import {
+  keptForAfterHandOver,
+  namesakesToProtectFrom,
+  recordIsTrustedFor,
+  successorOf,
+} from '../../../../machines/decisions/succession.ts';
 import type { Deletion, LifecycleContext } from '../../../../machines/lifecycle.types.ts';
 import { messageOf } from '../../../kubernetes/errors.ts';
 import type { CachedObject } from '../../cache/cached-object.ts';
@@ -25,10 +30,6 @@ function patchOther(
   return patchObject(manager, other, { signal: lifetime.signal, build, asEdit: true });
 }
 
-/** Anyone can write a record. In another namespace it is believed only if its object has reached the resource. */
-const isBelievedBy = (other: Namesake, { self }: Deletion, { access }: LifecycleContext): boolean =>
-  self.claim === 'recorded' && (other.namespace === self.namespace || access?.state === 'proven');
-
 /**
  * Gives the successor the record, so that it needs no adoption and knows which list entries are its own. The
  * resource stays protected if it was to be kept, and loses its protection otherwise.
@@ -39,20 +40,19 @@ async function handOver(object: ObjectRuntime, memory: LifecycleContext, facts: 
   await confirmCurrent(object, memory);
   const successor = manager.cache.withKey(to.key);
   const revision = successor?.revision;
-  const lost = new Superseded('The object that was to take the resource over has changed.');
+  const successorChanged = new Superseded('The object that was to take the resource over has changed.');
   // The successor may be deleted already although the cache has it, and then no object would manage the resource.
-  if (!successor || !(await manager.refresh(cached.kind, successor.metadata))) throw lost;
+  if (!successor || !(await manager.refresh(cached.kind, successor.metadata))) throw successorChanged;
   if (name === undefined) return;
   if (!facts.leftover) await transferOutputs(object, successor);
   if (to.claim === 'recorded') return;
   await patchOther(object, successor, () => {
     const { parsedTarget } = successor;
-    if (successor.deleting || successor.revision !== revision || !parsedTarget.valid) throw lost;
-    const earlier = successor.keptFor(name);
-    const holder = isToBeKept(facts) ? (facts.keptFor ?? cached.key) : earlier === cached.key ? undefined : earlier;
+    if (successor.deleting || successor.revision !== revision || !parsedTarget.valid) throw successorChanged;
+    const holder = keptForAfterHandOver(facts, successor.keptFor(name));
     const keptFor = withProtection(successor.stored.keptFor, name, holder);
     const record = recordOf(cached, memory);
-    if (!record || facts.leftover || successor.record || !isBelievedBy(to, facts, memory))
+    if (!record || facts.leftover || successor.record || !recordIsTrustedFor(to, facts, memory.access?.state))
       return { record: writeProtections(successor.metadata, keptFor), finalizer: successor.hasFinalizer };
     // The protections of the resources that a rename left behind pass on with the claims on them.
     const inherited = cached.stored.keptFor?.filter((protection) => protection.name !== name) ?? [];
@@ -77,12 +77,10 @@ export async function informNamesakes(
   memory: LifecycleContext,
   facts: Deletion,
 ): Promise<string | undefined> {
-  const { name, namesakes, policy } = facts;
+  const { name, policy } = facts;
   const successor = memory.outcome === 'handedOver' ? successorOf(facts) : undefined;
-  if (name !== undefined && memory.outcome !== 'gone' && isToBeKept(facts)) {
-    const unprotected = namesakes.filter(
-      (other) => other !== successor && other.claim !== 'recorded' && isBelievedBy(other, facts, memory),
-    );
+  if (name !== undefined && memory.outcome !== 'gone') {
+    const unprotected = namesakesToProtectFrom(facts, memory.access?.state).filter((other) => other !== successor);
     await Promise.all(unprotected.map((other) => protect(object, name, other))).catch((error: unknown) => {
       // `deletion-policy: keep` ends any stuck deletion, also one that another object's webhook would hold up.
       if (!policy.releaseAtOnce) throw error;

@@ -1,6 +1,7 @@
 /** The three steps that change something at the provider. */
 import { decideDeletion } from '../../../../machines/decisions/deletion.ts';
 import { fieldsIn } from '../../../../machines/decisions/sentences.ts';
+import { mayHaveCreated } from '../../../../machines/decisions/settling.ts';
 import type { CallResult, LifecycleContext } from '../../../../machines/lifecycle.types.ts';
 import { Failure } from '../../../api/failure.ts';
 import type { Receipt } from '../../../api/observation.ts';
@@ -36,14 +37,6 @@ function resultOf(receipt: Receipt | void): CallResult {
   return { id, notes, partial, endedAt: performance.now() };
 }
 
-/** Whether a create that failed may have made the resource. The kind's verdict overrules the HTTP status. */
-function mayHaveCreated({ effective, lastWasEffective }: Mutations, error: unknown, callsAreSeen: boolean): boolean {
-  const refused = error instanceof Failure ? error.options.refused : undefined;
-  if (!callsAreSeen) return refused !== true;
-  if (refused === false && lastWasEffective !== undefined) return true;
-  return effective - (refused && lastWasEffective ? 1 : 0) > 0;
-}
-
 export async function create(object: ObjectRuntime, memory: LifecycleContext): Promise<CallResult> {
   const { kind, calls, recorder } = object;
   const context = specContext(object, memory);
@@ -52,7 +45,10 @@ export async function create(object: ObjectRuntime, memory: LifecycleContext): P
     try {
       return await kind.create(context);
     } catch (cause) {
-      throw mayHaveCreated(mutations, cause, calls.isUsed) ? new UnsureCreate('The create failed', { cause }) : cause;
+      const refused = cause instanceof Failure ? cause.options.refused : undefined;
+      throw mayHaveCreated(calls.isUsed ? mutations : undefined, refused)
+        ? new UnsureCreate('The create failed', { cause })
+        : cause;
     }
   });
   recorder.announce('created', `${JSON.stringify(context.name)} was created.`);
