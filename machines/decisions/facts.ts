@@ -174,7 +174,7 @@ export interface ObservationFacts extends OwnershipFacts {
   /** The claim is for the same name at another endpoint or scope. */
   readonly moved: boolean;
   /** The stored record, if its main claim is for this resource. */
-  readonly stored: Pick<ClaimFacts, 'state' | 'id'> | undefined;
+  readonly stored: Pick<ClaimFacts, 'state' | 'id' | 'serverId'> | undefined;
   /** A record from before a restore says that the object held a resource of this name. */
   readonly heldBeforeRestore: boolean;
   /** The object's status says Ready. */

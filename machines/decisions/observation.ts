@@ -88,11 +88,13 @@ export function lostResource(seen: ObservationFacts): Cause | undefined {
 
 /** Whether the finalizer or the record must be written before the object goes on. */
 export function needsRecording(seen: ObservationFacts): boolean {
-  const { found, stored, hasFinalizer, referenceOnly } = seen;
+  const { found, stored, resource, hasFinalizer, referenceOnly } = seen;
   // Only the Ready status shows that the resource existed. Save that in the record before the status is overwritten.
   if (!found) return lostResource(seen) !== undefined && !isKnownToHaveExisted(seen);
   if (!hasFinalizer || referenceOnly) return !hasFinalizer;
   if (!stored || (found.id !== undefined && found.id !== stored.id)) return true;
+  // After a restart, only the record shows that an object which has not connected yet is on a namesake's server.
+  if (resource.serverId !== undefined && resource.serverId !== stored.serverId) return true;
   return stored.state !== 'held' && needsHeldRecord(seen);
 }
 

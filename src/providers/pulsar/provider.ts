@@ -16,6 +16,8 @@ export interface Session {
   readonly clusters: Map<string, readonly string[]>;
   /** For each endpoint and domain, whether the broker tells an absent topic from one without partitions. */
   readonly absenceProbes: Map<string, Promise<boolean>>;
+  /** For each connection, the id of the cluster that it leads to. Its probe keeps that fresh too. */
+  readonly serverIds: Map<string, Promise<string | undefined>>;
   readonly conceal: (credential: string) => void;
 }
 
@@ -43,6 +45,7 @@ export const pulsar = defineProvider({
     tokens: createTokenSource(host),
     clusters: new Map(),
     absenceProbes: new Map(),
+    serverIds: new Map(),
     conceal: host.conceal,
   }),
 });

@@ -16,11 +16,11 @@ function indexKeysOf({ kind: { type } }: Asker, { name, id }: ResourceIdentity):
 }
 
 function claimOn(cached: CachedObject, resource: ResourceIdentity): Claimant['claim'] {
-  const location = cached.access?.location;
+  const location = cached.access?.location ?? cached.access?.resource;
   const isFor = (claim: ResourceClaim | undefined): boolean => {
     if (!claim) return false;
-    // The connection knows the server's id also if the record does not have it.
-    const serverId = location?.endpoint === claim.endpoint ? (location.serverId ?? claim.serverId) : claim.serverId;
+    // Users can edit the record, so its server id counts only until the object's connection has answered.
+    const serverId = location?.endpoint === claim.endpoint ? location.serverId : claim.serverId;
     return sameResource({ ...claim, serverId }, resource);
   };
   if (isFor(cached.record) || isFor(cached.pendingRecord)) return 'recorded';

@@ -31,7 +31,7 @@ const policies = { messageTTL: '1h', retentionTime: '7d' };
 
 /** To Ready: writes to the object, provider writes and provider reads. Then the reads of one look at rest. */
 const BUDGETS: [what: string, kind: Kind, spec: object, toReady: number[], atRest: number][] = [
-  ['a connection', pulsarConnection, {}, [2, 0, 2], 1],
+  ['a connection', pulsarConnection, {}, [2, 0, 4], 2],
   ['a tenant', pulsarTenant, { name: 'shop', adminRoles: ['ops'] }, [2, 1, 2], 1],
   ['a geo-replication', pulsarGeoReplication, { destinationConnectionRef: { name: 'remote' } }, [2, 1, 2], 1],
   ['a bare namespace', pulsarNamespace, { name: 'public/a' }, [2, 1, 3], 1],

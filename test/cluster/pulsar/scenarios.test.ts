@@ -1,6 +1,7 @@
 import { afterAll } from 'vitest';
 import { pulsarKinds } from '../../../src/providers/pulsar/index.ts';
 import { openCluster } from '../../../src/testing/index.ts';
+import { describeAddressScenarios } from '../../support/pulsar/scenarios-addresses.ts';
 import { describePolicyScenarios } from '../../support/pulsar/scenarios-policies.ts';
 import { describeResourceScenarios } from '../../support/pulsar/scenarios-resources.ts';
 import { describeTakeoverScenarios } from '../../support/pulsar/scenarios-takeover.ts';
@@ -13,3 +14,4 @@ const brokers = await simulatedBrokers();
 describeResourceScenarios(cluster, brokers);
 describePolicyScenarios(cluster, brokers);
 describeTakeoverScenarios(cluster, brokers);
+describeAddressScenarios(cluster, brokers);

@@ -65,3 +65,12 @@ test.for([
 ])('the record must be written? $writes: $why', ({ facts, writes }) => {
   expect(needsRecording(facts)).toBe(writes);
 });
+
+test.for([
+  { why: 'it is new', serverId: 'a', stored: undefined, needed: true },
+  { why: 'it is stored', serverId: 'a', stored: 'a', needed: false },
+  { why: 'the server does not tell it now', serverId: undefined, stored: 'a', needed: false },
+])("the server's id must be recorded? $needed: $why", ({ serverId, stored, needed }) => {
+  const facts = observation({ resource: { ...claim(), serverId }, stored: { state: 'held', serverId: stored } });
+  expect(needsRecording(facts)).toBe(needed);
+});

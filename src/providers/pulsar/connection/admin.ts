@@ -3,6 +3,7 @@ import { Failure, type BaseContext, type HttpReply, type HttpRequest, parseBound
 import type { Session } from '../provider.ts';
 import { bearerOf, type Sources, tlsOf } from './credentials.ts';
 import { failureOf, isFromPulsar, isNotFound } from './replies.ts';
+import { serverIdOf } from './server-id.ts';
 import { connections, endpointOf, type NamedConnection } from './spec.ts';
 
 /** A topic is one hop away, or two while it moves between brokers. */
@@ -23,6 +24,7 @@ export interface AdminWrite extends AdminCall {
 /** The admin REST API of one cluster. Each `action` completes "Could not …". */
 export interface Admin {
   readonly endpoint: string;
+  readonly serverId?: string | undefined;
   readonly connection: NamedConnection;
   readonly send: (call: AdminCall) => Promise<HttpReply>;
   /** Undefined only for the broker's own "not found". */
@@ -109,6 +111,7 @@ export async function openAdmin(context: Surroundings, connection: NamedConnecti
 }
 
 /** The client for an object's `connectionRef`. */
-export function connect(context: BaseContext<{ connectionRef: { name: string } }, Session>): Promise<Admin> {
-  return openAdmin(context, context.get(connections, context.target.connectionRef));
+export async function connect(context: BaseContext<{ connectionRef: { name: string } }, Session>): Promise<Admin> {
+  const admin = await openAdmin(context, context.get(connections, context.target.connectionRef));
+  return { ...admin, serverId: await serverIdOf(admin, context.session) };
 }

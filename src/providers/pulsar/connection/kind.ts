@@ -8,6 +8,7 @@ import { pulsar } from '../provider.ts';
 import { openAdmin, type Admin } from './admin.ts';
 import type { Sources } from './credentials.ts';
 import { isFromPulsar } from './replies.ts';
+import { refreshServerId } from './server-id.ts';
 import { connections, type ConnectionSpec } from './spec.ts';
 
 const clusterNames = z.array(z.string());
@@ -49,6 +50,7 @@ export const pulsarConnection = defineReferenceKind({
     const admin = await openAdmin(context, context);
     const clusters = await listClusters(admin);
     if (clusters) context.session.clusters.set(admin.endpoint, clusters);
+    await refreshServerId(admin, context.session);
     return { fields: { secretKeyHash: await secretKeyHash(context, context.spec) } };
   },
 });

@@ -67,7 +67,10 @@ function factsOf(
     changes,
     namesakes: takesNothing ? [] : namesakesOf(object, sharedIdentity(reading), target, memory.startedAt),
     moved: known !== undefined && relationTo(cached, known.claim, name, client) === 'moved',
-    stored: record && sameAddress(record, resource) ? { state: record.state, id: record.id } : undefined,
+    stored:
+      record && sameAddress(record, resource)
+        ? { state: record.state, id: record.id, serverId: record.serverId }
+        : undefined,
     heldBeforeRestore: restored?.name === name && restored.state === 'held',
     wasReady: isReady(kind, cached.object),
     referenceOnly: kind.referenceOnly === true,

@@ -14,6 +14,8 @@ export interface Namespace {
   policies: Policies;
   properties: Map<string, string>;
   grants: Grants;
+  /** When the broker first loaded a topic here, which creates the system topic `__change_events`. */
+  usedSince?: string;
 }
 
 export interface Topic {

@@ -16,7 +16,7 @@ import {
 import { newTopic } from './state.ts';
 
 function create(call: Call, partitions: number) {
-  namespaceOf(call, 'Namespace not found');
+  const namespace = namespaceOf(call, 'Namespace not found');
   const [name, local] = [topicName(call), call.param('topic')];
   // With a slash the name has four parts, and is read as the legacy tenant/cluster/namespace/topic.
   if (local.includes('/')) refuse(404, `Cluster does not exist: cluster=${call.param('namespace')}`);
@@ -25,6 +25,7 @@ function create(call: Call, partitions: number) {
   }
   if (call.state.topics.has(name)) refuse(409, 'This topic already exists');
   call.state.topics.set(name, newTopic(partitions));
+  if (partitions === 0 && name.startsWith('persistent:')) namespace.usedSince ??= new Date().toISOString();
   return DONE;
 }
 
@@ -64,7 +65,18 @@ function propertiesOf(call: Call): Map<string, string> {
   return topicOf(call).properties;
 }
 
-export const topicRoutes: AdminRoute[] = inBothDomains([
+/** Of all the topics' storage, only that of a namespace's system topic is simulated. */
+const systemTopicInfo: AdminRoute = {
+  method: 'GET',
+  path: '/persistent/{tenant}/{namespace}/__change_events/internal-info',
+  needs: 'tenantAdmin',
+  handle(call) {
+    const creationDate = namespaceOf(call, 'Namespace not found').usedSince;
+    return creationDate === undefined ? refuse(404, 'Topic not found') : found({ version: 1, creationDate });
+  },
+};
+
+const ownRoutes: AdminRoute[] = inBothDomains([
   tenantRoute('PUT', '', (call) => create(call, 0)),
   tenantRoute('DELETE', '', (call) => remove(call, false)),
   tenantRoute('PUT', '/partitions', createPartitioned),
@@ -90,3 +102,5 @@ export const topicRoutes: AdminRoute[] = inBothDomains([
     return DONE;
   }),
 ]);
+
+export const topicRoutes: AdminRoute[] = [systemTopicInfo, ...ownRoutes];
