@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
-import { TLSSocket } from 'node:tls';
+import { type PeerCertificate, TLSSocket } from 'node:tls';
 
 /** A request whose body has been read in full. */
 export interface SimulatorRequest {
@@ -135,7 +135,10 @@ async function readBody(incoming: AsyncIterable<Buffer>, limit: number): Promise
 
 function describe(incoming: IncomingMessage, text: string): SimulatorRequest {
   const { method = 'GET', url: target = '/', headers, socket } = incoming;
-  const name = socket instanceof TLSSocket && socket.authorized ? socket.getPeerCertificate().subject.CN : undefined;
+  // A resumed TLS session counts as authorized even if the client never showed a certificate.
+  const certificate: Partial<PeerCertificate> =
+    socket instanceof TLSSocket && socket.authorized ? socket.getPeerCertificate() : {};
+  const name = certificate.subject?.CN;
   const mark = target.includes('?') ? target.indexOf('?') : target.length;
   return {
     method,
