@@ -67,3 +67,11 @@ export function accessOfUnmanaged(holdsResource: boolean, statusShowsAccess: boo
   if (statusShowsAccess) return 'proven';
   return isOverdue ? 'lacking' : 'untried';
 }
+
+/**
+ * Whether such an object also has a say in a shared list. Its spec alone cannot show which list that is, because a
+ * name may lead elsewhere with other credentials. So once it has read its resource, its record must name that one.
+ */
+export function countsAsPeer(record: ResourceIdentity | undefined, read: ResourceIdentity | undefined): boolean {
+  return read === undefined || (record !== undefined && (record.id === undefined || record.id === read.id));
+}

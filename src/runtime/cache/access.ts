@@ -4,6 +4,7 @@ import {
   accessOfUnmanaged,
   contradictsRead,
   countsAcrossNamespaces,
+  countsAsPeer,
 } from '../../../machines/decisions/access.ts';
 import type { Access, AccessState } from '../../../machines/decisions/facts.ts';
 import { fieldsOf, sameJson } from '../../api/json.ts';
@@ -31,7 +32,14 @@ export function accessStateOf(cached: CachedObject, notBefore: number): AccessSt
 const countsElsewhere = (cached: CachedObject): boolean =>
   countsAcrossNamespaces(Boolean(cached.record ?? cached.pendingRecord) || cached.inherited, accessStateOf(cached, 0));
 
-/** Whether `other` counts as a child of `cached`, or as a fellow user of a list that they share. */
+const sharesElsewhere = (cached: CachedObject): boolean =>
+  countsElsewhere(cached) && countsAsPeer(cached.record ?? cached.pendingRecord, cached.access?.resource);
+
+/** Whether `other` has a say in a list that it shares with `cached`. */
+export const isPeer = (other: CachedObject, cached: CachedObject): boolean =>
+  other.metadata.namespace === cached.metadata.namespace || sharesElsewhere(other);
+
+/** Whether `other` counts as a child or a neighbour of `cached`. */
 export const mayAffect = (other: CachedObject, cached: CachedObject): boolean =>
   other.metadata.namespace === cached.metadata.namespace || countsElsewhere(other);
 
@@ -40,9 +48,10 @@ export function shareAccess(cached: CachedObject, access: Access | undefined, de
   const before = cached.access;
   if (before === access) return;
   const awaited = [cached.key, ...cached.indexKeys].filter((key) => dependencies.has(key));
-  const counted = awaited.length > 0 && countsElsewhere(cached);
+  const standing = (): boolean[] => [countsElsewhere(cached), sharesElsewhere(cached)];
+  const stoodBefore = awaited.length > 0 && standing();
   cached.access = access;
   if (awaited.length === 0 || sameJson(before, access)) return;
-  const concernsAll = counted !== countsElsewhere(cached);
+  const concernsAll = !sameJson(stoodBefore, standing());
   for (const key of awaited) if (concernsAll || indexKey.isIdentity(key)) dependencies.wake(key, cached.uid);
 }

@@ -5,7 +5,7 @@ import type { BaseContext, Connection } from '../../api/context.ts';
 import { digest } from '../../api/json.ts';
 import { outputsOf } from '../../api/outputs.ts';
 import { namespaceFor, qualifiedName } from '../../kubernetes/resources.ts';
-import { mayAffect } from '../cache/access.ts';
+import { isPeer, mayAffect } from '../cache/access.ts';
 import type { ParsedTarget } from '../cache/cached-object.ts';
 import { indexKey } from '../cache/dependency-index.ts';
 import { asHeld, type ResourceClaim } from '../record/record.ts';
@@ -63,7 +63,7 @@ export function resourceContext(object: ObjectRuntime, { parsedTarget, client, c
     peers: (other) =>
       listCached(object, other).filter(({ metadata }) => {
         const peer = manager.cache.withUid(metadata.uid);
-        return peer !== undefined && mayAffect(peer, cached);
+        return peer !== undefined && isPeer(peer, cached);
       }),
     neighbours: (other, options) => {
       const location = { endpoint: client.endpoint, scope: options?.scope ?? client.scope };

@@ -1,9 +1,13 @@
-import { atlasDeployment } from '../../../src/providers/atlas/index.ts';
-import { dedicated } from '../../support/atlas-specs.ts';
+import { atlasDeployment, atlasProject } from '../../../src/providers/atlas/index.ts';
+import { dedicated, inSeconds } from '../../support/atlas-specs.ts';
 import { atlasTests } from '../../support/atlas.ts';
+import { editRecord } from '../../support/stored-record.ts';
 import { addTeam } from '../../support/two-teams.ts';
 
 const test = await atlasTests();
+
+const DROPPED = { cidrBlock: '192.0.2.0/24' };
+const TEMPORARY = { cidrBlock: '198.51.100.0/24' };
 
 test('a kept cluster does not pass to a namesake in another namespace', async (world) => {
   const { cluster, ns, op, ready, remove, sent, inConsole, expect } = world;
@@ -22,3 +26,42 @@ test('a kept cluster does not pass to a namesake in another namespace', async (w
   expect(sent()).toEqual([]);
   expect(inConsole('GET', '/clusters/orders')).toMatchObject({ stateName: 'IDLE' });
 });
+
+const entriesOf = ({ inConsole }) =>
+  inConsole('GET', '/accessList').results.map(({ cidrBlock, deleteAfterDate }) => ({ cidrBlock, deleteAfterDate }));
+
+const strangers = {
+  async "has our project's name and no Secret"({ theirs }, projectIpAccessList) {
+    const spec = { name: 'Shop', connectionSecretRef: { name: 'absent' }, projectIpAccessList };
+    await theirs.apply(atlasProject, 'theirs', spec, { finalizers: ['mongodbatlas/finalizer'] });
+    await theirs.untilCondition(atlasProject, 'theirs', { status: 'False', message: /does not exist/ });
+  },
+  async "has our project's name, and is in conflict"({ theirs }, projectIpAccessList) {
+    await theirs.apply(atlasProject, 'theirs', { name: 'Shop', projectIpAccessList });
+    await theirs.untilCondition(atlasProject, 'theirs', { reason: 'Conflict' });
+  },
+  async "has our project's name and our finalizer, and is only observed"({ theirs }, projectIpAccessList) {
+    const metadata = { finalizers: ['mongodbatlas/finalizer'], annotations: { 'stateward.dev/management': 'observe' } };
+    await theirs.apply(atlasProject, 'theirs', { name: 'Shop', projectIpAccessList }, metadata);
+    await theirs.untilCondition(atlasProject, 'theirs', { reason: 'Drifted' });
+  },
+  async "holds another project, and has our project's id in its record"({ theirs, shop }, projectIpAccessList) {
+    await theirs.apply(atlasProject, 'theirs', { name: 'Other', projectIpAccessList });
+    await theirs.untilReady(atlasProject, 'theirs');
+    await editRecord(theirs, atlasProject, 'theirs', { id: shop().id }, { 'stateward.dev/management': 'paused' });
+    await theirs.untilPhase(atlasProject, 'theirs', 'Suspended');
+  },
+};
+
+for (const [what, arrive] of Object.entries(strangers)) {
+  test(`an AtlasProject in another namespace that ${what} has no say in our access list`, async (world) => {
+    const { cluster, ns, op, ready, expect } = world;
+    const theirs = await addTeam(cluster, ns, op);
+    await ready(atlasProject, 'shop', { name: 'Shop', projectIpAccessList: [DROPPED] });
+    await arrive({ ...world, theirs }, [DROPPED, TEMPORARY]);
+
+    const forAnHour = { ...TEMPORARY, deleteAfterDate: inSeconds(3600) };
+    await ready(atlasProject, 'shop', { name: 'Shop', projectIpAccessList: [forAnHour] });
+    expect(entriesOf(world)).toEqual([forAnHour]);
+  });
+}

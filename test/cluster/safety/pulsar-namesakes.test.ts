@@ -1,6 +1,7 @@
 import { afterAll, describe, test } from 'vitest';
-import { pulsarConnection, pulsarKinds, pulsarTenant } from '../../../src/providers/pulsar/index.ts';
+import { pulsarConnection, pulsarKinds, pulsarPermission, pulsarTenant } from '../../../src/providers/pulsar/index.ts';
 import { openCluster } from '../../../src/testing/index.ts';
+import { sorted } from '../../support/pulsar/broker.ts';
 import { connectionRef, connectionSpec, connectTo, simulate } from '../../support/pulsar/manifests.ts';
 import { editRecord } from '../../support/stored-record.ts';
 import { addTeam } from '../../support/two-teams.ts';
@@ -9,6 +10,7 @@ const cluster = await openCluster({ kinds: pulsarKinds });
 afterAll(cluster.close);
 
 const KEEP = { lifecyclePolicy: 'KeepAfterDeletion' };
+const REFUSED = { authentication: { token: { value: 'not-a-token' } } };
 const policy = (value: string) => ({ 'stateward.dev/deletion-policy': value });
 const shop = (more = {}) => ({ connectionRef, name: 'shop', ...more });
 const inConflict = (ns, name: string, message = /already stands for/) =>
@@ -81,8 +83,7 @@ describe.concurrent('within a namespace', () => {
 
 describe.concurrent('an object in another namespace', () => {
   test('whose connection gets 401 neither inherits the tenant that we delete nor delays that', async (context) => {
-    const refused = { authentication: { token: { value: 'not-a-token' } } };
-    const { sim, theirs, make, remove, expect } = await stageTwoTeams(context, refused);
+    const { sim, theirs, make, remove, expect } = await stageTwoTeams(context, REFUSED);
     await make(pulsarTenant, 'ours', shop());
     await theirs.untilCondition(pulsarConnection, 'pulsar', { status: 'False', message: /401/ });
     await theirs.apply(pulsarTenant, 'theirs', shop(), { annotations: { 'stateward.dev/adopt': 'true' } });
@@ -127,5 +128,25 @@ describe.concurrent('an object in another namespace', () => {
     await theirs.untilPhase(pulsarTenant, 'theirs', 'Suspended');
     await remove(pulsarConnection, 'pulsar');
     expect(await ns.list(pulsarConnection)).toEqual([]);
+  });
+});
+
+describe.concurrent('a role that we revoke, and that a permission in another namespace asks for,', () => {
+  const grant = (...roles: string[]) => ({
+    connectionRef,
+    resourceType: 'namespace',
+    resourceName: 'public/default',
+    roles,
+    actions: ['produce'],
+  });
+  const rolesIn = (sim) => sorted([...sim.state.namespaces.get('public/default').grants.keys()]);
+
+  test('is revoked if that object gets 401', async (context) => {
+    const { sim, theirs, make, expect } = await stageTwoTeams(context, REFUSED);
+    await make(pulsarPermission, 'ours', grant('app', 'ops'));
+    await theirs.apply(pulsarPermission, 'theirs', grant('app'), { finalizers: ['cloud.streamnative.io/finalizer'] });
+    await theirs.untilCondition(pulsarPermission, 'theirs', { status: 'False', message: /401/ });
+    await make(pulsarPermission, 'ours', grant('ops'));
+    expect(rolesIn(sim)).toEqual(['ops']);
   });
 });

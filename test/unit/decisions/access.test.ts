@@ -6,6 +6,7 @@ import {
   accessOfUnmanaged,
   contradictsRead,
   countsAcrossNamespaces,
+  countsAsPeer,
 } from '../../../machines/decisions/access.ts';
 import { resource } from './facts.ts';
 
@@ -85,4 +86,14 @@ test.for([
   { why: 'it holds nothing', is: accessOfUnmanaged(false, true, false), state: 'lacking' },
 ])('others see an object as $state: $why', ({ is, state }) => {
   expect(is).toBe(state);
+});
+
+test.for([
+  { why: 'it has not read anything yet, as just after a takeover', counts: true },
+  { why: 'it has read what its record names', record: { ...resource, id: '1' }, read: { id: '1' }, counts: true },
+  { why: 'its resource has no id', record: resource, read: {}, counts: true },
+  { why: 'it has read a resource and claimed none', read: { id: '1' }, counts: false },
+  { why: 'it has not found the id in its record', record: { ...resource, id: '1' }, read: {}, counts: false },
+])('an object in another namespace has a say in a shared list? $counts: $why', ({ record, read, counts }) => {
+  expect(countsAsPeer(record, read && { ...resource, ...read })).toBe(counts);
 });
