@@ -13,6 +13,8 @@ export interface SimulatorRequest {
   query: URLSearchParams;
   headers: IncomingHttpHeaders;
   text: string;
+  /** The same body, for one that is not text. `formOf` reads a multipart one. */
+  bytes: Buffer;
   /** The common name of the client's certificate, if `tls.ca` signed it. */
   clientName?: string;
 }
@@ -77,10 +79,10 @@ export async function startServer(handle: RequestHandler, options: ServerOptions
   const log: Exchange[] = [];
 
   async function serve(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
-    const text = await readBody(incoming, maxBodyBytes);
-    const request = describe(incoming, text ?? '');
+    const bytes = await readBody(incoming, maxBodyBytes);
+    const request = describe(incoming, bytes ?? Buffer.alloc(0));
     const { status, headers, payload } = encode(
-      text === undefined
+      bytes === undefined
         ? { status: 413, text: `The request body is larger than ${maxBodyBytes} bytes.` }
         : await answer(handle, request),
     );
@@ -122,18 +124,23 @@ export async function startServer(handle: RequestHandler, options: ServerOptions
   };
 }
 
+/** The parts of a form or a multipart body. It rejects if the body is neither. */
+export function formOf({ bytes, headers }: SimulatorRequest): Promise<FormData> {
+  return new Response(bytes, { headers: { 'content-type': headers['content-type'] ?? '' } }).formData();
+}
+
 /** Undefined when the body is over the limit. The excess is drained, so that the client gets to read the reply. */
-async function readBody(incoming: AsyncIterable<Buffer>, limit: number): Promise<string | undefined> {
+async function readBody(incoming: AsyncIterable<Buffer>, limit: number): Promise<Buffer | undefined> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of incoming) {
     size += chunk.length;
     if (size <= limit) chunks.push(chunk);
   }
-  return size > limit ? undefined : Buffer.concat(chunks).toString('utf8');
+  return size > limit ? undefined : Buffer.concat(chunks);
 }
 
-function describe(incoming: IncomingMessage, text: string): SimulatorRequest {
+function describe(incoming: IncomingMessage, bytes: Buffer): SimulatorRequest {
   const { method = 'GET', url: target = '/', headers, socket } = incoming;
   // A resumed TLS session counts as authorized even if the client never showed a certificate.
   const certificate: Partial<PeerCertificate> =
@@ -146,7 +153,8 @@ function describe(incoming: IncomingMessage, text: string): SimulatorRequest {
     path: target.slice(0, mark),
     query: new URLSearchParams(target.slice(mark)),
     headers,
-    text,
+    text: bytes.toString(),
+    bytes,
     ...(typeof name === 'string' && { clientName: name }),
   };
 }

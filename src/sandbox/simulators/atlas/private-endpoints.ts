@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { answering, collection } from '../collection.ts';
 import { parseBody, refuse } from './errors.ts';
 import { type Call, type Operation, projectOf } from './operation.ts';
 import { pageOf } from './paging.ts';
-import type { PrivateEndpoint, Project } from './state.ts';
+import type { PrivateEndpoint } from './state.ts';
 
 const endpointBody = z.strictObject({
   endpointId: z.string().min(1),
@@ -14,47 +15,25 @@ const endpointBody = z.strictObject({
   customerEndpointIPAddress: z.string().optional(),
 });
 
-/** For an id that is there already, only the comment changes. */
-function upsert({ body }: Call, { privateEndpoints }: Project): void {
-  const given = parseBody(endpointBody, body);
-  const existing = privateEndpoints.get(given.endpointId);
-  if (!existing) privateEndpoints.set(given.endpointId, { ...given, status: 'OK' });
-  else if (given.comment !== undefined) existing.comment = given.comment;
-}
+const endpoints = collection<Call, PrivateEndpoint>({
+  store: (call) => projectOf(call).privateEndpoints,
+  keyIn: ({ param }) => param('endpointId'),
+  missing: (id) => refuse(404, 'RESOURCE_NOT_FOUND', `Cannot find resource ${id}.`, [id]),
+  parse({ body }) {
+    const given = parseBody(endpointBody, body);
+    return [given.endpointId, { ...given, status: 'OK' }];
+  },
+  // For an id that is there already, only the comment changes.
+  taken: (_id, existing, { comment }) => (comment === undefined ? existing : { ...existing, comment }),
+});
 
-function endpointOf({ param }: Call, { privateEndpoints }: Project): PrivateEndpoint {
-  const id = param('endpointId');
-  return privateEndpoints.get(id) ?? refuse(404, 'RESOURCE_NOT_FOUND', `Cannot find resource ${id}.`, [id]);
-}
+const page = (call: Call) => pageOf(call, endpoints.list(call), (endpoint) => endpoint);
 
-function list(call: Call) {
-  return pageOf(call, projectOf(call).privateEndpoints.values(), (endpoint) => endpoint);
-}
-
-const ENDPOINTS = '/groups/{groupId}/privateNetworkSettings/endpointIds';
+const ALL = '/groups/{groupId}/privateNetworkSettings/endpointIds';
 
 export const privateEndpointOperations: Operation[] = [
-  { method: 'GET', path: ENDPOINTS, handle: (call) => ({ status: 200, body: list(call) }) },
-  {
-    method: 'POST',
-    path: ENDPOINTS,
-    handle(call) {
-      upsert(call, projectOf(call));
-      return { status: 201, body: list(call) };
-    },
-  },
-  {
-    method: 'GET',
-    path: `${ENDPOINTS}/{endpointId}`,
-    handle: (call) => ({ status: 200, body: endpointOf(call, projectOf(call)) }),
-  },
-  {
-    method: 'DELETE',
-    path: `${ENDPOINTS}/{endpointId}`,
-    handle(call) {
-      const project = projectOf(call);
-      project.privateEndpoints.delete(endpointOf(call, project).endpointId);
-      return { status: 204 };
-    },
-  },
+  { method: 'GET', path: ALL, handle: answering(200, page) },
+  { method: 'POST', path: ALL, handle: answering(201, endpoints.create, (_created, call) => page(call)) },
+  { method: 'GET', path: `${ALL}/{endpointId}`, handle: answering(200, endpoints.read) },
+  { method: 'DELETE', path: `${ALL}/{endpointId}`, handle: answering(204, endpoints.remove) },
 ];

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { bodyOf, checkName, DONE, found, refuse, type AdminRoute, type Call } from './call.ts';
+import { answering, collection } from '../collection.ts';
+import { bodyOf, checkName, found, refuse, type AdminRoute, type Call } from './call.ts';
 
 const text = z.string().optional();
 
@@ -26,48 +27,35 @@ const SCHEMES = [
   ['brokerServiceUrlTls', 'pulsar+ssl://', 'Illegal broker service tls url'],
 ] as const;
 
-function store(call: Call) {
+function validCluster(call: Call) {
   const data = bodyOf(call, clusterData);
   for (const [field, scheme, reason] of SCHEMES) {
     if (data[field] && !data[field].startsWith(scheme)) refuse(400, `${reason}, example: ${scheme}pulsar.example.com`);
   }
-  call.state.clusters.set(call.param('cluster'), data);
-  return found();
+  return data;
 }
 
-const clusterOf = ({ state, param }: Call) =>
-  state.clusters.get(param('cluster')) ?? refuse(404, 'Cluster does not exist');
+// The broker deletes a record that tenants still use, and even its own.
+const clusters = collection<Call, Record<string, unknown>>({
+  store: ({ state }) => state.clusters,
+  keyIn: ({ param }) => param('cluster'),
+  missing: () => refuse(404, 'Cluster does not exist'),
+  taken: () => refuse(409, 'Cluster already exists'),
+  parse(call) {
+    checkName('Cluster', call.param('cluster'));
+    return [call.param('cluster'), validCluster(call)];
+  },
+  change: validCluster,
+});
+
+const noBody = (): undefined => undefined;
 
 const one = { path: '/clusters/{cluster}', needs: 'superuser', deniedWith: 401 } as const;
 
 export const clusterRoutes: AdminRoute[] = [
   { method: 'GET', path: '/clusters', needs: 'anyRole', handle: ({ state }) => found([...state.clusters.keys()]) },
-  { ...one, method: 'GET', handle: (call) => found(clusterOf(call)) },
-  {
-    ...one,
-    method: 'PUT',
-    handle(call) {
-      checkName('Cluster', call.param('cluster'));
-      if (call.state.clusters.has(call.param('cluster'))) refuse(409, 'Cluster already exists');
-      return store(call);
-    },
-  },
-  {
-    ...one,
-    method: 'POST',
-    handle(call) {
-      clusterOf(call);
-      return store(call);
-    },
-  },
-  {
-    ...one,
-    method: 'DELETE',
-    // The broker deletes a record that tenants still use, and even its own.
-    handle(call) {
-      clusterOf(call);
-      call.state.clusters.delete(call.param('cluster'));
-      return DONE;
-    },
-  },
+  { ...one, method: 'GET', handle: answering(200, clusters.read) },
+  { ...one, method: 'PUT', handle: answering(200, clusters.create, noBody) },
+  { ...one, method: 'POST', handle: answering(200, clusters.update, noBody) },
+  { ...one, method: 'DELETE', handle: answering(204, clusters.remove) },
 ];
