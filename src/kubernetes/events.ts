@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { isKubeError, messageOf } from './errors.ts';
 import { events } from './resources.ts';
@@ -41,12 +42,9 @@ interface Series extends RecordedEvent {
   name?: string;
 }
 
-/** Gets or makes an entry, and evicts the one least recently used. */
-function getOrCreate<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
+function getOrCreate<Value extends object>(map: LRUCache<string, Value>, key: string, create: () => Value): Value {
   const value = map.get(key) ?? create();
-  map.delete(key);
   map.set(key, value);
-  if (map.size > MAX_REMEMBERED) map.delete(map.keys().next().value ?? key);
   return value;
 }
 
@@ -54,8 +52,8 @@ const shorten = (message: string): string =>
   message.length > MAX_MESSAGE_LENGTH ? `${message.slice(0, MAX_MESSAGE_LENGTH - 3)}...` : message;
 
 export function createEventRecorder({ client, log }: { client: KubeClient; log: Logger }): EventRecorder {
-  const allSeries = new Map<string, Series>();
-  const budgets = new Map<string, { tokens: number; at: number }>();
+  const allSeries = new LRUCache<string, Series>({ max: MAX_REMEMBERED });
+  const budgets = new LRUCache<string, { tokens: number; at: number }>({ max: MAX_REMEMBERED });
   const queue = new Set<Series>();
   const writing = new Map<Series, Promise<void>>();
   const stopped = new AbortController();

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import type { Activity } from '../activity.ts';
 import type { Provider } from '../../api/provider.ts';
@@ -23,7 +24,7 @@ export class ProviderSession {
   readonly #provider: Provider;
   readonly #dependencies: SessionDependencies;
   readonly #configured: readonly string[];
-  readonly #obtained = new Set<string>();
+  readonly #obtained = new LRUCache<string, true>({ max: MAX_OBTAINED_CREDENTIALS });
   #opened: { readonly shared: unknown } | undefined;
 
   /** Throws when the settings are invalid. */
@@ -44,7 +45,7 @@ export class ProviderSession {
   }
 
   get credentials(): readonly string[] {
-    return [...this.#configured, ...this.#obtained];
+    return [...this.#configured, ...this.#obtained.rkeys()];
   }
 
   #open(): unknown {
@@ -62,12 +63,7 @@ export class ProviderSession {
       installation: installation(),
       http: (request) => this.client.call(caller, request),
       call: (request, work) => this.client.invoke(caller, request, work),
-      conceal: (credential) => {
-        this.#obtained.delete(credential);
-        this.#obtained.add(credential);
-        const [oldest = ''] = this.#obtained;
-        if (this.#obtained.size > MAX_OBTAINED_CREDENTIALS) this.#obtained.delete(oldest);
-      },
+      conceal: (credential) => void this.#obtained.set(credential, true),
       log: log.child({ provider: name }),
       signal,
     });

@@ -1,4 +1,5 @@
 import ky, { type Options } from 'ky';
+import { LRUCache } from 'lru-cache';
 import type { Dispatcher } from 'undici';
 import type { CallRequest } from '../../api/call.ts';
 import { Failure } from '../../api/failure.ts';
@@ -87,7 +88,10 @@ export class HttpTransport {
   readonly #fetch: typeof fetch | undefined;
   readonly #timeoutMs: number;
   readonly #aroundCall: AroundCall;
-  readonly #agents = new Map<string, Dispatcher>();
+  readonly #agents = new LRUCache<string, Dispatcher>({
+    max: MAX_AGENTS,
+    dispose: (agent) => void agent.close().catch(() => {}),
+  });
 
   constructor(
     send: typeof fetch | undefined,
@@ -180,21 +184,11 @@ export class HttpTransport {
       const proxy = proxyFor(url);
       const tls = url.protocol === 'https:' ? { ...given, insecure: given?.insecure === true } : undefined;
       const key = `${url.protocol} ${proxy?.href ?? ''} ${given ? digest(given) : ''}`;
-      return { proxy, dispatcher: this.#agent(key, () => openDispatcher({ tls, proxy })) };
+      const dispatcher = this.#agents.get(key) ?? openDispatcher({ tls, proxy });
+      this.#agents.set(key, dispatcher);
+      return { proxy, dispatcher };
     } catch (error) {
       throw new NoReply(`Cannot connect to ${url.origin}: ${messageOf(error)}`, true);
     }
-  }
-
-  #agent(key: string, open: () => Dispatcher): Dispatcher {
-    const agent = this.#agents.get(key) ?? open();
-    this.#agents.delete(key);
-    this.#agents.set(key, agent);
-    for (const [oldest, unused] of this.#agents) {
-      if (this.#agents.size <= MAX_AGENTS) break;
-      this.#agents.delete(oldest);
-      unused.close().catch(() => {});
-    }
-    return agent;
   }
 }
