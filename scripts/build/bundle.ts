@@ -88,11 +88,16 @@ export async function bundleCommand(folder: string): Promise<Metafile> {
   return metafile;
 }
 
-/** Writes `index.js`, `cli.js` and `testing.js`. They share their chunks with each other, and zod and xstate with their user. */
+/** Writes one file for each entry point. They share their chunks with each other, and zod and xstate with their user. */
 export async function bundleLibrary(folder: string): Promise<Metafile> {
   const { metafile } = await build({
     ...common,
-    entryPoints: { index: 'src/index.ts', cli: 'src/cli/program.ts', testing: 'src/testing/index.ts' },
+    entryPoints: {
+      index: 'src/index.ts',
+      kit: 'src/kit/index.ts',
+      cli: 'src/cli/program.ts',
+      testing: 'src/testing/index.ts',
+    },
     outdir: folder,
     plugins: [credentialsOnly, optionalVitest],
     external: Object.keys(manifest.dependencies).filter((name) => name !== CLIENT_NODE),

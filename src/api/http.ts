@@ -14,7 +14,11 @@ export interface HttpRequest {
   readonly headers?: Readonly<Record<string, string>> | undefined;
   /** Sent as JSON. The content type is `application/json` unless `headers` names another. */
   readonly json?: unknown;
-  readonly body?: string | undefined;
+  /**
+   * The body, if it is not `json`. A `FormData` is sent as `multipart/form-data`, and a `Blob` as it is. Both are
+   * streamed, so a file that was opened with `fs.openAsBlob` is not read into memory.
+   */
+  readonly body?: string | Blob | FormData | undefined;
   /** Identifies the account, and must not be a secret. Calls with the same origin and account share one rate limit. */
   readonly account?: string | undefined;
   /** The call changes no resource although it is not a GET: a login, say. */

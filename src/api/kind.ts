@@ -6,6 +6,7 @@ import type { Conventions, StatusPart } from './conventions.ts';
 import type { Definition } from './definition.ts';
 import type { OwnershipMark } from './hand-back.ts';
 import type { Http } from './http.ts';
+import type { Listing } from './listing.ts';
 import type { Change, Objection, Observation, Receipt } from './observation.ts';
 import type { Outputs } from './outputs.ts';
 import type { Provider } from './provider.ts';
@@ -144,6 +145,8 @@ export interface Kind<
     readonly session: Session;
     readonly http: Http;
   }): Promise<OwnershipMark | undefined>;
+  /** Finds the resources that exist at the provider, and describes each as a spec. */
+  readonly listing?: Listing<Target, Session, Client> | undefined;
   /**
    * Called once at the start. Returns a sentence for each resource that carries our mark and has no object. Those
    * resources are reported, and never changed.

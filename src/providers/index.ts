@@ -1,4 +1,4 @@
-import type { Kind } from '../index.ts';
+import type { Kind } from '../api/index.ts';
 import { atlasKinds } from './atlas/index.ts';
 import { netrisKinds } from './netris/index.ts';
 import { pulsarKinds } from './pulsar/index.ts';

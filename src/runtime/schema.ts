@@ -1,52 +1,13 @@
 import { z } from 'zod';
-import { asksForSomething, type FieldMarks, marksOf } from '../api/fields.ts';
+import { asksForSomething } from '../api/fields.ts';
 import { isFields, isList } from '../api/json.ts';
 import { parseBounded } from '../api/parse.ts';
+import { bare, childOf } from '../api/schema-paths.ts';
 
 export { parseBounded as parse, type Parsed } from '../api/parse.ts';
+export { marksAt } from '../api/schema-paths.ts';
 
 type Schema = z.core.$ZodType;
-
-interface Bare {
-  readonly schema: Schema;
-  readonly marks: FieldMarks;
-}
-
-const bareSchemas = new WeakMap<Schema, Bare>();
-
-/** A schema without its optional, default and transform wrappers, and with the marks of them all. */
-function bare(schema: Schema): Bare {
-  let found = bareSchemas.get(schema);
-  if (found) return found;
-  const { def } = schema._zod;
-  let inner: unknown = 'innerType' in def ? def.innerType : undefined;
-  if (schema instanceof z.ZodPipe) inner = schema.in instanceof z.ZodTransform ? schema.out : schema.in;
-  if (schema instanceof z.ZodLazy) inner = schema.unwrap();
-  const within = inner instanceof z.core.$ZodType ? bare(inner) : { schema, marks: {} };
-  found = { schema: within.schema, marks: { ...within.marks, ...marksOf(schema) } };
-  bareSchemas.set(schema, found);
-  return found;
-}
-
-function childOf(schema: Schema, key: string): Schema | undefined {
-  if (schema instanceof z.ZodObject) return Object.hasOwn(schema.shape, key) ? schema.shape[key] : schema.def.catchall;
-  if (schema instanceof z.ZodArray) return schema.element;
-  if (schema instanceof z.ZodRecord) return schema.valueType;
-  if (schema instanceof z.ZodUnion) return schema.options.map((it) => childOf(bare(it).schema, key)).find(Boolean);
-  return undefined;
-}
-
-/** The marks on a field, and on every field above it. */
-export function marksAt(root: Schema, field: string): FieldMarks {
-  let { schema, marks } = bare(root);
-  for (const key of field.replace(/^spec\./, '').match(/[^.[\]]+/g) ?? []) {
-    const child = childOf(schema, key);
-    if (!child) break;
-    marks = { ...marks, ...bare(child).marks };
-    schema = bare(child).schema;
-  }
-  return marks;
-}
 
 /** It does not recurse, because a value that is not valid may be nested thousands of levels deep. */
 function textsIn(value: unknown): string[] {

@@ -13,6 +13,7 @@ rules:
   - apiGroups:
       - example.com
     resources:
+      - tokenroles
       - kvengines
       - signingkeys
     verbs:
@@ -23,6 +24,7 @@ rules:
   - apiGroups:
       - example.com
     resources:
+      - tokenroles/status
       - kvengines/status
       - signingkeys/status
     verbs:
@@ -39,6 +41,7 @@ rules:
     resources:
       - customresourcedefinitions
     resourceNames:
+      - tokenroles.example.com
       - kvengines.example.com
       - signingkeys.example.com
     verbs:

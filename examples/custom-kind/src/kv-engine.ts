@@ -6,7 +6,7 @@ export const vault = defineProvider({
   settings: z.object({ address: z.url().default('http://127.0.0.1:8200'), token: sensitive(z.string()).default('') }),
   flags: {
     address: { flag: 'vault-address', env: ['VAULT_ADDR'], description: "Vault's address" },
-    token: { env: ['VAULT_TOKEN'], description: 'a token that may manage mounts below kv/ and keys in transit/' },
+    token: { env: ['VAULT_TOKEN'], description: 'a token that may manage token roles, kv/ mounts and transit keys' },
   },
   open: ({ settings }) => settings,
 });

@@ -1,5 +1,5 @@
 import semver from 'semver';
-import { Failure, type KubeObject } from '../../index.ts';
+import { Failure, type KubeObject } from '../../api/index.ts';
 import type { Session } from './provider.ts';
 
 /** The release of the Atlas operator whose manifests are understood. */

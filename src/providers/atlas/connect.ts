@@ -6,11 +6,11 @@ import {
   type ObjectMeta,
   type Observation,
   type Reference,
-} from '../../index.ts';
+} from '../../api/index.ts';
 import { type Api, createApi } from './client/api.ts';
 import { type Credentials, credentialsFrom, NOT_CONFIGURED } from './client/credentials.ts';
 import { hasCode, reportedAs } from './client/errors.ts';
-import { Topic } from './client/shared-reads.ts';
+import { SharedQuery } from '../../kit/index.ts';
 import { isKnownToBeGone, type Project, projectById, projectByName } from './project/api.ts';
 import { projectObjects, projectTarget, publishedId } from './project/spec.ts';
 import type { Session } from './provider.ts';
@@ -31,7 +31,7 @@ export interface ProjectClient extends AtlasClient {
 type LinkContext = BaseContext<ProjectLink, Session>;
 
 /** A project's id and name hardly ever change, and a new id in its AtlasProject ends the sharing at once. */
-const projects = new Topic<Project | undefined>({ maxAgeMs: 60_000, repeats: true });
+const projects = new SharedQuery<Project | undefined>({ maxAgeMs: 60_000, repeats: true });
 
 /** With the credentials in that Secret, or else in the global one. */
 export async function connectWith(

@@ -1,4 +1,4 @@
-import type { ConditionState, Conventions, KubeObject, Policy, Report, Step } from '../../index.ts';
+import type { ConditionState, Conventions, KubeObject, Policy, Report, Step } from '../../api/index.ts';
 import { VERSION_CONDITION, versionFailure } from './admission.ts';
 import { lastAppliedAnnotation } from './last-applied.ts';
 import type { Settings } from './settings.ts';

@@ -1,9 +1,9 @@
-import type { Kind } from '../../index.ts';
+import type { Kind } from '../../api/index.ts';
 import { atlasIpAccessList } from './access-list/kind.ts';
 import { atlasBackupPolicy, atlasBackupSchedule } from './backup/kinds.ts';
 import { atlasDeployment } from './deployment/kind.ts';
 import { atlasDataFederation } from './federation/kind.ts';
-import { atlasProject } from './project/kind.ts';
+import { defineAtlasProject } from './project/kind.ts';
 import { atlasDatabaseUser } from './user/kind.ts';
 
 export {
@@ -13,11 +13,9 @@ export {
   atlasDataFederation,
   atlasDeployment,
   atlasIpAccessList,
-  atlasProject,
 };
 
-export const atlasKinds: readonly Kind[] = [
-  atlasProject,
+const otherKinds: readonly Kind[] = [
   atlasDeployment,
   atlasDatabaseUser,
   atlasDataFederation,
@@ -25,3 +23,7 @@ export const atlasKinds: readonly Kind[] = [
   atlasBackupSchedule,
   atlasBackupPolicy,
 ];
+
+export const atlasProject = defineAtlasProject(otherKinds);
+
+export const atlasKinds: readonly Kind[] = [atlasProject, ...otherKinds];

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { canonicalJson, type KubeObject } from '../../index.ts';
+import { canonicalJson, type KubeObject } from '../../api/index.ts';
 
 const ANNOTATION = 'mongodb.com/last-applied-configuration';
 

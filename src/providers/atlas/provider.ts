@@ -1,6 +1,6 @@
-import { defineProvider, type Http, type ObjectKey } from '../../index.ts';
+import { defineProvider, type Http, type ObjectKey } from '../../api/index.ts';
 import { Authenticator } from './client/authenticator.ts';
-import { SharedReads } from './client/shared-reads.ts';
+import { SharedReads } from '../../kit/index.ts';
 import { flags, globalSecretKey, isGovernment, type Settings, settingsSchema } from './settings.ts';
 
 /** What all Atlas objects of one operator share. */

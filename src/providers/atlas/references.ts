@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Failure, type ObjectKey, type ResourceType } from '../../index.ts';
+import { Failure, type ObjectKey, type ResourceType } from '../../api/index.ts';
 import type { Settings } from './settings.ts';
 
 export function atlasType(kind: string, plural: string): ResourceType {

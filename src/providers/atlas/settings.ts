@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Flag, ObjectKey } from '../../index.ts';
+import type { Flag, ObjectKey } from '../../api/index.ts';
 
 export const settingsSchema = z.object({
   domain: z

@@ -1,4 +1,4 @@
-import type { Context, Lookups, Readable, Referent } from '../../index.ts';
+import type { Context, Lookups, Readable, Referent } from '../../api/index.ts';
 import type { Project } from './project/api.ts';
 import { projectObjects } from './project/spec.ts';
 import { keyOf, type ProjectLink } from './references.ts';
@@ -6,8 +6,8 @@ import { keyOf, type ProjectLink } from './references.ts';
 type Asker = Lookups & Pick<Context<unknown, unknown, unknown, unknown>, 'metadata' | 'peers'>;
 
 /**
- * The other live objects of a kind in a project. Those that hold nothing yet count too, so that an entry that moves
- * from one object to a new one in a single apply is never removed in between.
+ * The other live objects of a kind in a project. Those in its namespace that hold nothing yet count too,
+ * so that an entry that moves from one object to a new one in a single apply is never removed in between.
  */
 export function othersInProject<Spec extends ProjectLink>(
   context: Asker,

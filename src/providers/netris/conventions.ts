@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Conventions, KubeObject, Policy, Report, ResourceType, StatusPart } from '../../index.ts';
+import type { Conventions, KubeObject, Policy, Report, ResourceType, StatusPart } from '../../api/index.ts';
 
 export const finalizer = 'resource.k8s.netris.ai/delete';
 const importAnnotation = 'resource.k8s.netris.ai/import';

@@ -1,4 +1,4 @@
-import type { Kind } from '../../index.ts';
+import type { Kind } from '../../api/index.ts';
 import { allocation } from './kinds/allocation.ts';
 import { controller } from './kinds/controller.ts';
 import { site } from './kinds/site.ts';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import {
+  changedFields,
   type Connection,
   type Context,
   defineKind,
@@ -9,13 +10,13 @@ import {
   parseBounded,
   path,
   type SpecContext,
-} from '../../index.ts';
+} from '../../api/index.ts';
+import { FieldTable } from '../../kit/index.ts';
 import type { Call } from './api/login.ts';
 import { failureOf, type Outcome, parseData } from './api/reply.ts';
 import { created } from './api/rows.ts';
-import type { Row } from './api/shared-list.ts';
+import type { Row } from './api/rows.ts';
 import { conventions, saysOk, statusFields } from './conventions.ts';
-import { changesBetween, notesOn, possibleSignatures, signatureOf } from './fields.ts';
 import { locate, type Search } from './locate.ts';
 import { isCurrent, metaDefinition, metaOf } from './meta.ts';
 import { type Netris, netrisProvider, type Session, type Settings } from './provider.ts';
@@ -34,13 +35,21 @@ interface State<Item> {
   readonly notes: Readonly<Record<string, string>>;
 }
 
+interface Tabled<Spec extends object, Item extends Row> extends Resource<Spec, Item> {
+  readonly table: FieldTable<Spec, Item, Netris>;
+}
+
 type Looking<Spec> = Context<Spec, object, Session, Client>;
 
 export type NetrisKind<Spec, Item> = Kind<Spec, object, Settings, Session, Client, State<Item>>;
 
 /** What the four kinds have in common: a name, an id that Netris assigns, and a Meta that mirrors them. */
-export function defineNetrisKind<Spec, Item extends Row>(resource: Resource<Spec, Item>): NetrisKind<Spec, Item> {
-  const { type, description, spec, columns = [], collection, wanted, parents } = resource;
+export function defineNetrisKind<Spec extends object, Item extends Row>(
+  described: Resource<Spec, Item>,
+): NetrisKind<Spec, Item> {
+  const table = new FieldTable(described.spec, described.fields);
+  const resource = { ...described, table };
+  const { type, description, spec, columns = [], collection, parents, is = () => true } = resource;
   const meta = metaDefinition(type.kind, resource.meta.fields);
   const addressOf = (row: Item): string => collection + path`/${row.id}`;
 
@@ -67,19 +76,27 @@ export function defineNetrisKind<Spec, Item extends Row>(resource: Resource<Spec
       return { endpoint: netris.url, scope: resource.inVpc ? `vpc-${netris.vpcId}` : undefined, netris };
     },
     observe: (context) => observe(resource, context),
-    diff: (context, { row, found, notes }) =>
-      changesBetween({ name: row.name, ...found }, { name: context.name, ...wanted(context.spec) }, notes),
-    signature: { sent: (context) => signatureOf(resource, wanted(context.spec)), found: (state) => state.signature },
+    diff: (context, { row, found, notes }) => [
+      ...changedFields({ name: row.name }, { name: context.name }),
+      ...table.diff(context.spec, found, { applied: context.applied, notes }),
+    ],
+    entries: (context, state) => table.entries(context.spec, { applied: context.applied, notes: state?.notes }),
+    signature: { sent: (context) => table.signature(context.spec), found: (state) => state.signature },
     async create(context) {
-      const json = await resource.createBody(subjectOf(context));
-      const data = await write(context, { method: 'POST', path: collection, json });
+      const data = await write(context, {
+        method: 'POST',
+        path: collection,
+        json: await createBody(resource, context),
+      });
       const { id } = parseData(`POST ${collection}`, created, data);
-      return { id: String(id), notes: notesOn(resource, wanted(context.spec)) };
+      return { id: String(id), notes: table.notes(context.spec) };
     },
-    async update(context, { row }) {
-      const json = await resource.updateBody(subjectOf(context), row);
+    async update(context, { row, found, notes }) {
+      const { name, applied, client } = context;
+      const fields = await table.updateBody(context.spec, client.netris, { applied, keep: found });
+      const json = { name, ...(await resource.onUpdate?.(subjectOf(context), row)), ...fields };
       await write(context, { method: 'PUT', path: addressOf(row), json });
-      return { notes: notesOn(resource, wanted(context.spec)) };
+      return { notes: table.notes(context.spec, { applied, notes }) };
     },
     async delete(context, { row }) {
       const outcome = await send(resource, context, { method: 'DELETE', path: addressOf(row) });
@@ -92,6 +109,18 @@ export function defineNetrisKind<Spec, Item extends Row>(resource: Resource<Spec
       return forced ? undefined : objectionTo((await resource.occupants?.(row, client.netris.catalog)) ?? []);
     },
     status: (_context, { row }) => ({ fields: { id: row.id, ...resource.status?.(row) } }),
+    listing: {
+      places: () => [{ target: {} }],
+      async list({ client: { netris } }) {
+        const rows = (await resource.list(netris.catalog).current()).all.filter(is);
+        const listed = async (row: Item) => ({
+          name: row.name,
+          id: String(row.id),
+          ...(await table.toSpec(row, netris)),
+        });
+        return Promise.all(rows.map(listed));
+      },
+    },
     outputs: {
       type: meta.type,
       definition: meta,
@@ -109,8 +138,16 @@ export function defineNetrisKind<Spec, Item extends Row>(resource: Resource<Spec
   });
 }
 
-function subjectOf<Spec>({ name, spec, client }: SpecContext<Spec, object, Session, Client>): Subject<Spec> {
-  return { name, spec, netris: client.netris };
+function subjectOf<Spec>({ spec, client }: SpecContext<Spec, object, Session, Client>): Subject<Spec> {
+  return { spec, netris: client.netris };
+}
+
+async function createBody<Spec extends object, Item extends Row>(
+  { table, onCreate }: Tabled<Spec, Item>,
+  context: SpecContext<Spec, object, Session, Client>,
+): Promise<Fields> {
+  const fields = await table.createBody(context.spec, context.client.netris);
+  return { name: context.name, ...(await onCreate?.(subjectOf(context))), ...fields };
 }
 
 async function send<Spec, Item extends Row>(
@@ -125,8 +162,11 @@ async function send<Spec, Item extends Row>(
   }
 }
 
-function searchOf<Spec, Item extends Row>(resource: Resource<Spec, Item>, context: Looking<Spec>): Search<Item> {
-  const { single, is = () => true } = resource;
+function searchOf<Spec extends object, Item extends Row>(
+  resource: Tabled<Spec, Item>,
+  context: Looking<Spec>,
+): Search<Item> {
+  const { single, table, is = () => true } = resource;
   const { object, held, http, client } = context;
   const { login, catalog } = client.netris;
   // At another controller, the recorded id is anyone's.
@@ -148,12 +188,12 @@ function searchOf<Spec, Item extends Row>(resource: Resource<Spec, Item>, contex
     },
     readMeta: () => context.readOutput(object.metadata.uid),
     asInMeta: resource.meta.fromRow,
-    wasSent: async (row) => possibleSignatures(resource, await resource.found(row, catalog)).some(context.wasSent),
+    wasSent: async (row) => table.possibleSignatures(await table.read(row, client.netris)).some(context.wasSent),
   };
 }
 
-async function observe<Spec, Item extends Row>(
-  resource: Resource<Spec, Item>,
+async function observe<Spec extends object, Item extends Row>(
+  resource: Tabled<Spec, Item>,
   context: Looking<Spec>,
 ): Promise<Observation<State<Item>>> {
   const { spec, held, client, object } = context;
@@ -164,24 +204,23 @@ async function observe<Spec, Item extends Row>(
     return { exists: false };
   }
   const { row, owner } = located;
-  const found = await resource.found(row, client.netris.catalog);
+  const found = await resource.table.read(row, client.netris);
   // On takeover, OK vouches for what cannot be read back, unless the spec was edited since: only the Meta tells.
   const isTakenOver = spec !== undefined && !held && owner === 'us' && saysOk(object);
   const isVouchedFor = isTakenOver && isCurrent(await search.readMeta(), resource.type.kind, object);
-  const notes = isVouchedFor ? notesOn(resource, resource.wanted(spec)) : undefined;
-  const signature = possibleSignatures(resource, found).find(context.wasSent);
+  const notes = isVouchedFor ? resource.table.notes(spec) : undefined;
+  const signature = resource.table.possibleSignatures(found).find(context.wasSent);
   const state = { row, found, signature, notes: notes ?? held?.notes ?? {} };
   return { exists: true, id: String(row.id), name: row.name, owner, notes, state, recheckMs: client.netris.recheckMs };
 }
 
 /** Waits for unknown names here, where that writes nothing. A parent that is on its way gives the better reason. */
-async function checkCreatable<Spec, Item extends Row>(
-  resource: Resource<Spec, Item>,
+async function checkCreatable<Spec extends object, Item extends Row>(
+  resource: Tabled<Spec, Item>,
   context: SpecContext<Spec, object, Session, Client>,
 ): Promise<void> {
   const parents = resource.parents?.(context) ?? [];
-  if (parents.every((parent) => context.find(parent.kind, parent)?.ready))
-    await resource.createBody(subjectOf(context));
+  if (parents.every((parent) => context.find(parent.kind, parent)?.ready)) await createBody(resource, context);
 }
 
 /** Whether Netris refuses to delete what is in use, or deletes the contents too, is unknown. So it is not asked to. */

@@ -1,5 +1,5 @@
-import type { KubeObject, Present } from '../../index.ts';
-import type { Row } from './api/shared-list.ts';
+import type { KubeObject, Present } from '../../api/index.ts';
+import type { Row } from './api/rows.ts';
 import { finalizer, saysOk } from './conventions.ts';
 import { describes, idInMeta } from './meta.ts';
 import type { Fields } from './resource.ts';

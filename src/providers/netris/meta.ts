@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import type { Definition, KubeObject, Output } from '../../index.ts';
+import type { Definition, KubeObject, Output } from '../../api/index.ts';
 import { netrisType, policyOf } from './conventions.ts';
 import type { Fields } from './resource.ts';
 

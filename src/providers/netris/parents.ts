@@ -1,5 +1,4 @@
-import type { Lookups, ObjectMeta, Readable, Reference, Referent } from '../../index.ts';
-import { append } from './api/shared-list.ts';
+import type { Lookups, ObjectMeta, Readable, Reference, Referent } from '../../api/index.ts';
 import { contains, type Range, rangeOf } from './range.ts';
 
 type Child = Pick<Lookups, 'list'> & { readonly metadata: ObjectMeta };
@@ -24,7 +23,10 @@ export function parentsNamed(child: Child, kind: Readable, name: string): Refere
   let index = nameIndexes.get(all);
   if (!index) {
     index = new Map();
-    for (const referent of all) append(index, referent.metadata.name, referent);
+    for (const each of all) {
+      const { name: key } = each.metadata;
+      index.set(key, [...(index.get(key) ?? []), each]);
+    }
     nameIndexes.set(all, index);
   }
   return parentsAmong(child, kind, index.get(name) ?? []);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineProvider, Failure, type Host, sensitive } from '../../index.ts';
+import { defineProvider, Failure, type Host, sensitive } from '../../api/index.ts';
 import { Catalog } from './api/catalog.ts';
 import { Login } from './api/login.ts';
 

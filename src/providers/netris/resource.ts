@@ -1,14 +1,14 @@
 import type { z } from 'zod';
-import type { Definition, Lookups, ObjectMeta, Reference } from '../../index.ts';
+import type { Definition, Lookups, ObjectMeta, Reference } from '../../api/index.ts';
 import type { Catalog } from './api/catalog.ts';
-import type { Row, SharedList } from './api/shared-list.ts';
+import type { FieldRows, SharedList, Values } from '../../kit/index.ts';
+import type { Row } from './api/rows.ts';
 import type { Netris } from './provider.ts';
 
-/** Values by the name of their spec field, in one spelling, so that equal ones are deeply equal. */
-export type Fields = Readonly<Record<string, unknown>>;
+/** Values by the name of their field. */
+export type Fields = Values;
 
 export interface Subject<Spec> {
-  readonly name: string;
   readonly spec: Spec;
   readonly netris: Netris;
 }
@@ -26,18 +26,12 @@ export interface Resource<Spec, Item extends Row> extends Definition<Spec> {
   /** Its name is unique within a VPC only. */
   readonly inVpc?: boolean;
   readonly parents?: (context: Lookups & { readonly spec: Spec; readonly metadata: ObjectMeta }) => Reference[];
-  /** A field given as `undefined` is left to Netris. */
-  readonly wanted: (spec: Spec) => Fields;
-  /** A field given as `undefined` is one that this controller does not report. */
-  readonly found: (row: Item, catalog: Catalog) => Fields | Promise<Fields>;
-  /** The fields that a controller may not report. For those, the value that was last sent stands in. */
-  readonly unreported?: readonly string[];
-  /** The field that `wanted` may leave to Netris. */
-  readonly assigned?: string;
-  /** Waits when something that the spec names is not in Netris. */
-  readonly createBody: (subject: Subject<Spec>) => object | Promise<object>;
-  /** A PUT replaces everything, so this carries over what the spec has no field for. */
-  readonly updateBody: (subject: Subject<Spec>, row: Item) => object | Promise<object>;
+  /** A row's `toWire` waits when something that the spec names is not in Netris. */
+  readonly fields: FieldRows<NoInfer<Spec>, NoInfer<Item>, Netris>;
+  /** What a create sends besides the name and the fields. It throws if the resource cannot be made. */
+  readonly onCreate?: (subject: Subject<Spec>) => Fields | Promise<Fields>;
+  /** The same for an update. A PUT replaces everything, so this carries over what the spec has no field for. */
+  readonly onUpdate?: (subject: Subject<Spec>, row: Item) => Fields | Promise<Fields>;
   /** What would be stranded, or deleted along with it, each as a noun and a name. */
   readonly occupants?: (row: Item, catalog: Catalog) => string[] | Promise<string[]>;
   readonly status?: (row: Item) => Fields;

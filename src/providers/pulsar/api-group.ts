@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { storedDefault, type ResourceType } from '../../index.ts';
+import { storedDefault, type ResourceType } from '../../api/index.ts';
 import { limitedEntries } from './limits.ts';
 
 export function typeOf(kind: string): ResourceType {

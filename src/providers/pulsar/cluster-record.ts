@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { Failure, type Change } from '../../index.ts';
+import { Failure, type Change } from '../../api/index.ts';
 import { bearerOf, type Sources } from './connection/credentials.ts';
 import type { NamedConnection } from './connection/spec.ts';
 import { respelled } from './json-text.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { ConditionState, Conventions, KubeObject, Lookups, Policy, Report } from '../../index.ts';
+import type { ConditionState, Conventions, KubeObject, Lookups, Policy, Report } from '../../api/index.ts';
 import { LIFECYCLE_POLICIES } from './api-group.ts';
 import { connections } from './connection/spec.ts';
 import { parseJson } from './json-text.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineKind, Failure, path, type Lookups, type Observation } from '../../index.ts';
+import { defineKind, Failure, path, type Lookups, type Observation } from '../../api/index.ts';
 import { categories } from './api-group.ts';
 import {
   clusterRecord,

@@ -1,4 +1,4 @@
-import type { Kind } from '../../index.ts';
+import type { Kind } from '../../api/index.ts';
 import { pulsarConnection } from './connection/kind.ts';
 import { pulsarGeoReplication } from './geo-replication.ts';
 import { pulsarNamespace } from './namespace.ts';

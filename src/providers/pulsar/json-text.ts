@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { canonicalJson, parseBounded } from '../../index.ts';
+import { canonicalJson, parseBounded } from '../../api/index.ts';
 
 /** Undefined unless the text is JSON of this shape. The parser's message, which quotes the text, is dropped. */
 export function parseJson<Value>(text: string | undefined, shape: z.ZodType<Value>): Value | undefined {

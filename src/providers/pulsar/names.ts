@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { path } from '../../index.ts';
+import { path } from '../../api/index.ts';
 import { limitedText } from './limits.ts';
 
 /** `.` and `..` cannot be a segment of a URL. */

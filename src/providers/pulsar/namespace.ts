@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { pulsarPolicies } from '../../../machines/pulsar-policies.ts';
-import { defineKind, Failure, immutable, unsupported } from '../../index.ts';
+import { defineKind, Failure, immutable, unsupported } from '../../api/index.ts';
 import { categories, connectionRef, lifecyclePolicy, typeOf } from './api-group.ts';
 import { connect, type Admin } from './connection/admin.ts';
 import { isNotFound } from './connection/replies.ts';

@@ -1,4 +1,4 @@
-import { path, type Absent, type Context } from '../../index.ts';
+import { path, type Absent, type Context } from '../../api/index.ts';
 import type { Admin } from './connection/admin.ts';
 import { isNotFound } from './connection/replies.ts';
 import { namespacePath, parseTopic } from './names.ts';

@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { z } from 'zod';
-import { defineProvider } from '../../index.ts';
+import { defineProvider } from '../../api/index.ts';
 import { createTokenSource, type TokenSource } from './connection/oauth.ts';
 
 const settings = z.object({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Failure, sensitive, type Lookups, type Readable, type Reference } from '../../index.ts';
+import { Failure, sensitive, type Lookups, type Readable, type Reference } from '../../api/index.ts';
 import { connectionRef, lifecyclePolicy, objectRef, typeOf } from './api-group.ts';
 import { clusterNameOf, connections, endpointOf } from './connection/spec.ts';
 

@@ -1,12 +1,14 @@
-import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { defineKind, immutable, path, type Context, type Lookups, type Observation } from '../../index.ts';
+import { immutable, path } from '../../api/index.ts';
+import { defineRestKind, type Values } from '../../kit/index.ts';
 import { categories, connectionRef, geoReplicationRefs, lifecyclePolicy, typeOf } from './api-group.ts';
-import { connect, type Admin } from './connection/admin.ts';
+import { type AdminRoute, connect } from './connection/admin.ts';
+import { connections } from './connection/spec.ts';
 import { conventions } from './conventions.ts';
+import { everyCluster, forgettingOnFailure } from './known-clusters.ts';
 import { asSet, simpleName } from './names.ts';
-import { pulsar, type Session } from './provider.ts';
-import { geoClusters, geoReplications, references } from './replication.ts';
+import { pulsar } from './provider.ts';
+import { geoClusters, references } from './replication.ts';
 
 const spec = z.object({
   name: immutable(simpleName).describe('The tenant’s name in Pulsar.'),
@@ -20,61 +22,18 @@ const spec = z.object({
   lifecyclePolicy,
 });
 
-type Spec = z.output<typeof spec>;
-type Calls = Pick<Context<Spec, unknown, Session, Admin>, 'client' | 'session' | 'name'> & Lookups;
+const names = z.array(z.string());
+const live = z.object({ name: z.string().default(''), adminRoles: names.nullish(), allowedClusters: names });
 
-const names = z.array(z.string()).transform(asSet);
-const tenantInfo = z.object({ adminRoles: names.nullish().transform((roles) => roles ?? []), allowedClusters: names });
-
-type TenantInfo = z.output<typeof tenantInfo>;
-
-const namesNoCluster = ({ allowedClusters, geoReplicationRefs = [] }: Spec): boolean =>
-  allowedClusters.length + geoReplicationRefs.length === 0;
-
-/** A geo-replication adds a cluster or removes one, so any change to one is worth a look. */
-function wakeOnGeoReplications({ list }: Lookups): void {
-  try {
-    list(geoReplications);
-  } catch {
-    // This operator does not run that kind, or may not list it. The next resync finds the change.
-  }
+function tenant(verb: string, name: string, body?: Values): AdminRoute {
+  const clusters = names.safeParse(body?.['allowedClusters']).data?.join(', ');
+  const advice: AdminRoute['advice'] = body
+    ? { 412: `The broker must know each of ${clusters}: check spec.allowedClusters.` }
+    : { 409: 'Delete its namespaces first: deletion is never forced.' };
+  return { action: `${verb} tenant ${name}`, path: path`/tenants/${name}`, advice };
 }
 
-/** The list that the connection's probe left serves, unless a write would follow from it. */
-async function everyCluster(context: Calls, allowedNow?: readonly string[]): Promise<readonly string[]> {
-  const { client, session } = context;
-  wakeOnGeoReplications(context);
-  const known = session.clusters.get(client.endpoint);
-  if (known && (allowedNow === undefined || isDeepStrictEqual(known, allowedNow))) return known;
-  const listed = (await client.read('list the clusters', '/clusters', names)) ?? [];
-  session.clusters.set(client.endpoint, listed);
-  return listed;
-}
-
-function wanted(context: Lookups & { readonly spec: Spec }, byDefault: readonly string[]): TenantInfo {
-  const { adminRoles, allowedClusters } = context.spec;
-  return {
-    adminRoles: asSet(adminRoles),
-    allowedClusters: asSet([...allowedClusters, ...geoClusters(context, context.spec), ...byDefault]),
-  };
-}
-
-async function send(context: Calls & { readonly spec: Spec }, method: 'PUT' | 'POST', byDefault: readonly string[]) {
-  const { client, name, session } = context;
-  const json = wanted(context, byDefault);
-  const advice = {
-    412: `The broker must know each of ${json.allowedClusters.join(', ')}: check spec.allowedClusters.`,
-  };
-  const action = `${method === 'PUT' ? 'create' : 'update'} tenant ${name}`;
-  try {
-    await client.write(action, { method, path: path`/tenants/${name}`, json, advice });
-  } catch (error) {
-    if (byDefault.length > 0) session.clusters.delete(client.endpoint);
-    throw error;
-  }
-}
-
-export const pulsarTenant = defineKind({
+const kind = defineRestKind({
   type: typeOf('PulsarTenant'),
   description: 'A Pulsar tenant, with its admin roles and the clusters that it may use.',
   shortNames: ['ptenant'],
@@ -88,28 +47,38 @@ export const pulsarTenant = defineKind({
   references,
   identity: ({ target }) => target.name,
   connect: async (context) => ({ ...(await connect(context)), scope: context.target.name }),
-
-  async observe(context): Promise<Observation<{ info: TenantInfo; byDefault: readonly string[] }>> {
-    const { client, name, spec } = context;
-    const info = await client.read(`read tenant ${name}`, path`/tenants/${name}`, tenantInfo);
-    if (info === undefined) return { exists: false };
-    const byDefault = spec && namesNoCluster(spec) ? await everyCluster(context, info.allowedClusters) : [];
-    return { exists: true, state: { info, byDefault } };
+  live,
+  routes: {
+    read: ({ name }) => tenant('read', name),
+    create: ({ name }, body) => ['PUT', tenant('create', name, body)],
+    update: ({ name }, _live, body) => ['POST', tenant('update', name, body)],
+    delete: ({ name }) => ['DELETE', tenant('delete', name)],
   },
-
-  diff(context, { info, byDefault }) {
-    const target = wanted(context, byDefault);
-    return (['adminRoles', 'allowedClusters'] as const)
-      .filter((field) => !isDeepStrictEqual(info[field], target[field]))
-      .map((field) => ({ field, from: info[field], to: target[field] }));
+  fields: {
+    adminRoles: { read: ({ adminRoles }) => adminRoles ?? [], toWire: asSet, normalize: asSet },
+    allowedClusters: {
+      normalize: asSet,
+      async resolve(listed, context, allowedNow) {
+        const named = [...(listed ?? []), ...(context.spec ? geoClusters(context, context.spec) : [])];
+        return asSet(named.length > 0 ? named : await everyCluster(context, allowedNow));
+      },
+    },
   },
-
-  create: async (context) => send(context, 'PUT', namesNoCluster(context.spec) ? await everyCluster(context) : []),
-
-  update: (context, { byDefault }) => send(context, 'POST', byDefault),
-
-  async delete({ client, name }) {
-    const advice = { 409: 'Delete its namespaces first: deletion is never forced.' };
-    await client.write(`delete tenant ${name}`, { method: 'DELETE', path: path`/tenants/${name}`, advice });
+  nameOf: ({ name }) => name,
+  async all({ client: { api } }) {
+    const read = async (name: string) => ({ ...(await api.get(tenant('read', name), live)), name });
+    return Promise.all((await api.get({ action: 'list the tenants', path: '/tenants' }, names)).map(read));
+  },
+  listing: {
+    places: ({ list }) =>
+      list(connections).map(({ metadata: { namespace, name } }) => {
+        return { namespace, target: { name: 'any', connectionRef: { name } } };
+      }),
+    specOf: ({ name }, { target }) => ({ name, connectionRef: target.connectionRef }),
   },
 });
+
+export const pulsarTenant: typeof kind = {
+  ...kind,
+  create: (context) => forgettingOnFailure(context, kind.create(context)),
+};

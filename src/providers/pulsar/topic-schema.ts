@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { Failure, type Change, parseBounded } from '../../index.ts';
+import { Failure, type Change, parseBounded } from '../../api/index.ts';
 import type { Admin } from './connection/admin.ts';
 import { isFromBroker } from './connection/replies.ts';
 import { respelled } from './json-text.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { pulsarPolicies } from '../../../machines/pulsar-policies.ts';
-import { defineKind, immutable, storedDefault, type Change, type KubeObject } from '../../index.ts';
+import { defineKind, immutable, storedDefault, type Change, type KubeObject } from '../../api/index.ts';
 import { categories, connectionRef, lifecyclePolicy, typeOf } from './api-group.ts';
 import { connect, type Admin } from './connection/admin.ts';
 import { conventions, managedState, policyReadiness, readiness } from './conventions.ts';

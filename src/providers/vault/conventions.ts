@@ -6,7 +6,7 @@ import {
   type EventTrigger,
   parseBounded,
   type Report,
-} from '../../index.ts';
+} from '../../api/index.ts';
 import type { Settings } from './settings.ts';
 
 export const FINALIZER = 'youniqx.com/finalizer';

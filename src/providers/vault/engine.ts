@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Change, defineKind, Failure, type Present } from '../../index.ts';
+import { type Change, defineKind, Failure, type Present } from '../../api/index.ts';
 import {
   describeMount,
   engineAt,

@@ -1,4 +1,4 @@
-import type { Kind } from '../../index.ts';
+import type { Kind } from '../../api/index.ts';
 import { vaultTransitEngine } from './engine.ts';
 import { vaultTransitKey } from './key/kind.ts';
 

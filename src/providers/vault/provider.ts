@@ -1,4 +1,4 @@
-import { defineProvider } from '../../index.ts';
+import { defineProvider } from '../../api/index.ts';
 import { openSession } from './api/client.ts';
 import { flags, settingsSchema } from './settings.ts';
 

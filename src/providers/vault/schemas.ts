@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Definition, immutable, type KubeObject } from '../../index.ts';
+import { type Definition, immutable, type KubeObject } from '../../api/index.ts';
 
 const api = { group: 'heist.youniqx.com', version: 'v1alpha1' };
 const categories = ['heist', 'youniqx'];

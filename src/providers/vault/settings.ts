@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Flag, sensitive } from '../../index.ts';
+import { type Flag, sensitive } from '../../api/index.ts';
 
 /** Whether a token or a namespace can travel in an HTTP header as it is. */
 export const fitsHeader = (text: string): boolean => /^[!-~]+$/.test(text);

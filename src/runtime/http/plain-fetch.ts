@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
@@ -7,7 +8,7 @@ const inflate = promisify(gunzip);
 
 /** The parts of a request that are passed beside the `Request`, which would wrap them in costly web streams. */
 export interface Payload {
-  readonly body: string | undefined;
+  readonly body: string | Blob | FormData | undefined;
   readonly signal: AbortSignal;
   readonly maxReplyBytes: number;
 }
@@ -25,14 +26,26 @@ interface Received {
   readonly bytes: Buffer;
 }
 
+/** A body as undici takes it, with the headers that describe it. */
+function encoded(body: Payload['body']): { content: string | Readable | undefined; headers: Record<string, string> } {
+  if (body === undefined) return { content: undefined, headers: {} };
+  if (typeof body === 'string') return { content: body, headers: { 'content-type': 'text/plain;charset=UTF-8' } };
+  const message = new Response(body);
+  const headers = {
+    'content-type': message.headers.get('content-type') ?? 'application/octet-stream',
+    ...(body instanceof Blob && { 'content-length': String(body.size) }),
+  };
+  return { content: Readable.from(message.body ?? [], { objectMode: false }), headers };
+}
+
 function receive(
   dispatcher: Dispatcher,
   request: Request,
   { body, signal, maxReplyBytes }: Payload,
 ): Promise<Received> {
   const { origin, pathname, search } = new URL(request.url);
-  const headers: Record<string, string> = { ...DEFAULT_HEADERS };
-  if (body !== undefined) headers['content-type'] = 'text/plain;charset=UTF-8';
+  const { content, headers: contentHeaders } = encoded(body);
+  const headers: Record<string, string> = { ...DEFAULT_HEADERS, ...contentHeaders };
   for (const [name, value] of request.headers) headers[name] = value;
 
   return new Promise((resolve, reject) => {
@@ -47,7 +60,7 @@ function receive(
     };
     signal.addEventListener('abort', abort);
     dispatcher.dispatch(
-      { origin, path: pathname + search, method: request.method, headers, body },
+      { origin, path: pathname + search, method: request.method, headers, body: content },
       {
         onRequestStart(controller) {
           inFlight = controller;

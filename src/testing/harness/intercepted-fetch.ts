@@ -54,7 +54,8 @@ export function interceptFetch({ interceptor, lag, fetch: send, readOnly }: Fetc
     const { url } = request;
     const { method = request.method, headers = request.headers, redirect = request.redirect } = init ?? {};
     const signal = init?.signal ?? (input instanceof Request ? input.signal : undefined);
-    const text = request.body === null ? '' : await request.text();
+    const bytes = Buffer.from(request.body === null ? new ArrayBuffer(0) : await request.arrayBuffer());
+    const text = bytes.toString();
     const path = new URL(url).pathname;
     const seen = { to: 'provider', method, url, path, text, body: parse(text), label: `${method} ${path}` } as const;
     const read: ProviderCall = { ...seen, index: interceptor.calls.length, write: false, outcome: 'sent' };
@@ -76,7 +77,7 @@ export function interceptFetch({ interceptor, lag, fetch: send, readOnly }: Fetc
           method,
           headers,
           redirect,
-          body: text === '' ? null : text,
+          body: bytes.length === 0 ? null : bytes,
           // The caller's signal also covers the body, which is read after the interceptor has finished with the call.
           signal: isRead && signal ? AbortSignal.any([sending, signal]) : sending,
         });

@@ -7,6 +7,8 @@ const DECLARATION =
   /^(?<doc>\/\*\*(?:(?!\*\/).)*\*\/\n)?export (?:async )?(?:interface|type|class|function|const) (?<name>\w+)/gms;
 const PASSED_ON = /^export (?:type )?\{([^}]*)\} from '([^']*)';/gm;
 
+const ALL_PASSED_ON = /^export \* from '([^']*)';/gm;
+
 /** What a file exports, each as the file that declares it has it. */
 function exportsOf(file: string) {
   const text = readFileSync(packageFile(file), 'utf8');
@@ -15,10 +17,12 @@ function exportsOf(file: string) {
     const declared = exportsOf(join(dirname(file), from));
     return list.match(/\b(?!type\b)\w+/g).map((name) => declared.find((each) => each.name === name) ?? { name, file });
   });
-  expect(text.replace(DECLARATION, '').replace(PASSED_ON, ''), 'a form of export not read here').not.toMatch(
-    /^export/m,
-  );
-  return [...own, ...passedOn];
+  const whole = [...text.matchAll(ALL_PASSED_ON)].flatMap(([, from]) => exportsOf(join(dirname(file), from)));
+  expect(
+    text.replace(DECLARATION, '').replace(PASSED_ON, '').replace(ALL_PASSED_ON, ''),
+    'a form of export not read here',
+  ).not.toMatch(/^export/m);
+  return [...own, ...passedOn, ...whole];
 }
 
 const promised = {
@@ -29,7 +33,17 @@ const promised = {
     EventTrigger FailureOptions Flag HandBack Held Host Http HttpReply HttpRequest Invoke Isolation IssuedToken Kind KubeClient KubeObject KubernetesKind Lookups Moment
     ObjectKey ObjectMeta ObjectName ObjectView Objection Observation Operator OperatorCredentials OperatorOptions Output Outputs OwnershipMark Phase
     Parsed Policy Present Provider Readable Readiness Receipt Reference ReferenceKind Referent Report ResourceType Secret SpecContext
-    StatusPart Step Timing Tls TokenCache`,
+    StatusPart Step Timing Tls TokenCache
+    fieldAt ClientContext Listed Listing Place SchemaField`,
+  'src/kit/index.ts': `
+    asSet certificateRenewalDate createRestClient createTokenCache defineRestKind entriesPart joined jsonKeys mapped
+    parseReply
+    plainKeys prefixedKeys renewalDate restPart untilDue withParts withToken Claimant Contested Conversion Dialect
+    EntriesContext EntriesPart EntriesState EntryChange EntryKeys EntryList FieldMemory FieldRow FieldRows
+    FieldTable IndexedList IssuedContext IssuedSecret IssuedSecretOptions IssuedState IssuedToken ListRow
+    LoginOptions OwnedEntries Page Paging Part PartContext PartObservation Parts Reader RestCall RestClient
+    RestConnection RestKind RestPart RestPartContext RestState Route SharedList SharedLogin SharedQuery SharedReads
+    TokenCache TokenUse UpdateOptions Values WriteMethod`,
   'src/cli/program.ts': 'CliOptions execute runCli',
   'src/testing/index.ts': `
     chartRule checkChart conditionOf describeLifecycle describeRandomRuns isReady openCluster secretManifest

@@ -13,8 +13,7 @@ const foldersIn = (folder: string) =>
 
 const providers = foldersIn('src/providers');
 const core = ['machines', 'src/api', 'src/api/index.ts', 'src/kubernetes', 'src/runtime'];
-// No pattern can tell `src/providers/index.ts` from a provider's own index. Importing it makes a cycle, which is refused.
-const forProviders = ['src/index.ts', 'src/api', 'src/api/index.ts', 'src/kit', 'src/providers/index.ts'];
+const forProviders = ['src/api/index.ts', 'src/kit/index.ts'];
 
 /** What each folder may import. A new folder needs a row here, and a rule in `.oxlintrc.json`. */
 const allowed = {
@@ -41,7 +40,8 @@ const allowed = {
 };
 
 const folders = Object.keys(allowed);
-const targets = [...folders, 'src/index.ts', 'src/api/index.ts', 'src/providers/index.ts', 'test', 'scripts', 'bench'];
+const indexes = ['src/index.ts', 'src/api/index.ts', 'src/kit/index.ts', 'src/providers/index.ts'];
+const targets = [...folders, ...indexes, 'test', 'scripts', 'bench'];
 
 const forms = {
   'static.ts': (path, index) => `import * as _at${index} from '${path}';`,

@@ -6,7 +6,7 @@ import { Authenticator } from '../../../src/providers/atlas/client/authenticator
 import { credentialsFrom } from '../../../src/providers/atlas/client/credentials.ts';
 import { answerChallenge, parseChallenge } from '../../../src/providers/atlas/client/digest.ts';
 import { AtlasError, hasCode } from '../../../src/providers/atlas/client/errors.ts';
-import { SharedReads, Topic } from '../../../src/providers/atlas/client/shared-reads.ts';
+import { SharedReads, SharedQuery } from '../../../src/kit/index.ts';
 import { projectById, projectByName } from '../../../src/providers/atlas/project/api.ts';
 import { type AtlasSimulatorOptions, startAtlasSimulator } from '../../../src/sandbox/simulators/atlas/index.ts';
 
@@ -221,7 +221,7 @@ test.each([
 describe('a shared read', () => {
   function sharing() {
     const reads = new SharedReads();
-    const topic = new Topic<number>({ maxAgeMs: 3_600_000 });
+    const topic = new SharedQuery<number>({ maxAgeMs: 3_600_000 });
     let asked = 0;
     const reader = (): any => ({ http: () => {}, metadata: { generation: 1 } });
     const read = (who: any, version = '', ask = async () => ++asked) =>

@@ -52,3 +52,12 @@ test.for(['docs/writing-a-kind.md', 'docs/testing.md'])('the code in %s is from 
   expect(snippets).not.toEqual([]);
   expect(snippets.filter((code) => !sources.some((source) => source.includes(code)))).toEqual([]);
 });
+
+test("the README's line counts are those of the example", () => {
+  const [kind, client] = ['token-role', 'api'].map(
+    (name) => read(`examples/custom-kind/src/${name}.ts`).split('\n').length - 1,
+  );
+  expect(read('README.md')).toMatch(
+    new RegExp(`takes ${kind} lines in .* beside\\s${client} for its provider's client`),
+  );
+});

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { path } from '../../../index.ts';
+import { path } from '../../../api/index.ts';
 import { type Api, maybe } from '../client/api.ts';
-import { unless } from '../client/errors.ts';
 import { type Entry, spelledOut, toEntry } from './entry.ts';
 
 const text = maybe(z.string());
@@ -33,7 +32,7 @@ export async function putEntries(api: Api, projectId: string, entries: readonly 
 }
 
 export async function removeEntry(api: Api, projectId: string, { stored }: LiveEntry): Promise<void> {
-  await unless(ENTRY_NOT_FOUND, api.send('DELETE', { path: path`/groups/${projectId}/accessList/${stored}` }));
+  await api.send('DELETE', { path: path`/groups/${projectId}/accessList/${stored}`, absent: ENTRY_NOT_FOUND });
 }
 
 /** PENDING, FAILED or ACTIVE. */

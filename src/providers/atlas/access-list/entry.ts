@@ -1,6 +1,6 @@
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
-import { parseBounded } from '../../../index.ts';
+import { parseBounded } from '../../../api/index.ts';
 import { deleteAfterDate, toInstant } from '../expiry.ts';
 import { atMost, LIMITS } from '../limits.ts';
 
@@ -25,6 +25,11 @@ export interface Entry {
   readonly comment: string;
   readonly deleteAfterDate?: string | undefined;
 }
+
+const SECURITY_GROUP = /^(\d+\/)?sg-\w+$/;
+
+/** Tells the access list's keys from the other entries in an AtlasProject's record. */
+export const isEntryKey = (text: string): boolean => /^[\da-f.:]+\/\d+$/.test(text) || SECURITY_GROUP.test(text);
 
 /** ipaddr.js also reads `10.1` and `010.0.0.1`, as other addresses than their writer means. */
 function networkOf(text: string): string | undefined {
@@ -59,7 +64,7 @@ export const entrySpec = entryFields.superRefine((entry, context) => {
   }
   if (ipAddress && networkOf(ipAddress) === undefined) problem(`"${ipAddress}" is not an IP address`, 'ipAddress');
   if (cidrBlock && networkOf(cidrBlock) === undefined) problem(`"${cidrBlock}" is not a CIDR block`, 'cidrBlock');
-  if (awsSecurityGroup && !/^(\d+\/)?sg-\w+$/.test(awsSecurityGroup)) {
+  if (awsSecurityGroup && !SECURITY_GROUP.test(awsSecurityGroup)) {
     problem(`"${awsSecurityGroup}" is not a security group id, such as sg-0a1b2c3d`, 'awsSecurityGroup');
   }
   if (awsSecurityGroup && entry.deleteAfterDate) problem('Atlas has no temporary security groups', 'deleteAfterDate');

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Context, defineKind, type Observation, type Receipt } from '../../../index.ts';
+import { type Context, defineKind, type Observation, type Receipt } from '../../../api/index.ts';
 import { admit } from '../admission.ts';
 import { reportedAs } from '../client/errors.ts';
 import { connectToProject, observeInProject, type ProjectClient, projectReferences } from '../connect.ts';
@@ -7,18 +7,7 @@ import { conventionsFor, isInherited } from '../conventions.ts';
 import { atlas, type Session } from '../provider.ts';
 import { type ProjectLink, projectLink } from '../references.ts';
 import { keysIn } from './entry.ts';
-import {
-  ACTIVATING,
-  ACTIVE,
-  applyShare,
-  describeInactive,
-  inactiveEntries,
-  observeShare,
-  otherClaims,
-  type Share,
-  shareChanges,
-  unexpired,
-} from './share.ts';
+import { accessList, activationOf, applyShare, putsAny, type Share, unexpired } from './list.ts';
 import { accessListObjects, type AccessListSpec } from './spec.ts';
 
 type ListContext = Context<AccessListSpec, ProjectLink, Session, ProjectClient>;
@@ -31,42 +20,33 @@ interface State {
 const withEntries = z.object({ entries: z.unknown() });
 
 async function observe(context: ListContext): Promise<Observation<State>> {
-  const { spec, client, applied, held } = context;
-  const share = await observeShare(context, client.project, spec?.entries);
+  const { spec, applied, held } = context;
+  const share = await accessList.observe(context, unexpired(spec?.entries));
   if (spec === undefined) {
-    return share.toRemove.length === 0 ? { exists: false } : { exists: true, state: { share, inactive: new Map() } };
+    return share.changes.length === 0 ? { exists: false } : { exists: true, state: { share, inactive: new Map() } };
   }
 
-  const wanted = share.wanted.map(({ key }) => key);
-  const present = [...wanted, ...applied].filter((key) => share.live.has(key));
+  const present = [...share.wanted.keys(), ...applied].filter((key) => share.live.has(key));
   // When all that it had has expired, new entries are an edit, not a loss.
-  const appliedKeys = new Set(applied);
-  const isExpected = held === undefined ? wanted.length > 0 : wanted.some((key) => appliedKeys.has(key));
+  const isExpected = held === undefined ? share.wanted.size > 0 : applied.some((key) => share.wanted.has(key));
   if (present.length === 0 && isExpected) return { exists: false };
 
-  const isApplied = share.toPut.length + share.toRemove.length === 0;
-  const inactive = isApplied ? await inactiveEntries(context, client.project, share) : new Map<string, string>();
+  const { inactive, message, notes, recheckMs } = await activationOf(context, share);
   // Only an entry that no object stands for needs adopting.
-  const claimed =
-    held === undefined ? otherClaims(context, client.project, share.live).flatMap(({ entries }) => entries) : [];
-  const claimedKeys = new Set(claimed.map(({ key }) => key));
+  const claimed = held === undefined ? accessList.claimedByOthers(context, share.live) : new Set();
   return {
     exists: true,
     state: { share, inactive },
-    owner: present.every((key) => claimedKeys.has(key)) ? 'us' : undefined,
-    notes: isApplied && inactive.size === 0 ? ACTIVE : undefined,
-    busy:
-      inactive.size === 0
-        ? undefined
-        : { activity: 'updating', reason: 'IPAccessListPending', message: describeInactive(inactive) },
-    recheckMs: share.recheckMs,
+    owner: present.every((key) => claimed.has(key)) ? 'us' : undefined,
+    busy: message === undefined ? undefined : { activity: 'updating', reason: 'IPAccessListPending', message },
+    notes,
+    recheckMs,
   };
 }
 
-async function apply(context: ListContext, share: Share): Promise<Receipt> {
-  const reason = share.toPut.length > 0 ? 'IPAccessListFailedToCreate' : 'IPAccessListFailedToDelete';
-  await reportedAs({ reason }, applyShare(context, context.client.project, share));
-  return share.toPut.length > 0 ? { notes: ACTIVATING } : {};
+function apply(context: ListContext, share: Share): Promise<Receipt> {
+  const reason = putsAny(share) ? 'IPAccessListFailedToCreate' : 'IPAccessListFailedToDelete';
+  return reportedAs({ reason }, applyShare(context, share));
 }
 
 export const atlasIpAccessList = defineKind({
@@ -90,21 +70,18 @@ export const atlasIpAccessList = defineKind({
   identity: ({ metadata }) => `${metadata.namespace}/${metadata.name}`,
   connect: connectToProject,
   observe: (context: ListContext) => observeInProject(context, observe(context)),
-  diff: (_context, { share }) => shareChanges('entries', share),
-  entries: ({ spec }) => unexpired(spec.entries).map(({ key }) => key),
+  diff: (context, { share }) => accessList.diff(context, 'entries', share),
+  entries: (context) => accessList.entries(context, unexpired(context.spec.entries)),
   // The Atlas operator writes no last-applied annotation on this kind.
   inheritedEntries: (object) => (isInherited(object) ? keysIn(withEntries.safeParse(object.spec).data?.entries) : []),
-  create: (context) => {
-    const wanted = unexpired(context.spec.entries);
-    return apply(context, { wanted, live: new Map(), toPut: wanted, toRemove: [], recheckMs: undefined });
-  },
+  create: (context) => apply(context, accessList.fromNothing(context, unexpired(context.spec.entries))),
   update: (context, { share }) => apply(context, share),
   delete: async (context, { share }) => {
     await apply(context, share);
   },
   status: (_context, { share, inactive }) => ({
     fields: {
-      entries: share.wanted.map(({ key }) => ({
+      entries: [...share.wanted.keys()].map((key) => ({
         entry: key,
         status: inactive.get(key) ?? (share.live.has(key) ? 'ACTIVE' : 'PENDING'),
       })),

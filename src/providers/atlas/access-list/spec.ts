@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Readable } from '../../../index.ts';
+import type { Readable } from '../../../api/index.ts';
 import { atlasType, checkProjectLink, projectLink } from '../references.ts';
 import { entryList } from './entry.ts';
 

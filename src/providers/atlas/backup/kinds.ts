@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { defineReferenceKind, type ObjectMeta } from '../../../index.ts';
+import { defineReferenceKind, type ObjectMeta } from '../../../api/index.ts';
 import { admit } from '../admission.ts';
-import { asSet } from '../changes.ts';
+import { asSet } from '../../../kit/index.ts';
 import { ignoredFieldsCondition, referenceConventions } from '../conventions.ts';
 import { deploymentName, deploymentObjects } from '../deployment/spec.ts';
 import { atlas } from '../provider.ts';

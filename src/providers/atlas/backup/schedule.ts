@@ -8,9 +8,9 @@ import {
   type ObjectMeta,
   path,
   type Readable,
-} from '../../../index.ts';
+} from '../../../api/index.ts';
 import { versionFailure } from '../admission.ts';
-import { asSet } from '../changes.ts';
+import { asSet } from '../../../kit/index.ts';
 import { type Api, many, maybe, type Route } from '../client/api.ts';
 import { type NamespacedRef, permittedKey } from '../references.ts';
 import type { Settings } from '../settings.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Readable, storedDefault } from '../../../index.ts';
+import { type Readable, storedDefault } from '../../../api/index.ts';
 import { atMost, LIMITS } from '../limits.ts';
 import { atlasType, type NamespacedRef, namespacedRef } from '../references.ts';
 

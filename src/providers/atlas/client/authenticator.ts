@@ -1,14 +1,6 @@
 import { z } from 'zod';
-import {
-  createTokenCache,
-  Failure,
-  type Host,
-  type Http,
-  type HttpReply,
-  type HttpRequest,
-  type IssuedToken,
-  type TokenCache,
-} from '../../../index.ts';
+import { Failure, type Host, type Http, type HttpReply, type HttpRequest } from '../../../api/index.ts';
+import { createTokenCache, type IssuedToken, type TokenCache, withToken } from '../../../kit/index.ts';
 import { type Credentials, NOT_CONFIGURED } from './credentials.ts';
 import { answerChallenge, type Challenge, parseChallenge } from './digest.ts';
 import { errorCodeOf, MISSING_ROLE, OUT_OF_REACH } from './errors.ts';
@@ -46,22 +38,21 @@ export class Authenticator {
 
   /** A 401 has no effect, so the request is sent once more with a fresh nonce or token. */
   send(http: Http, credentials: Credentials, request: HttpRequest): Promise<HttpReply> {
-    const attempt = (authorization: string | undefined): Promise<HttpReply> =>
-      http({
-        ...request,
-        account: credentials.account,
-        headers: { ...request.headers, ...(authorization !== undefined && { authorization }) },
-      });
-    return credentials.scheme === 'apiKey'
-      ? this.#withDigest(credentials, request, attempt)
-      : this.#withBearer(credentials, attempt);
+    const inAccount: Http = (signed) => http({ ...signed, account: credentials.account });
+    if (credentials.scheme === 'apiKey') return this.#withDigest(inAccount, credentials, request);
+    return withToken(inAccount, {
+      token: (rejected) => this.#tokens(credentials.fingerprint, () => this.#logIn(credentials), rejected),
+      isRejected: (reply, token) =>
+        reply.status === 401 &&
+        !TOKEN_IS_GOOD.includes(errorCodeOf(reply) ?? '') &&
+        this.#mayReplace(credentials, token),
+    })(request);
   }
 
-  async #withDigest(
-    { id, secret, account }: Credentials,
-    { method, url }: HttpRequest,
-    attempt: (authorization: string | undefined) => Promise<HttpReply>,
-  ): Promise<HttpReply> {
+  async #withDigest(http: Http, { id, secret, account }: Credentials, unsigned: HttpRequest): Promise<HttpReply> {
+    const { method, url, headers } = unsigned;
+    const attempt = (authorization: string | undefined): Promise<HttpReply> =>
+      http({ ...unsigned, headers: { ...headers, ...(authorization !== undefined && { authorization }) } });
     const { pathname, search } = new URL(url);
     const request = { user: id, password: secret, method, uri: pathname + search };
     const known = this.#challenges.get(account);
@@ -72,18 +63,6 @@ export class Authenticator {
     const answered = await attempt(answerChallenge(fresh, request));
     this.#challenges.set(account, fresh);
     return answered;
-  }
-
-  async #withBearer(
-    credentials: Credentials,
-    attempt: (authorization: string) => Promise<HttpReply>,
-  ): Promise<HttpReply> {
-    const obtain = (rejected?: string): Promise<string> =>
-      this.#tokens(credentials.fingerprint, () => this.#logIn(credentials), rejected);
-    const token = await obtain();
-    const reply = await attempt(`Bearer ${token}`);
-    if (reply.status !== 401 || TOKEN_IS_GOOD.includes(errorCodeOf(reply) ?? '')) return reply;
-    return this.#mayReplace(credentials, token) ? attempt(`Bearer ${await obtain(token)}`) : reply;
   }
 
   /** Counts the token as replaced, if the limit allows. Callers that were refused with one token count once. */

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Failure, type Secret } from '../../../index.ts';
+import { Failure, type Secret } from '../../../api/index.ts';
 
 export const NOT_CONFIGURED = 'AtlasAPIAccessNotConfigured';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Failure, type FailureOptions, type HttpReply } from '../../../index.ts';
+import { Failure, type FailureOptions, type HttpReply } from '../../../api/index.ts';
 import { type Credentials, NOT_CONFIGURED } from './credentials.ts';
 import { roleFor } from './roles.ts';
 
@@ -36,6 +36,11 @@ export function errorCodeOf(reply: HttpReply): string | undefined {
   return atlasErrorIn(reply)?.errorCode;
 }
 
+/** A server error says nothing about the resource, whatever its body claims. */
+export function refusalCodeOf(reply: HttpReply): string | undefined {
+  return reply.status < 500 ? errorCodeOf(reply) : undefined;
+}
+
 function adviceOn(call: string, reply: HttpReply, source: string): string {
   if (errorCodeOf(reply) === MISSING_ROLE) return ` Give the credentials in ${source} the role ${roleFor(call)}.`;
   const isDenied = reply.status === 401 || reply.status === 403;
@@ -65,8 +70,7 @@ export class AtlasError extends Failure {
   readonly code: string | undefined;
 
   constructor(call: string, reply: HttpReply, { source }: Credentials) {
-    // A server error says nothing about the resource, whatever its body claims.
-    const code = reply.status < 500 ? errorCodeOf(reply) : undefined;
+    const code = refusalCodeOf(reply);
     const needsAnEdit =
       code !== undefined && (reply.status === 410 || ([400, 409].includes(reply.status) && NEEDS_AN_EDIT.test(code)));
     super(needsAnEdit ? 'stall' : 'retry', describe(call, reply) + adviceOn(call, reply, source), {

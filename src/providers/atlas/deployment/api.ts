@@ -1,4 +1,4 @@
-import { path } from '../../../index.ts';
+import { path } from '../../../api/index.ts';
 import type { Api, Route, Version } from '../client/api.ts';
 import { hasCode, unless } from '../client/errors.ts';
 import { type LiveCluster, liveCluster, liveFlexCluster } from './live.ts';

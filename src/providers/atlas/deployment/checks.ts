@@ -1,4 +1,4 @@
-import { asSet } from '../changes.ts';
+import { asSet } from '../../../kit/index.ts';
 import { LIMITS } from '../limits.ts';
 import { rankOf, toAutoScaling } from './autoscaling.ts';
 import { ROLES, takesIops } from './regions.ts';

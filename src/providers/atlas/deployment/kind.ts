@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { atlasClusterUpdate } from '../../../../machines/atlas-cluster-update.ts';
-import { defineKind, type Objection, parseBounded, type SpecContext } from '../../../index.ts';
+import { defineKind, type Objection, parseBounded, type SpecContext } from '../../../api/index.ts';
 import { admit } from '../admission.ts';
 import { scheduleObjects } from '../backup/spec.ts';
-import { asSet } from '../changes.ts';
+import { asSet } from '../../../kit/index.ts';
 import { unless } from '../client/errors.ts';
 import { connectToProject, observeInProject, projectReferences } from '../connect.ts';
 import { conventionsFor, ignoredFieldsCondition } from '../conventions.ts';

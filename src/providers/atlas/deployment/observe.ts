@@ -1,4 +1,4 @@
-import type { Busy, Context, Observation } from '../../../index.ts';
+import type { Busy, Context, Observation } from '../../../api/index.ts';
 import { backupsFor, readSchedule } from '../backup/schedule.ts';
 import { reportedAs } from '../client/errors.ts';
 import type { ProjectClient } from '../connect.ts';

@@ -1,5 +1,5 @@
 import type { ClusterStep } from '../../../../machines/atlas-cluster-update.ts';
-import { type Change, changedFields } from '../../../index.ts';
+import { type Change, changedFields } from '../../../api/index.ts';
 import { type Backups, type LiveSchedule, scheduleChanges } from '../backup/schedule.ts';
 import type { LiveCluster } from './live.ts';
 import { governedBy, type Governs } from './opinions.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { path } from '../../../index.ts';
+import { path } from '../../../api/index.ts';
 import { maybe, type Route } from '../client/api.ts';
 import type { Governs } from './opinions.ts';
 import type { ProcessArgsSpec } from './shapes.ts';

@@ -1,4 +1,4 @@
-import { asSet } from '../changes.ts';
+import { asSet } from '../../../kit/index.ts';
 import type { Governs, Opinion } from './opinions.ts';
 import type { ClusterSpec } from './shapes.ts';
 import type { Tier, Wanted } from './wanted.ts';

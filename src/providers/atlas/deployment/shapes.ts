@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { immutable, storedDefault, unsupported } from '../../../index.ts';
+import { immutable, storedDefault, unsupported } from '../../../api/index.ts';
 import { atMost, LIMITS } from '../limits.ts';
 
 /** The blocks of an AtlasDeployment, as wide as every release of the Atlas operator had them. */

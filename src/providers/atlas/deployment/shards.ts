@@ -1,4 +1,4 @@
-import { type Change, changedFields } from '../../../index.ts';
+import { type Change, changedFields } from '../../../api/index.ts';
 import { toAutoScaling } from './autoscaling.ts';
 import type { LiveRegion, LiveShard } from './live.ts';
 import type { Governs } from './opinions.ts';

@@ -1,5 +1,5 @@
-import type { Observation } from '../../../index.ts';
-import { asSet } from '../changes.ts';
+import type { Observation } from '../../../api/index.ts';
+import { asSet } from '../../../kit/index.ts';
 import type { LiveCluster } from './live.ts';
 import type { DeploymentContext } from './observe.ts';
 import type { DeploymentState } from './plan.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Readable } from '../../../index.ts';
+import type { Readable } from '../../../api/index.ts';
 import { atlasType, checkProjectLink, namespacedRef, projectLink } from '../references.ts';
 import { problemsIn } from './checks.ts';
 import { advancedShape, BLOCKS, deploymentShape, flexShape, processArgsShape, serverlessShape } from './shapes.ts';

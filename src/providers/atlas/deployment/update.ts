@@ -1,6 +1,6 @@
 import { fromPromise, type PromiseActorLogic } from 'xstate';
 import { atlasClusterUpdate, type ClusterStep } from '../../../../machines/atlas-cluster-update.ts';
-import { path, type Receipt, type SpecContext } from '../../../index.ts';
+import { path, type Receipt, type SpecContext } from '../../../api/index.ts';
 import { writeSchedule } from '../backup/schedule.ts';
 import type { Route } from '../client/api.ts';
 import { reportedAs } from '../client/errors.ts';

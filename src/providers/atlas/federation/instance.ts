@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { type Change, changedFields, path } from '../../../index.ts';
-import { asSet, isSame, touches } from '../changes.ts';
+import { type Change, changedFields, path } from '../../../api/index.ts';
+import { asSet } from '../../../kit/index.ts';
+import { isSame, touches } from '../changes.ts';
 import { type Api, many, maybe, type Route } from '../client/api.ts';
 import { unless } from '../client/errors.ts';
 import { LIMITS } from '../limits.ts';

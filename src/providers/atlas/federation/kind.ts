@@ -1,23 +1,15 @@
 import { fromPromise } from 'xstate';
 import { z } from 'zod';
 import { atlasFederationUpdate } from '../../../../machines/atlas-federation-update.ts';
-import { type ConditionState, type Context, defineKind, type Observation, type Receipt } from '../../../index.ts';
+import { type ConditionState, type Context, defineKind, type Observation, type Receipt } from '../../../api/index.ts';
 import { admit } from '../admission.ts';
-import { asSet } from '../changes.ts';
+import { asSet } from '../../../kit/index.ts';
 import { unless } from '../client/errors.ts';
 import { connectToProject, observeInProject, type ProjectClient, projectReferences } from '../connect.ts';
 import { conventionsFor } from '../conventions.ts';
 import { lastApplied } from '../last-applied.ts';
 import { atlas, type Session } from '../provider.ts';
-import {
-  addEndpoints,
-  endpointIdsIn,
-  ENDPOINTS_CONDITION,
-  type EndpointShare,
-  observeEndpoints,
-  ownEndpoints,
-  removeEndpoints,
-} from './endpoints.ts';
+import { endpointIdsIn, endpointList, ENDPOINTS_CONDITION, type EndpointShare, observeEndpoints } from './endpoints.ts';
 import {
   type Instance,
   instanceBody,
@@ -47,7 +39,7 @@ async function observe(context: FederationContext): Promise<Observation<State>> 
   const instance = await readInstance(client.api, client.project.id, name);
   if (instance === undefined && spec !== undefined) return { exists: false };
   const endpoints = await observeEndpoints(context);
-  if (instance === undefined && endpoints.toRemove.length === 0) return { exists: false };
+  if (instance === undefined && !endpoints.changes.some(({ from }) => from)) return { exists: false };
   return { exists: true, state: { instance, endpoints }, notes: instance && noteOf(instance.hostnames) };
 }
 
@@ -64,8 +56,12 @@ async function update(
         const route = { path: `${instanceRoute(project.id, spec.name).path}?skipRoleValidation=false` };
         await api.send('PATCH', route, instanceBody(spec, changes));
       }),
-      removeEndpoints: fromPromise(() => removeEndpoints(context, endpoints)),
-      addEndpoints: fromPromise(() => addEndpoints(context, endpoints)),
+      removeEndpoints: fromPromise(async () => {
+        await endpointList.apply(context, endpoints, 'remove');
+      }),
+      addEndpoints: fromPromise(async () => {
+        await endpointList.apply(context, endpoints, 'put');
+      }),
       readHostnames: fromPromise<readonly string[]>(
         async () => (await readInstance(api, project.id, spec.name))?.hostnames ?? [],
       ),
@@ -73,8 +69,8 @@ async function update(
   });
   const { hostnames } = await context.run(chart, {
     instanceDiffers: changes.length > 0,
-    endpointsToRemove: endpoints.toRemove.length,
-    endpointsToAdd: endpoints.toAdd.length,
+    endpointsToRemove: endpoints.changes.filter(({ from }) => from).length,
+    endpointsToAdd: endpoints.changes.filter(({ to }) => to).length,
     hostnames: instance?.hostnames ?? [],
   });
   return { notes: noteOf(hostnames) };
@@ -122,13 +118,13 @@ export const atlasDataFederation = defineKind({
   identity: ({ target }) => target.name,
   connect: (context) => connectToProject(context),
   observe: (context: FederationContext) => observeInProject(context, observe(context)),
-  diff: ({ spec, applied }, { instance, endpoints }) => [
-    ...(instance ? instanceChanges(spec, instance, applied) : []),
-    ...endpoints.changes,
+  diff: (context, { instance, endpoints }) => [
+    ...(instance ? instanceChanges(context.spec, instance, context.applied) : []),
+    ...endpointList.diff(context, 'privateEndpoints', endpoints),
   ],
   entries: (context, state) => [
     ...(context.spec.storage ? [STORAGE] : []),
-    ...(state ? ownEndpoints(context, state.endpoints) : []),
+    ...(state ? endpointList.entries(context, state.endpoints) : []),
   ],
   inheritedEntries: (object) => {
     const { storage, privateEndpoints } = lastApplied(object);
@@ -141,7 +137,7 @@ export const atlasDataFederation = defineKind({
   update: (context, state) => update(context, context.spec, state),
   delete: async (context, { instance, endpoints }) => {
     const { api, project } = context.client;
-    await removeEndpoints(context, endpoints);
+    await endpointList.apply(context, endpoints, 'remove');
     if (instance) await unless([NO_INSTANCE], api.send('DELETE', instanceRoute(project.id, instance.name)));
   },
   status: ({ spec }, { instance, endpoints }) => ({

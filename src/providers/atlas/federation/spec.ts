@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { immutable, type Readable } from '../../../index.ts';
+import { immutable, type Readable } from '../../../api/index.ts';
 import { atMost, LIMITS } from '../limits.ts';
 import { atlasType, namespacedRef } from '../references.ts';
 

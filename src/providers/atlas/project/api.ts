@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { path } from '../../../index.ts';
+import { path } from '../../../api/index.ts';
 import { type Api, maybe } from '../client/api.ts';
 import { OUT_OF_REACH, unless } from '../client/errors.ts';
 
@@ -10,11 +10,11 @@ export type Project = z.output<typeof liveProject>;
 const NO_SUCH_NAME = ['GROUP_NOT_FOUND', 'GROUP_NAME_NOT_FOUND', 'NOT_IN_GROUP', 'RESOURCE_NOT_FOUND'];
 
 export function projectByName(api: Api, name: string): Promise<Project | undefined> {
-  return unless(NO_SUCH_NAME, api.get({ path: path`/groups/byName/${name}` }, liveProject));
+  return api.find({ path: path`/groups/byName/${name}`, absent: NO_SUCH_NAME }, liveProject);
 }
 
 export function projectById(api: Api, id: string): Promise<Project | undefined> {
-  return unless(['GROUP_NOT_FOUND'], api.get({ path: path`/groups/${id}` }, liveProject));
+  return api.find({ path: path`/groups/${id}`, absent: ['GROUP_NOT_FOUND'] }, liveProject);
 }
 
 /** False also for a project that these credentials cannot see. */

@@ -1,42 +1,49 @@
 import {
-  type Change,
-  type ConditionState,
+  changedFields,
+  type Context,
   defineKind,
   Failure,
+  type Kind,
   type Objection,
   path,
-  type StatusPart,
-} from '../../../index.ts';
-import { keysIn, toEntry } from '../access-list/entry.ts';
-import { ACTIVATING, applyShare, unexpired } from '../access-list/share.ts';
+} from '../../../api/index.ts';
+import { withParts } from '../../../kit/index.ts';
 import { admit } from '../admission.ts';
-import { touches } from '../changes.ts';
-import { reportedAs, unless } from '../client/errors.ts';
-import { connectWith } from '../connect.ts';
+import { hasCode } from '../client/errors.ts';
+import { type AtlasClient, connectWith } from '../connect.ts';
 import { conventionsFor } from '../conventions.ts';
-import { hasPassed } from '../expiry.ts';
-import { lastApplied } from '../last-applied.ts';
-import { atlas } from '../provider.ts';
+import { atlas, type Session } from '../provider.ts';
 import { permittedKey } from '../references.ts';
-import { liveProject } from './api.ts';
-import { applyWindow, hasWindow, inheritedWindow, requestIn, WINDOW, WINDOW_CONDITION } from './maintenance-window.ts';
+import { liveProject, type Project, projectById, projectByName } from './api.ts';
+import type { ProjectTarget } from './block.ts';
+import { accessListBlock } from './blocks/access-list.ts';
+import { maintenanceWindowBlock } from './blocks/maintenance-window.ts';
+import { settingsBlock } from './blocks/settings.ts';
 import { projectObjects, type ProjectSpec, projectStatus, projectTarget, unsupportedBlocks } from './spec.ts';
-import {
-  ACCESS_LIST,
-  NOT_ACTIVE,
-  observeProject,
-  projectChanges,
-  type ProjectContext,
-  type ProjectState,
-  SETTINGS,
-} from './state.ts';
 
 const CONFIGURING = 'ProjectBeingConfiguredInAtlas';
 
+const blocks = [accessListBlock, settingsBlock, maintenanceWindowBlock];
+
+type ProjectContext = Context<ProjectSpec, ProjectTarget, Session, AtlasClient>;
+
+async function findProject({ client, name, held }: ProjectContext): Promise<Project | undefined> {
+  const project = await projectByName(client.api, name);
+  if (held?.id === undefined || held.name !== name || project?.id === held.id) return project;
+  const former = await projectById(client.api, held.id);
+  if (former === undefined) return project;
+  if (former.name === name) return former;
+  throw Failure.stall(
+    `The project ${held.id} is named ${JSON.stringify(former.name)} in Atlas, not ${JSON.stringify(name)}. Rename it back in Atlas.`,
+    { reason: 'ProjectRenamedInAtlas' },
+  );
+}
+
 /** Objects that name the project by its id do not refer to the AtlasProject, and would lose their resources with it. */
-function tenantsObjection(context: ProjectContext, { project }: ProjectState): Objection | undefined {
-  const tenants = ['AtlasDeployment', 'AtlasDatabaseUser', 'AtlasDataFederation', 'AtlasIPAccessList']
-    .flatMap((kind) => context.neighbours(kind, { scope: project.id, wake: true }))
+function tenantsObjection(context: ProjectContext, project: Project, kinds: readonly Kind[]): Objection | undefined {
+  const tenants = kinds
+    .filter(({ referenceOnly }) => !referenceOnly)
+    .flatMap(({ type }) => context.neighbours(type.kind, { scope: project.id, wake: true }))
     .map(({ object, metadata }) => `${object.kind} ${metadata.namespace}/${metadata.name}`);
   if (tenants.length === 0) return undefined;
   const more = tenants.length > 5 ? ` and ${tenants.length - 5} more` : '';
@@ -47,27 +54,10 @@ function tenantsObjection(context: ProjectContext, { project }: ProjectState): O
   };
 }
 
-function statusOf(spec: ProjectSpec, state: ProjectState, changes: readonly Change[]): StatusPart {
-  const part = (field: string, isUsed: boolean): ConditionState | undefined => {
-    if (touches(changes, field))
-      return { status: false, reason: CONFIGURING, message: `Atlas differs from spec.${field}.` };
-    return isUsed ? { status: true } : undefined;
-  };
-  const entries = spec.projectIpAccessList ?? [];
-  const expired = entries.filter((entry) => hasPassed(toEntry(entry).deleteAfterDate, Date.now()));
-  return {
-    fields: { id: state.project.id, expiredIpAccessList: expired.length > 0 ? expired : undefined },
-    conditions: {
-      [ACCESS_LIST.condition]: state.activating
-        ? { status: false, reason: NOT_ACTIVE, message: state.activating }
-        : part('projectIpAccessList', entries.length > 0),
-      [WINDOW_CONDITION]: part(WINDOW, hasWindow(spec.maintenanceWindow)),
-      [SETTINGS.condition]: part('settings', spec.settings !== undefined),
-    },
-  };
-}
+const restrictionIn = ({ regionUsageRestrictions }: ProjectSpec): string | undefined =>
+  regionUsageRestrictions === 'NONE' ? undefined : regionUsageRestrictions;
 
-export const atlasProject = defineKind({
+const bareProject = defineKind({
   ...projectObjects,
   provider: atlas,
   description: 'A MongoDB Atlas project.',
@@ -105,16 +95,15 @@ export const atlasProject = defineKind({
     );
     return { ...client, scope: client.credentials.organisation };
   },
-  observe: observeProject,
-  diff: ({ spec }, state) => projectChanges(spec, state),
-  entries: ({ spec }) => [
-    ...unexpired(spec.projectIpAccessList).map(({ key }) => key),
-    ...(hasWindow(spec.maintenanceWindow) ? [WINDOW] : []),
-  ],
-  inheritedEntries: (object) => [
-    ...keysIn(lastApplied(object)['projectIpAccessList']),
-    ...(hasWindow(inheritedWindow(object)) ? [WINDOW] : []),
-  ],
+  async observe(context) {
+    const project = await findProject(context);
+    if (project === undefined) return { exists: false };
+    // Atlas chooses the restriction if the create asks for none.
+    const signature = ['NONE', project.regionUsageRestrictions ?? 'NONE'].find(context.wasSent);
+    return { exists: true, id: project.id, state: { project, signature } };
+  },
+  diff: ({ spec }, { project: { regionUsageRestrictions } }) =>
+    changedFields({ regionUsageRestrictions }, { regionUsageRestrictions: restrictionIn(spec) }),
   signature: { sent: ({ spec }) => spec.regionUsageRestrictions, found: ({ signature }) => signature },
   create: async ({ client, spec }) => {
     const created = await client.api.send(
@@ -124,34 +113,23 @@ export const atlasProject = defineKind({
         name: spec.name,
         orgId: client.credentials.orgId,
         withDefaultAlertsSettings: spec.withDefaultAlertsSettings,
-        regionUsageRestrictions: spec.regionUsageRestrictions === 'NONE' ? undefined : spec.regionUsageRestrictions,
+        regionUsageRestrictions: restrictionIn(spec),
       },
     );
     return { id: liveProject.safeParse(created).data?.id };
   },
-  update: async (context, { project, share, window }, changes) => {
-    const { client, spec, held } = context;
-    const notes = { ...held?.notes };
-    if (share && touches(changes, 'projectIpAccessList')) {
-      await reportedAs(ACCESS_LIST, applyShare(context, project, share));
-      if (share.toPut.length > 0) Object.assign(notes, ACTIVATING);
-    }
-    if (touches(changes, 'settings')) {
-      await reportedAs(
-        SETTINGS,
-        client.api.send('PATCH', { path: path`/groups/${project.id}/settings` }, spec.settings),
-      );
-    }
-    // Last, because a one-off request would be repeated if a later step failed.
-    if (window && touches(changes, WINDOW)) {
-      await applyWindow(client.api, project.id, spec.maintenanceWindow, window);
-      notes['maintenance'] = requestIn(spec.maintenanceWindow);
-    }
-    return { notes };
-  },
-  objection: tenantsObjection,
+  // The project's own fields are immutable, so only its blocks are updated.
+  update: () => Promise.reject(new TypeError('An Atlas project has no field to update')),
   delete: async ({ client }, { project }) => {
-    await unless(['GROUP_NOT_FOUND'], client.api.send('DELETE', { path: path`/groups/${project.id}` }));
+    await client.api.send('DELETE', { path: path`/groups/${project.id}`, absent: ['GROUP_NOT_FOUND'] });
   },
-  status: ({ spec }, state, changes) => statusOf(spec, state, changes),
+  status: (_context, { project }) => ({ fields: { id: project.id } }),
 });
+
+/** `otherKinds` are all the other Atlas kinds. A project is not deleted while an object of one holds something in it. */
+export function defineAtlasProject(otherKinds: readonly Kind[]): Kind<ProjectSpec> {
+  return withParts(
+    { ...bareProject, objection: (context, { project }) => tenantsObjection(context, project, otherKinds) },
+    { parts: blocks, updatingReason: CONFIGURING, concernsAll: (failure) => hasCode(failure, 'GROUP_NOT_FOUND') },
+  );
+}

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { immutable, type KubeObject, type Readable, storedDefault, unsupported } from '../../../index.ts';
+import { immutable, type KubeObject, type Readable, storedDefault, unsupported } from '../../../api/index.ts';
 import { entryFields, entryList } from '../access-list/entry.ts';
 import { atlasType, namespacedRef } from '../references.ts';
 

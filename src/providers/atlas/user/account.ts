@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { type Change, changedFields, path } from '../../../index.ts';
-import { asSet } from '../changes.ts';
+import { type Change, changedFields, path } from '../../../api/index.ts';
+import { asSet } from '../../../kit/index.ts';
 import { many, maybe, type Route } from '../client/api.ts';
 import { toInstant } from '../expiry.ts';
 import type { UserSpec, UserTarget } from './spec.ts';

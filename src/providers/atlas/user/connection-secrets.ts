@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { KubeObject, Output } from '../../../index.ts';
+import type { KubeObject, Output } from '../../../api/index.ts';
 import type { ConnectionStrings } from '../deployment/live.ts';
 import { secretName, toLabelValue } from './secret-names.ts';
 

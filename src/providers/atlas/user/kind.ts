@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineKind, Failure, type Output, type Receipt, secrets } from '../../../index.ts';
+import { defineKind, Failure, type Output, type Receipt, secrets } from '../../../api/index.ts';
 import { admit } from '../admission.ts';
 import { touches } from '../changes.ts';
 import type { Route } from '../client/api.ts';

@@ -1,6 +1,6 @@
-import { type Busy, Failure, type Observation } from '../../../index.ts';
+import { type Busy, Failure, type Observation } from '../../../api/index.ts';
 import { reportedAs, unless } from '../client/errors.ts';
-import { Topic } from '../client/shared-reads.ts';
+import { SharedQuery } from '../../../kit/index.ts';
 import { isInherited } from '../conventions.ts';
 import type { LiveCluster } from '../deployment/live.ts';
 import { hasPassed, toInstant, untilNext } from '../expiry.ts';
@@ -40,7 +40,7 @@ const EXPIRED = 'DatabaseUserExpired';
 /** Nothing wakes a user for a cluster that has no object, so it looks again while one is on its way. */
 const UNWATCHED_CLUSTER_MS = 60_000;
 
-const userLists = new Topic<User[]>();
+const userLists = new SharedQuery<User[]>();
 
 export async function readPassword({ secret }: UserContext, spec: UserSpec): Promise<Password | undefined> {
   const name = spec.passwordSecretRef?.name;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { type Context, Failure, path, type Referent } from '../../../index.ts';
+import { type Context, Failure, path, type Referent } from '../../../api/index.ts';
 import { reportedAs, unless } from '../client/errors.ts';
-import { Topic } from '../client/shared-reads.ts';
+import { SharedQuery } from '../../../kit/index.ts';
 import type { ProjectClient } from '../connect.ts';
 import { IN_THE_OTHER_API, listClusters, NO_CLUSTER } from '../deployment/api.ts';
 import type { LiveCluster } from '../deployment/live.ts';
@@ -12,14 +12,14 @@ import { scopedTo, type UserSpec, type UserTarget } from './spec.ts';
 
 export type UserContext = Context<UserSpec, UserTarget, Session, ProjectClient>;
 
-const clusterLists = new Topic<LiveCluster[]>();
-const instanceLists = new Topic<Instance[]>();
-const rollouts = new Topic<string>();
+const clusterLists = new SharedQuery<LiveCluster[]>();
+const instanceLists = new SharedQuery<Instance[]>();
+const rollouts = new SharedQuery<string>();
 
 /** A read of the user's project that its other users with the same credentials can share. */
 export function shared<Value>(
   context: UserContext,
-  topic: Topic<Value>,
+  query: SharedQuery<Value>,
   ask: () => Promise<Value>,
   { part = '', about = [] }: { readonly part?: string; readonly about?: readonly Referent[] } = {},
 ): Promise<Value> {
@@ -31,7 +31,7 @@ export function shared<Value>(
     .join();
   return context.session.reads.read(
     context,
-    topic,
+    query,
     { key: `${credentials.fingerprint}/${project.id}/${part}`, version },
     ask,
   );

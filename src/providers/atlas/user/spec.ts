@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { immutable, type Readable, storedDefault } from '../../../index.ts';
+import { immutable, type Readable, storedDefault } from '../../../api/index.ts';
 import { deleteAfterDate } from '../expiry.ts';
 import { atlasType, checkProjectLink, localRef, projectLink } from '../references.ts';
 

@@ -1,4 +1,4 @@
-import type { KubeObject, Lookups } from '../../../index.ts';
+import type { KubeObject, Lookups } from '../../../api/index.ts';
 import { unless } from '../client/errors.ts';
 import { isInherited } from '../conventions.ts';
 import { federationObjects } from '../federation/spec.ts';

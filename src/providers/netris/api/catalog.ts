@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Failure, type Host, path } from '../../../index.ts';
+import { Failure, type Host, path } from '../../../api/index.ts';
 import type { Login } from './login.ts';
 import { failureOf, parseData } from './reply.ts';
 import {
@@ -12,7 +12,8 @@ import {
   type SiteRow,
   tenantRow,
 } from './rows.ts';
-import { type Row, SharedList } from './shared-list.ts';
+import { SharedList } from '../../../kit/index.ts';
+import type { Row } from './rows.ts';
 
 /** Netris does not page, and a row of the inventory takes a few kilobytes. */
 const maxListBytes = 256 * 1024 * 1024;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { Failure, type HttpReply, type HttpRequest, parseBounded } from '../../../index.ts';
+import { Failure, type HttpReply, type HttpRequest, parseBounded } from '../../../api/index.ts';
+import { parseReply } from '../../../kit/index.ts';
 
 const optionalText = z.string().optional().catch(undefined);
 
@@ -72,7 +73,5 @@ export function failureOf(call: string, { problem, refused, retryAfterMs }: Reje
 
 /** Parses an envelope's `data`. What does not fit is a failed read, never an empty one. */
 export function parseData<Data>(call: string, schema: z.ZodType<Data>, data: unknown): Data {
-  const parsed = parseBounded(schema, data, 'data');
-  if (parsed.valid) return parsed.value;
-  throw Failure.retry(`Netris answered ${call} in an unknown form (${parsed.problem})`);
+  return parseReply(schema, data, (problem) => `Netris answered ${call} in an unknown form (${problem})`, 'data');
 }

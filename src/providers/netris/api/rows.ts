@@ -13,6 +13,11 @@ const optionalText = z.string().min(1).optional().catch(undefined);
 const id = numeric.refine((value) => value > 0, 'expected an id above 0');
 const row = { id, name: z.union([z.string(), z.number().transform(String)]) };
 
+export interface Row {
+  readonly id: number;
+  readonly name: string;
+}
+
 const pointer = z.object({ id: optionalNumber, name: optionalText });
 const optionalPointer = pointer.nullish().transform((value) => value ?? {});
 

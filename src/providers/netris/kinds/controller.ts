@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { immutable, type Lookups, type ObjectMeta, type Reference } from '../../../index.ts';
+import { immutable, type Lookups, type ObjectMeta, type Reference } from '../../../api/index.ts';
 import { deviceRow } from '../api/rows.ts';
 import { netrisType } from '../conventions.ts';
 import { defineNetrisKind } from '../kind.ts';
 import { parentsAmong, parentsAround, parentsNamed } from '../parents.ts';
 import { site } from './site.ts';
-import { nameOf, needed, optionalIPv4 } from './spec-fields.ts';
+import { byId, nameOf, needed, optionalIPv4 } from './spec-fields.ts';
 import { subnet } from './subnet.ts';
 
 const controllerSpec = z.object({
@@ -39,33 +39,13 @@ export const controller = defineNetrisKind({
   is: ({ type }) => type === 'controller',
   single: { path: '/api/v2/hw', row: deviceRow },
   parents: (child) => [...parentsNamed(child, site, child.spec.site), ...addressSources(child)],
-  wanted: (spec) => ({
-    site: spec.site,
-    tenant: spec.tenant,
-    description: spec.description,
-    mainIp: spec.mainIp || undefined,
-  }),
-  found: async (row, catalog) => ({
-    site: await catalog.nameOf('site', row.site),
-    tenant: await catalog.nameOf('tenant', row.tenant),
-    description: row.description,
-    mainIp: row.mainIp,
-  }),
-  assigned: 'mainIp',
-  createBody: async ({ name, spec, netris: { catalog } }) => ({
-    name,
-    description: spec.description,
-    mainAddress: spec.mainIp || 'auto',
-    site: { id: await catalog.idOf('site', spec.site) },
-    tenant: { id: await catalog.idOf('tenant', spec.tenant) },
-  }),
-  // "auto" might move a device that has an address.
-  updateBody: ({ name, spec }, { mainIp, maintenanceMode }) => ({
-    name,
-    description: spec.description,
-    mainAddress: spec.mainIp || mainIp || 'auto',
-    maintenanceMode,
-  }),
+  fields: {
+    site: { ...byId('site'), createOnly: true },
+    tenant: { ...byId('tenant'), createOnly: true },
+    description: {},
+    mainIp: { wire: 'mainAddress', read: 'mainIp', normalize: (address) => address || undefined, initial: 'auto' },
+  },
+  onUpdate: (_subject, { maintenanceMode }) => ({ maintenanceMode }),
   status: ({ mainIp }) => ({ mainIp: mainIp || undefined }),
   meta: {
     fields: {

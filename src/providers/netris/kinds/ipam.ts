@@ -1,4 +1,4 @@
-import { Failure } from '../../../index.ts';
+import { Failure } from '../../../api/index.ts';
 import type { IpamRow } from '../api/rows.ts';
 import { defaultVpcId, type Netris } from '../provider.ts';
 import { hasHostBits, canonical } from '../range.ts';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { mapped } from '../../../kit/index.ts';
 import type { Catalog } from '../api/catalog.ts';
 import { type Pointer, siteRow, type SiteRow } from '../api/rows.ts';
 import { netrisType } from '../conventions.ts';
 import { defineNetrisKind } from '../kind.ts';
-import type { Fields, Subject } from '../resource.ts';
 
 const profileIds = { default: 1, default_agg: 2, full: 3 };
 /** The switches that Netris itself manages. No spec field chooses another fabric. */
@@ -18,23 +18,6 @@ const siteSpec = z.object({
   siteMesh: z.enum(['disabled', 'hub', 'spoke', 'dspoke']).describe("The site's role in the site-to-site VPN."),
   aclDefaultPolicy: z.enum(['permit', 'deny']).describe('What happens to traffic that no ACL matches.'),
 });
-
-function bodyOf({ name, spec }: Subject<z.infer<typeof siteSpec>>): object {
-  return {
-    name,
-    publicAsn: spec.publicAsn,
-    rohAsn: spec.rohAsn,
-    vmAsn: spec.vmAsn,
-    rohProfile: { id: profileIds[spec.rohRoutingProfile] },
-    siteMesh: { value: spec.siteMesh },
-    aclPolicy: spec.aclDefaultPolicy,
-  };
-}
-
-function fieldsOf({ publicAsn, rohAsn, vmAsn, rohProfile, siteMesh, aclPolicy }: SiteRow): Fields {
-  const rohRoutingProfile = Object.entries(profileIds).find(([, id]) => id === rohProfile?.id)?.[0];
-  return { publicAsn, rohAsn, vmAsn, rohRoutingProfile, siteMesh: siteMesh?.value, aclDefaultPolicy: aclPolicy };
-}
 
 function fabricCredentials({ switchFabricProviders = {} }: SiteRow): string[] {
   return Object.values(switchFabricProviders)
@@ -67,16 +50,21 @@ export const site = defineNetrisKind({
   collection: '/api/v2/sites',
   list: ({ sites }) => sites,
   single: { path: '/api/v2/sites', row: siteRow },
-  wanted: (spec) => spec,
-  found: fieldsOf,
-  // Netris 4 has been seen to give null for the profile. The two ASNs belong to the same feature.
-  unreported: ['rohRoutingProfile', 'rohAsn', 'vmAsn'],
-  createBody: (subject) => ({ ...bodyOf(subject), switchFabric: DEFAULT_FABRIC, vlanRange: '' }),
-  updateBody(subject, row) {
+  fields: {
+    publicAsn: {},
+    // Netris 4 has been seen to give null for the profile. The two ASNs belong to the same feature.
+    rohAsn: { readBack: 'sometimes' },
+    vmAsn: { readBack: 'sometimes' },
+    rohRoutingProfile: { wire: 'rohProfile.id', ...mapped(profileIds), readBack: 'sometimes' },
+    siteMesh: { wire: 'siteMesh.value' },
+    aclDefaultPolicy: { wire: 'aclPolicy' },
+  },
+  onCreate: () => ({ switchFabric: DEFAULT_FABRIC, vlanRange: '' }),
+  onUpdate(subject, row) {
     const { id, vlanRange, vlanRangeAutoAssign, switchFabricProviders } = row;
     const switchFabric = row.switchFabric || DEFAULT_FABRIC;
     for (const credential of fabricCredentials(row)) subject.netris.conceal(credential);
-    return { ...bodyOf(subject), id, switchFabric, vlanRange, vlanRangeAutoAssign, switchFabricProviders };
+    return { id, switchFabric, vlanRange, vlanRangeAutoAssign, switchFabricProviders };
   },
   occupants,
   meta: {
@@ -89,7 +77,14 @@ export const site = defineNetrisKind({
       siteMesh: z.string(),
       aclDefaultPolicy: z.string(),
     },
-    fromRow: (row) => ({ ...fieldsOf(row), rohRoutingProfile: row.rohProfile?.id }),
+    fromRow: ({ publicAsn, rohAsn, vmAsn, rohProfile, siteMesh, aclPolicy }) => ({
+      publicAsn,
+      rohAsn,
+      vmAsn,
+      rohRoutingProfile: rohProfile?.id,
+      siteMesh: siteMesh?.value,
+      aclDefaultPolicy: aclPolicy,
+    }),
     fromSpec: (spec) => ({ ...spec, rohRoutingProfile: profileIds[spec.rohRoutingProfile] }),
   },
 });

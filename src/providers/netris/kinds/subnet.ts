@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { Failure } from '../../../index.ts';
+import { Failure } from '../../../api/index.ts';
+import { asSet } from '../../../kit/index.ts';
 import type { Catalog } from '../api/catalog.ts';
 import type { IpamRow } from '../api/rows.ts';
 import { netrisType } from '../conventions.ts';
@@ -10,7 +11,7 @@ import type { Subject } from '../resource.ts';
 import { allocation } from './allocation.ts';
 import { assertWholeBlock, placeIn, subnetsUnder } from './ipam.ts';
 import { site } from './site.ts';
-import { nameOf, needed, optionalIPv4, prefix } from './spec-fields.ts';
+import { byId, nameOf, needed, optionalIPv4, prefix } from './spec-fields.ts';
 
 const subnetSpec = z.object({
   prefix: needed(prefix).describe('The block, which must lie inside an allocation.'),
@@ -23,18 +24,12 @@ const subnetSpec = z.object({
   sites: z.array(nameOf('site')).default([]).describe('The names of the sites where it is available.'),
 });
 
-const asSet = (names: readonly string[]): string[] => [...new Set(names)].sort();
-
-async function bodyOf({ name, spec, netris: { catalog } }: Subject<z.infer<typeof subnetSpec>>): Promise<object> {
-  const siteIds = await Promise.all([...new Set(spec.sites)].map((siteName) => catalog.idOf('site', siteName)));
-  const tenant = { id: await catalog.idOf('tenant', spec.tenant) };
+async function waitForAllocation({ spec, netris: { catalog } }: Subject<z.infer<typeof subnetSpec>>): Promise<void> {
   const range = rangeOf(spec.prefix);
   const isAround = (row: IpamRow): boolean => row.type === 'allocation' && contains(row.range, range);
   if (!(await catalog.ipam.find(({ all }) => all.find(isAround)))) {
     throw Failure.wait(`No allocation in Netris contains ${spec.prefix}. Create one, or correct spec.prefix.`);
   }
-  const sites = siteIds.map((id) => ({ id }));
-  return { name, prefix: spec.prefix, tenant, defaultGateway: spec.defaultGateway, sites };
 }
 
 async function occupants(row: IpamRow, catalog: Catalog): Promise<string[]> {
@@ -65,37 +60,27 @@ export const subnet = defineNetrisKind({
     ...parentsAround(child, allocation, child.spec.prefix),
     ...asSet(child.spec.sites).flatMap((name) => parentsNamed(child, site, name)),
   ],
-  wanted: (spec) => ({
-    prefix: canonical(spec.prefix),
-    tenant: spec.tenant,
-    purpose: spec.purpose,
-    defaultGateway: spec.defaultGateway,
-    sites: asSet(spec.sites),
-  }),
-  found: async (row, catalog) => ({
-    prefix: canonical(row.prefix),
-    tenant: await catalog.nameOf('tenant', row.tenant),
-    purpose: row.purpose,
-    defaultGateway: row.defaultGateway,
-    sites: asSet(await Promise.all((row.sites ?? []).map((pointer) => catalog.nameOf('site', pointer)))),
-  }),
-  assigned: 'purpose',
-  async createBody(subject) {
-    assertWholeBlock(subject.spec.prefix);
-    return {
-      ...(await bodyOf(subject)),
-      purpose: subject.spec.purpose ?? 'common',
-      description: '',
-      tags: [],
-      ...placeIn(subject.netris),
-    };
+  fields: {
+    prefix: { normalize: canonical },
+    tenant: byId('tenant'),
+    purpose: { initial: 'common' },
+    defaultGateway: {},
+    sites: {
+      toWire: (names, { catalog }) =>
+        Promise.all([...new Set(names)].map(async (name) => ({ id: await catalog.idOf('site', name) }))),
+      read: ({ sites }, { catalog }) => Promise.all((sites ?? []).map((pointer) => catalog.nameOf('site', pointer))),
+      normalize: asSet,
+    },
   },
-  updateBody: async (subject, { purpose, description, tags }) => ({
-    ...(await bodyOf(subject)),
-    purpose: subject.spec.purpose ?? purpose,
-    description,
-    tags: tags ?? [],
-  }),
+  async onCreate(subject) {
+    assertWholeBlock(subject.spec.prefix);
+    await waitForAllocation(subject);
+    return { description: '', tags: [], ...placeIn(subject.netris) };
+  },
+  async onUpdate(subject, { description, tags }) {
+    await waitForAllocation(subject);
+    return { description, tags: tags ?? [] };
+  },
   occupants,
   meta: {
     fields: {

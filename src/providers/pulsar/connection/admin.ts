@@ -1,5 +1,6 @@
 import type { z } from 'zod';
-import { Failure, type BaseContext, type HttpReply, type HttpRequest, parseBounded } from '../../../index.ts';
+import { Failure, type BaseContext, type Http, type HttpReply, type HttpRequest } from '../../../api/index.ts';
+import { createRestClient, type RestClient, type Route, withToken, type WriteMethod } from '../../../kit/index.ts';
 import type { Session } from '../provider.ts';
 import { bearerOf, type Sources, tlsOf } from './credentials.ts';
 import { failureOf, isFromPulsar, isNotFound } from './replies.ts';
@@ -16,9 +17,17 @@ export interface AdminCall extends Pick<HttpRequest, 'method' | 'json' | 'body'>
   readonly direct?: boolean;
 }
 
-export interface AdminWrite extends AdminCall {
+/** Its path is below `/admin/v2`. */
+export interface AdminRoute extends Route {
+  /** Completes "Could not …". */
+  readonly action: string;
   /** What to add to the failure for these statuses. */
-  readonly advice?: Readonly<Record<number, string>>;
+  readonly advice?: Readonly<Record<number, string>> | undefined;
+}
+
+export interface AdminWrite extends Pick<AdminRoute, 'path' | 'advice'> {
+  readonly method: WriteMethod;
+  readonly json?: unknown;
 }
 
 /** The admin REST API of one cluster. Each `action` completes "Could not …". */
@@ -26,11 +35,13 @@ export interface Admin {
   readonly endpoint: string;
   readonly serverId?: string | undefined;
   readonly connection: NamedConnection;
+  readonly api: RestClient<AdminRoute>;
+  /** Every status is a reply. */
   readonly send: (call: AdminCall) => Promise<HttpReply>;
   /** Undefined only for the broker's own "not found". */
   readonly read: <Value>(action: string, path: string, shape: z.ZodType<Value>) => Promise<Value | undefined>;
   /** To a DELETE, the broker's own "not found" is a success. */
-  readonly write: (action: string, call: AdminWrite) => Promise<HttpReply>;
+  readonly write: (action: string, call: AdminWrite) => Promise<unknown>;
   readonly failure: (action: string, reply: HttpReply, advice?: string) => Failure;
 }
 
@@ -50,6 +61,24 @@ function nextHop(from: URL, reply: HttpReply): URL {
   return to;
 }
 
+function followingRedirects(http: Http, endpoint: string): Http {
+  return async (request) => {
+    let url = new URL(request.url);
+    for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
+      const reply = await http({ ...request, url });
+      if (reply.status !== 307 && reply.status !== 308) return reply;
+      url = nextHop(url, reply);
+    }
+    throw Failure.retry(`The brokers of ${endpoint} redirected one call more than ${MAX_REDIRECTS} times.`);
+  };
+}
+
+/** A multipart body brings its own content type. */
+const headersFor = ({ method, body }: { method: string; body?: unknown }): Record<string, string> => ({
+  accept: 'application/json',
+  ...(method !== 'GET' && !(body instanceof FormData) && { 'content-type': 'application/json' }),
+});
+
 export async function openAdmin(context: Surroundings, connection: NamedConnection): Promise<Admin> {
   const { name, namespace } = connection.metadata;
   const endpoint = endpointOf(connection.spec);
@@ -60,53 +89,39 @@ export async function openAdmin(context: Surroundings, connection: NamedConnecti
   const bearer = await bearerOf(context, connection);
   const tls = await tlsOf(context, connection, endpoint);
 
-  async function follow({ path, direct, ...request }: AdminCall, token: string | undefined): Promise<HttpReply> {
-    const headers = {
-      accept: 'application/json',
-      ...(request.method !== 'GET' && { 'content-type': 'application/json' }),
-      ...(token !== undefined && { authorization: `Bearer ${token}` }),
-    };
-    let url = new URL(`${endpoint}/admin/v2${path}`);
-    for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-      const reply = await http({ ...request, url, headers, tls, account: `${namespace}/${name}` });
-      if (direct || (reply.status !== 307 && reply.status !== 308)) return reply;
-      url = nextHop(url, reply);
-    }
-    throw Failure.retry(`The brokers of ${endpoint} redirected one call more than ${MAX_REDIRECTS} times.`);
+  function authenticated(send: Http): Http {
+    if (bearer === undefined) return send;
+    if ('token' in bearer) return withToken(send, { token: async () => bearer.token, isRejected: () => false });
+    return withToken(send, {
+      token: (rejected) => session.tokens(bearer.grant, rejected),
+      // Pulsar's own 401 is about the role's rights, which a new token would not change.
+      isRejected: (reply) => reply.status === 401 && !isFromPulsar(reply),
+    });
   }
 
-  async function send(call: AdminCall): Promise<HttpReply> {
-    if (bearer === undefined || 'token' in bearer) return follow(call, bearer?.token);
-    const token = await session.tokens(bearer.grant);
-    const reply = await follow(call, token);
-    // Pulsar's own 401 is about the role's rights, which a new token would not change.
-    if (reply.status !== 401 || isFromPulsar(reply)) return reply;
-    return follow(call, await session.tokens(bearer.grant, token));
-  }
-
+  const oneHop: Http = (request) => http({ ...request, tls, account: `${namespace}/${name}` });
+  const anyHops = authenticated(followingRedirects(oneHop, endpoint));
+  const baseUrl = `${endpoint}/admin/v2`;
   const failure: Admin['failure'] = (action, reply, advice) => failureOf(action, reply, name, advice);
+  const api = createRestClient<AdminRoute>({
+    baseUrl,
+    http: anyHops,
+    headers: headersFor,
+    isNotFound: (reply, { route }) => isNotFound(reply, route.path),
+    failure: (reply, { route }) => failure(route.action, reply, route.advice?.[reply.status]),
+    misfit: (problem, { route }) =>
+      `Could not ${route.action}: ${endpoint} did not answer as Pulsar does. Check the URL of PulsarConnection ${name}. (${problem})`,
+  });
 
   return {
     endpoint,
     connection,
-    send,
+    api,
     failure,
-    async read(action, path, shape) {
-      const reply = await send({ method: 'GET', path });
-      if (isNotFound(reply, path)) return undefined;
-      if (!reply.ok) throw failure(action, reply);
-      const parsed = parseBounded(shape, reply.json);
-      if (parsed.valid) return parsed.value;
-      const problem = reply.json === undefined ? 'The reply is not JSON' : parsed.problem;
-      throw Failure.retry(
-        `Could not ${action}: ${endpoint} did not answer as Pulsar does. Check the URL of PulsarConnection ${name}. (${problem})`,
-      );
-    },
-    async write(action, { advice, ...call }) {
-      const reply = await send(call);
-      if (reply.ok || (call.method === 'DELETE' && isNotFound(reply, call.path))) return reply;
-      throw failure(action, reply, advice?.[reply.status]);
-    },
+    send: ({ path, direct, ...request }) =>
+      (direct ? authenticated(oneHop) : anyHops)({ ...request, url: baseUrl + path, headers: headersFor(request) }),
+    read: (action, path, shape) => api.find({ action, path }, shape),
+    write: (action, { method, json, ...route }) => api.send(method, { ...route, action }, json),
   };
 }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Failure, type BaseContext, type Tls } from '../../../index.ts';
+import { Failure, type BaseContext, type Tls } from '../../../api/index.ts';
 import { parseJson } from '../json-text.ts';
 import type { Session } from '../provider.ts';
 import { readPermittedFile } from './files.ts';

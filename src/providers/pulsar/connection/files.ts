@@ -1,6 +1,6 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { Failure } from '../../../index.ts';
+import { Failure } from '../../../api/index.ts';
 
 /** Room for a bundle of every public authority, several times over. */
 const MAX_BYTES = 4 * 2 ** 20;

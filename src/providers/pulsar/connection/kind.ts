@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { defineReferenceKind, Failure, parseBounded } from '../../../index.ts';
+import { defineReferenceKind, Failure, parseBounded } from '../../../api/index.ts';
 import { categories } from '../api-group.ts';
 import { connectionConventions } from '../conventions.ts';
 import { asSet } from '../names.ts';

@@ -1,12 +1,6 @@
 import { z } from 'zod';
-import {
-  createTokenCache,
-  Failure,
-  type Host,
-  type HttpReply,
-  type IssuedToken,
-  parseBounded,
-} from '../../../index.ts';
+import { Failure, type Host, type HttpReply, parseBounded } from '../../../api/index.ts';
+import { createTokenCache, type IssuedToken } from '../../../kit/index.ts';
 
 /** What the client-credentials flow needs. */
 export interface Grant {

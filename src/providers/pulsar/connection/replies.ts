@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
-import { Failure, type HttpReply, parseBounded } from '../../../index.ts';
+import { Failure, type HttpReply, parseBounded } from '../../../api/index.ts';
 
 /** Pulsar's own errors have a `reason` and nothing else. Those of its servlet container repeat the URL. */
 const ownError = z.strictObject({ reason: z.string() });

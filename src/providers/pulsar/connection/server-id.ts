@@ -5,7 +5,7 @@
  */
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { parseBounded } from '../../../index.ts';
+import { parseBounded } from '../../../api/index.ts';
 import type { Session } from '../provider.ts';
 import type { Admin } from './admin.ts';
 

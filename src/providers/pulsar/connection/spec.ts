@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Failure, sensitive, type Readable, type Referent } from '../../../index.ts';
+import { Failure, sensitive, type Readable, type Referent } from '../../../api/index.ts';
 import { typeOf } from '../api-group.ts';
 import { limitedText } from '../limits.ts';
 

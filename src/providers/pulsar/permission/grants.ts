@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { path } from '../../../index.ts';
+import { path } from '../../../api/index.ts';
 import type { Admin } from '../connection/admin.ts';
 import { asSet, namespacePath, parseTopic } from '../names.ts';
 

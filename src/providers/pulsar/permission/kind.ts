@@ -1,32 +1,14 @@
 import { z } from 'zod';
-import { defineKind } from '../../../index.ts';
+import { defineKind } from '../../../api/index.ts';
 import { categories, connectionRef } from '../api-group.ts';
 import { connect } from '../connection/admin.ts';
 import { conventions } from '../conventions.ts';
-import { parseTopic } from '../names.ts';
 import { absentFrom } from '../parents.ts';
 import { pulsar } from '../provider.ts';
 import { references } from '../replication.ts';
-import { isTopic, readGrants, setGrant } from './grants.ts';
-import { type Calls, differing, entryOf, type Grant, holdersOf, ownRoles } from './shares.ts';
+import { grantList, grantsIn } from './shares.ts';
 import { checkName, permissions, place, resourceOf } from './spec.ts';
 import { annotations, inheritedEntries } from './takeover.ts';
-
-/** A namespace's grants, and those of its topics, are one document, and two writes at once can lose one. */
-async function settle(context: Calls, grants: readonly Grant[]): Promise<void> {
-  const { client, exclusively } = context;
-  for (const grant of differing(context, grants)) {
-    const { resource, role } = grant;
-    const namespace = isTopic(resource) ? parseTopic(resource).namespace : resource;
-    await exclusively(`${client.endpoint} ${namespace}`, async () => {
-      // Another holder may have written since we looked.
-      const isShared = holdersOf(context, grant).length > 0;
-      const actions = isShared ? (await readGrants(client, resource, [role]))?.get(role) : grant.actions;
-      for (const { to } of differing(context, [{ resource, role, actions }]))
-        await setGrant(client, resource, role, to);
-    });
-  }
-}
 
 export const pulsarPermission = defineKind({
   ...permissions,
@@ -48,35 +30,17 @@ export const pulsarPermission = defineKind({
   connect: async (context) => ({ ...(await connect(context)), scope: resourceOf(context.target) }),
 
   async observe(context) {
-    const lists = [...ownRoles(context)].map(async ([resource, roles]): Promise<Grant[]> => {
-      const granted = await readGrants(context.client, resource, [...roles]);
-      return [...roles].map((role) => ({ resource, role, actions: granted?.get(role) }));
-    });
-    const grants = (await Promise.all(lists)).flat();
-    const exists = context.spec
-      ? context.spec.roles.length === 0 || grants.some(({ actions }) => actions !== undefined)
-      : differing(context, grants).length > 0;
-    return exists
-      ? { exists, state: grants }
-      : absentFrom(context, context.target.resourceType, resourceOf(context.target));
+    const { spec, target } = context;
+    const state = await grantList.observe(context, grantsIn(spec));
+    const exists = spec ? spec.roles.length === 0 || state.live.size > 0 : state.changes.length > 0;
+    return exists ? { exists, state } : absentFrom(context, target.resourceType, resourceOf(target));
   },
-
-  diff: (context, grants) =>
-    differing(context, grants).map(({ role, actions, to }) => ({ field: `roles[${role}]`, from: actions, to })),
-
-  entries: ({ spec }) => spec.roles.map((name) => entryOf(resourceOf(spec), name)),
-
+  diff: (context, state) => grantList.diff(context, 'roles', state, ({ role }) => role),
+  entries: (context) => grantList.entries(context, grantsIn(context.spec)),
   inheritedEntries,
-
-  create(context) {
-    const resource = resourceOf(context.spec);
-    return settle(
-      context,
-      context.spec.roles.map((role) => ({ resource, role, actions: undefined })),
-    );
+  create: (context) => grantList.apply(context, grantList.fromNothing(context, grantsIn(context.spec))),
+  update: (context, state) => grantList.apply(context, state),
+  async delete(context, state) {
+    await grantList.apply(context, state);
   },
-
-  update: (context, grants) => settle(context, grants),
-
-  delete: (context, grants) => settle(context, grants),
 });

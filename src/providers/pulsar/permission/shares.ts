@@ -1,29 +1,28 @@
-import { isDeepStrictEqual } from 'node:util';
+/** A PulsarPermission's own grants, among those of other objects and of people. */
 import { z } from 'zod';
-import type { Context, Referent } from '../../../index.ts';
+import type { Context, Referent } from '../../../api/index.ts';
+import { jsonKeys, OwnedEntries } from '../../../kit/index.ts';
 import type { Admin } from '../connection/admin.ts';
 import { connections, endpointOf } from '../connection/spec.ts';
-import { parseJson } from '../json-text.ts';
-import { asSet, freeName, namespaceName, topicName } from '../names.ts';
+import { asSet, freeName, namespaceName, parseTopic, topicName } from '../names.ts';
+import { isTopic, readGrants, setGrant } from './grants.ts';
 import { permissions, type Place, resourceOf, type Spec } from './spec.ts';
 
-export type Calls = Context<Spec, Place, unknown, Admin>;
+type Calls = Context<Spec, Place, unknown, Admin>;
+type Key = [resource: string, role: string];
+type Actions = readonly string[] | undefined;
 
-/** An entry names the resource too, since upstream's annotation may be about one that the spec has left. */
-export const entryOf = (resource: string, name: string): string => JSON.stringify([resource, name]);
-
-const entry = z.tuple([namespaceName.or(topicName.includes('://')), freeName]);
-
-/** The roles that are ours to decide, by resource. */
-export function ownRoles({ spec, target, applied }: Calls): Map<string, Set<string>> {
-  const roles = new Map([[resourceOf(target), new Set(spec?.roles)]]);
-  for (const text of applied) {
-    // The record can be edited, and an entry that is not one of ours decides nothing.
-    const [resource, name] = parseJson(text, entry) ?? [];
-    if (resource && name) roles.set(resource, (roles.get(resource) ?? new Set()).add(name));
-  }
-  return roles;
+export interface Grant {
+  readonly resource: string;
+  readonly role: string;
+  readonly actions: readonly string[];
 }
+
+/** A key names the resource too, since upstream's annotation may be about one that the spec has left. */
+export const grantKeys = jsonKeys<Key>(z.tuple([namespaceName.or(topicName.includes('://')), freeName]));
+
+export const grantsIn = (spec: Spec | undefined): Grant[] =>
+  spec?.roles.map((role) => ({ resource: resourceOf(spec), role, actions: spec.actions })) ?? [];
 
 const indexes = new WeakMap<readonly string[], ReadonlySet<string>>();
 
@@ -34,27 +33,20 @@ function has(list: readonly string[], item: string): boolean {
   return index.has(item);
 }
 
-function actionsOf(spec: Spec | undefined, { resource, role }: Grant): readonly string[] | undefined {
+function actionsOf(spec: Spec | undefined, { resource, role }: Grant): Actions {
   return spec && has(spec.roles, role) && resourceOf(spec) === resource ? spec.actions : undefined;
 }
 
-export interface Grant {
-  readonly resource: string;
-  readonly role: string;
-  /** Undefined when the role has no grant. */
-  readonly actions: readonly string[] | undefined;
-}
-
 /** The other live objects whose records name the grant. */
-export function holdersOf({ neighbours }: Calls, { resource, role }: Grant): readonly Referent[] {
-  const key = entryOf(resource, role);
+function holdersOf({ neighbours }: Calls, { resource, role }: Grant): readonly Referent[] {
+  const key = grantKeys.encode([resource, role]);
   return neighbours(permissions.type.kind, { scope: resource }).filter(
     ({ held, deleting }) => !deleting && held && has(held.applied, key),
   );
 }
 
 /** What each of them asks for. That is unknown while its spec is invalid, so then nothing is taken from the role. */
-function recordedShares(context: Calls, grant: Grant): Grant['actions'][] {
+function recordedShares(context: Calls, grant: Grant): Actions[] {
   return holdersOf(context, grant).map(({ metadata, object }) => {
     // In isolation mode, `find` gives no holder of another namespace. It still makes that holder's edits wake this one.
     const other = context.find(permissions, metadata)?.spec ?? permissions.spec.safeParse(object.spec).data;
@@ -62,8 +54,8 @@ function recordedShares(context: Calls, grant: Grant): Grant['actions'][] {
   });
 }
 
-/** Also finds those with no record here yet, as in a rename or a takeover. It looks at every permission. */
-function declaredShares({ peers, find, client, metadata: own }: Calls, grant: Grant): Grant['actions'][] {
+/** Also finds those with no record here yet, as in a rename or a takeover. It looks at every peer. */
+function declaredShares({ peers, find, client, metadata: own }: Calls, grant: Grant): Actions[] {
   return peers(permissions).map(({ spec: other, metadata, deleting }) => {
     const actions = actionsOf(other, grant);
     if (!other || !actions || deleting || metadata.uid === own.uid) return undefined;
@@ -77,24 +69,51 @@ function declaredShares({ peers, find, client, metadata: own }: Calls, grant: Gr
  * Objects that name one role share it. Each adds its own actions, and leaves those that another asks for. It never
  * adds another's, which would lend its credential to that object.
  */
-function wantedActions(context: Calls, grant: Grant): Grant['actions'] {
-  const [own, now] = [actionsOf(context.spec, grant), grant.actions];
-  if (now === undefined || (own && now.every((action) => own.includes(action)))) return own;
-  const given = (shares: Grant['actions'][]): Grant['actions'] => {
+function agreedActions(context: Calls, own: Actions, live: Grant): Actions {
+  const now = live.actions;
+  if (own && now.every((action) => own.includes(action))) return own;
+  const given = (shares: Actions[]): Actions => {
     const kept = now.filter((action) => shares.some((share) => share?.includes(action)));
     const stays = own !== undefined || kept.length > 0 || shares.some((share) => share?.length === 0);
     return stays ? asSet([...(own ?? []), ...kept]) : undefined;
   };
-  const recorded = recordedShares(context, grant);
+  const recorded = recordedShares(context, live);
   const first = given(recorded);
   // Only a write that takes something away is worth the wider search.
   if (first && now.every((action) => first.includes(action))) return first;
-  return given([...recorded, ...declaredShares(context, grant)]);
+  return given([...recorded, ...declaredShares(context, live)]);
 }
 
-/** The grants that are not as they should be, each with the actions it should have. */
-export function differing(context: Calls, grants: readonly Grant[]): (Grant & { to: Grant['actions'] })[] {
-  return grants
-    .map((grant) => ({ ...grant, to: wantedActions(context, grant) }))
-    .filter(({ actions, to }) => !isDeepStrictEqual(actions, to));
-}
+const resourcesOf = ({ target }: Calls, keys: readonly Key[]): string[] =>
+  asSet([resourceOf(target), ...keys.map(([resource]) => resource)]);
+
+export const grantList = new OwnedEntries<Calls, Key, Grant>({
+  keys: grantKeys,
+  keyOf: ({ resource, role }) => [resource, role],
+  content: ({ actions }) => actions,
+  agree({ own, live }, context) {
+    if (live === undefined) return own;
+    const actions = agreedActions(context, own?.actions, live);
+    return actions && { ...live, actions };
+  },
+  // A namespace's grants, and those of its topics, are one document, and two writes at once can lose one.
+  locks: (context, keys) =>
+    resourcesOf(context, keys).map((resource) => {
+      return `${context.client.endpoint} ${isTopic(resource) ? parseTopic(resource).namespace : resource}`;
+    }),
+  mayBeStale: (context, changes) =>
+    changes.flatMap(({ from, to }) => from ?? to ?? []).some((grant) => holdersOf(context, grant).length > 0),
+  async read(context, keys) {
+    const lists = resourcesOf(context, keys).map(async (resource) => {
+      const roles = keys.flatMap(([other, role]) => (other === resource ? [role] : []));
+      const granted = await readGrants(context.client, resource, roles);
+      return roles.flatMap((role) => {
+        const actions = granted?.get(role);
+        return actions ? [{ resource, role, actions }] : [];
+      });
+    });
+    return (await Promise.all(lists)).flat();
+  },
+  put: ({ client }, { resource, role, actions }) => setGrant(client, resource, role, actions),
+  remove: ({ client }, { resource, role }) => setGrant(client, resource, role, undefined),
+});

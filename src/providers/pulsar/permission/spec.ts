@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Readable } from '../../../index.ts';
+import type { Readable } from '../../../api/index.ts';
 import { connectionRef, LIFECYCLE_POLICIES, typeOf } from '../api-group.ts';
 import { limitedEntries } from '../limits.ts';
 import { asSet, freeName, namespaceName, parseTopic, topicName } from '../names.ts';

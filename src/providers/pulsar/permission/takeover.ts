@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { type KubeObject, parseBounded } from '../../../index.ts';
+import { type KubeObject, parseBounded } from '../../../api/index.ts';
 import { managedState } from '../conventions.ts';
 import { asSet } from '../names.ts';
-import { entryOf } from './shares.ts';
+import { grantKeys } from './shares.ts';
 import { checkName, permissions, place, resourceOf, roleNames } from './spec.ts';
 
 const MANAGED_STATE = 'pulsarpermissions.resource.streamnative.io/managed-state';
@@ -14,7 +14,9 @@ const upstreamState = z
 /** Upstream has granted what its annotation says, and may have granted what the spec says since. */
 export function inheritedEntries(object: KubeObject): string[] {
   const states = [managedState(object, MANAGED_STATE, upstreamState), parseBounded(upstreamState, object.spec).value];
-  return asSet(states.flatMap((state) => state?.roles?.map((name) => entryOf(resourceOf(state), name)) ?? []));
+  return asSet(
+    states.flatMap((state) => state?.roles?.map((name) => grantKeys.encode([resourceOf(state), name])) ?? []),
+  );
 }
 
 /** Upstream's annotation is kept true, so that it revokes the right roles if it takes over again. */

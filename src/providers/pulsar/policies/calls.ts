@@ -1,6 +1,6 @@
 import { fromPromise } from 'xstate';
 import { pulsarPolicies } from '../../../../machines/pulsar-policies.ts';
-import { Failure, type Context } from '../../../index.ts';
+import { Failure, type Context } from '../../../api/index.ts';
 import type { Admin, AdminCall } from '../connection/admin.ts';
 import { isNotFound } from '../connection/replies.ts';
 import { fieldOf, isMet, memberOf, type Found, type Goal } from './plan.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { sensitive, storedDefault } from '../../../index.ts';
+import { sensitive, storedDefault } from '../../../api/index.ts';
 import { geoReplicationRefs } from '../api-group.ts';
 import { limitedEntries } from '../limits.ts';
 import { freeName, simpleName } from '../names.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { KubeObject, Lookups, StatusPart } from '../../../index.ts';
+import type { KubeObject, Lookups, StatusPart } from '../../../api/index.ts';
 import type { Admin } from '../connection/admin.ts';
 import { asSet } from '../names.ts';
 import { geoClusters } from '../replication.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import type { Change } from '../../../index.ts';
+import type { Change } from '../../../api/index.ts';
 import { asSet } from '../names.ts';
 import type { PolicyFields } from './fields.ts';
 import type { Place, Policy, Surroundings } from './policy.ts';

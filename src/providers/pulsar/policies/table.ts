@@ -1,4 +1,4 @@
-import { path } from '../../../index.ts';
+import { path } from '../../../api/index.ts';
 import { inUnitsOf, UNLIMITED } from '../units.ts';
 import { offloadPolicies, type PolicyFields } from './fields.ts';
 import type { Level, Place, Policy, Surroundings } from './policy.ts';

@@ -1,4 +1,4 @@
-import { Failure, type HttpReply } from '../../../index.ts';
+import { Failure, type HttpReply } from '../../../api/index.ts';
 import type { Admin } from '../connection/admin.ts';
 import { isFromPulsar } from '../connection/replies.ts';
 import { fieldOf, type Goal, memberOf } from './plan.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { path } from '../../../index.ts';
+import { path } from '../../../api/index.ts';
 import type { Vault } from './client.ts';
 import { bodyOf, expectSuccess, says } from './reply.ts';
 

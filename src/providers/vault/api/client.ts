@@ -1,4 +1,4 @@
-import { type Connection, Failure, type Host, type Http } from '../../../index.ts';
+import { type Connection, Failure, type Host, type Http } from '../../../api/index.ts';
 import type { Settings } from '../settings.ts';
 import { loginOf } from './login.ts';
 import { type Answer, type Call, says } from './reply.ts';

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { Failure } from '../../../index.ts';
+import { Failure } from '../../../api/index.ts';
 
 /** A mounted file can appear or change while the operator runs, so a bad one is a retry. */
 export function badFile(flag: string, file: string, problem: string): Failure {

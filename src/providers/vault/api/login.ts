@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Http } from '../../../index.ts';
+import type { Http } from '../../../api/index.ts';
 import { fitsHeader, type Settings } from '../settings.ts';
 import { badFile, readSettingFile } from './files.ts';
 import { type Answer, bodyOf, failureOf } from './reply.ts';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { Failure, type HttpReply, type HttpRequest, parseBounded } from '../../../index.ts';
+import { Failure, type HttpReply, type HttpRequest, parseBounded } from '../../../api/index.ts';
+import { parseReply } from '../../../kit/index.ts';
 
 export interface Call {
   readonly method: HttpRequest['method'];
@@ -73,11 +74,11 @@ export function expectSuccess(answer: Answer): void {
 /** The body of a successful reply. */
 export function bodyOf<Body>(answer: Answer, schema: z.ZodType<Body>): Body {
   expectSuccess(answer);
-  const parsed = parseBounded(schema, answer.json);
-  if (parsed.valid) return parsed.value;
-  const problem = answer.json === undefined ? 'is not a JSON object' : `is not in Vault's form (${parsed.problem})`;
-  throw Failure.retry(
-    `The reply to ${answer.call.method} ${answer.call.path} ${problem}. ` +
+  return parseReply(
+    schema,
+    answer.json,
+    (problem) =>
+      `The reply to ${answer.call.method} ${answer.call.path} is not in Vault's form (${problem}). ` +
       'Check that --vault-address is the address of Vault.',
   );
 }

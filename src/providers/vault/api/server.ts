@@ -1,4 +1,4 @@
-import type { Http, Tls } from '../../../index.ts';
+import type { Http, Tls } from '../../../api/index.ts';
 import type { Settings } from '../settings.ts';
 import { badFile, readSettingFile } from './files.ts';
 import { type Answer, answerOf, type Call } from './reply.ts';

@@ -1,3 +1,4 @@
+import { type IssuedToken, SharedLogin } from '../../../kit/index.ts';
 import type { Grant, Login } from './login.ts';
 
 /** The one token that all objects share. However many ask at once, there is one login. */
@@ -11,10 +12,8 @@ export interface Tokens {
 const RENEW_AT = 2 / 3;
 /** A 403 that does not call the token invalid is mostly a missing right, for which logging in again rarely helps. */
 const DOUBT_AFTER_MS = 30_000;
-/** A failed login answers for this long, so that a thousand retrying objects do not make a thousand attempts. */
-const FAILURE_STANDS_MS = 1000;
 
-interface Kept extends Grant {
+interface Kept extends Grant, IssuedToken {
   readonly since: number;
   readonly loggedInAt: number;
 }
@@ -24,9 +23,9 @@ export function keepTokens(
   conceal: (credential: string) => void,
   now: () => number = () => performance.now(),
 ): Tokens {
-  let kept: Kept | undefined;
-  let pending: Promise<string> | undefined;
-  let failed: { readonly error: unknown; readonly at: number } | undefined;
+  const kept = (grant: Grant, since: number, loggedInAt: number): Kept => {
+    return { ...grant, since, loggedInAt, renewAfterMs: grant.lifetimeMs * RENEW_AT };
+  };
 
   async function renewed(old: Kept): Promise<Kept | undefined> {
     const since = now();
@@ -35,40 +34,20 @@ export function keepTokens(
     const grant = await login.renew?.(old.token).catch(() => undefined);
     // Near its maximum lifetime a token is renewed for ever shorter times.
     if (grant === undefined || grant.lifetimeMs < old.lifetimeMs * RENEW_AT) return undefined;
-    return { ...grant, since, loggedInAt: old.loggedInAt };
+    return kept(grant, since, old.loggedInAt);
   }
 
-  async function loggedIn(): Promise<Kept> {
-    if (failed !== undefined && now() - failed.at < FAILURE_STANDS_MS) throw failed.error;
+  async function logIn(due: Kept | undefined): Promise<Kept> {
     const since = now();
-    try {
-      return { ...(await login.obtain()), since, loggedInAt: since };
-    } catch (error) {
-      failed = { error, at: now() };
-      throw error;
-    }
+    return (due && (await renewed(due))) ?? kept(await login.obtain(), since, since);
   }
 
-  async function refresh(): Promise<string> {
-    const old = kept;
-    kept = undefined;
-    kept = (old && (await renewed(old))) ?? (await loggedIn());
-    conceal(kept.token);
-    return kept.token;
-  }
-
-  function current(): Promise<string> {
-    if (kept !== undefined && now() - kept.since < kept.lifetimeMs * RENEW_AT) return Promise.resolve(kept.token);
-    pending ??= refresh().finally(() => {
-      pending = undefined;
-    });
-    return pending;
-  }
-
+  const shared = new SharedLogin({ logIn, conceal, now, remembers: () => true });
+  const current = async (): Promise<string> => (await shared.current()).token;
   return {
     current,
     afterRefusal(token, { invalid }) {
-      if (kept?.token === token && (invalid || now() - kept.loggedInAt >= DOUBT_AFTER_MS)) kept = undefined;
+      if (invalid || now() - (shared.kept?.loggedInAt ?? Infinity) >= DOUBT_AFTER_MS) shared.discard(token);
       return current();
     },
   };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseBounded, path } from '../../../index.ts';
+import { parseBounded, path } from '../../../api/index.ts';
 import type { Vault } from './client.ts';
 import { type EngineName, mountPath } from './mounts.ts';
 import { type Answer, bodyOf, expectSuccess, says } from './reply.ts';

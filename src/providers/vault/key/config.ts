@@ -1,4 +1,4 @@
-import type { Change } from '../../../index.ts';
+import type { Change } from '../../../api/index.ts';
 import type { KeyConfig, TransitKey } from '../api/transit.ts';
 import type { KeySpec } from '../schemas.ts';
 

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../../index.ts';
+import type { KubeObject } from '../../../api/index.ts';
 import { keyDefinition } from '../schemas.ts';
 import { appliedSpecOf } from './observe.ts';
 

@@ -1,4 +1,4 @@
-import { Failure, type KubeObject } from '../../../index.ts';
+import { Failure, type KubeObject } from '../../../api/index.ts';
 import { HANDLE, handleOf } from '../conventions.ts';
 
 const spelled = (handle: string): string => (handle === '' ? 'none' : JSON.stringify(handle));

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { defineKind, Failure } from '../../../index.ts';
+import { defineKind, Failure } from '../../../api/index.ts';
 import { deletePolicy, writePolicy } from '../api/acl.ts';
 import type { Vault } from '../api/client.ts';
 import { mountPath } from '../api/mounts.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Context, Failure, type KubeObject, type Observation } from '../../../index.ts';
+import { type Context, Failure, type KubeObject, type Observation } from '../../../api/index.ts';
 import { readPolicy } from '../api/acl.ts';
 import type { Session, Vault } from '../api/client.ts';
 import { type EngineName, mountPath, readMount } from '../api/mounts.ts';

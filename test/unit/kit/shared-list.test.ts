@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { SharedList } from '../../../src/providers/netris/api/shared-list.ts';
+import { SharedList } from '../../../src/kit/index.ts';
 
 vi.mock('node:timers/promises', () => ({ setTimeout: (ms) => new Promise((resolve) => setTimeout(resolve, ms)) }));
 beforeEach(() => void vi.useFakeTimers());

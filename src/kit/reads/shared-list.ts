@@ -7,15 +7,16 @@ const freshForMs = 10_000;
 const pausePerRowMs = 2;
 const maxPauseMs = 5000;
 
-export interface Row {
-  readonly id: number;
+/** An item of a `SharedList`. */
+export interface ListRow {
+  readonly id: number | string;
   readonly name: string;
 }
 
-/** One download, indexed. */
-class Listing<Item extends Row> {
+/** One download of a `SharedList`, indexed by id and by name. */
+export class IndexedList<Item extends ListRow> {
   readonly all: readonly Item[];
-  readonly #byId = new Map<number, Item[]>();
+  readonly #byId = new Map<Item['id'], Item[]>();
   readonly #byName = new Map<string, Item[]>();
 
   constructor(rows: readonly Item[]) {
@@ -26,8 +27,8 @@ class Listing<Item extends Row> {
     }
   }
 
-  /** An allocation and a subnet can have the same id. */
-  withId(id: number): readonly Item[] {
+  /** In a list of several sorts of things, two can have the same id. */
+  withId(id: Item['id']): readonly Item[] {
     return this.#byId.get(id) ?? [];
   }
 
@@ -36,33 +37,34 @@ class Listing<Item extends Row> {
   }
 }
 
-export function append<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {
+function append<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {
   const group = groups.get(key);
   if (group) group.push(value);
   else groups.set(key, [value]);
 }
 
 /**
- * A list that Netris only serves whole, shared by all objects. One download runs at a time, and everyone who asks
+ * A list that the provider only serves whole, shared by all objects. One download runs at a time, and everyone who asks
  * meanwhile shares the next. That something is missing is only ever concluded from a download that began after the
  * question, and a failed download fails everyone who waited for it.
  */
-export class SharedList<Item extends Row> {
+export class SharedList<Item extends ListRow> {
   readonly #download: () => Promise<readonly Item[]>;
   readonly #signal: AbortSignal;
-  #kept: { readonly listing: Listing<Item>; readonly startedAt: number } | undefined;
+  #kept: { readonly listing: IndexedList<Item>; readonly startedAt: number } | undefined;
   #outdatedAt = -Infinity;
-  #next: Promise<Listing<Item>> | undefined;
+  #next: Promise<IndexedList<Item>> | undefined;
   #running: Promise<unknown> = Promise.resolve();
   #pauseEndsAt = 0;
 
+  /** Make it in a provider's `open`, with the host's `http` in `download` and the host's `signal`. */
   constructor(download: () => Promise<readonly Item[]>, signal: AbortSignal) {
     this.#download = download;
     this.#signal = signal;
   }
 
   /** The list as of some moment after this call. */
-  current(): Promise<Listing<Item>> {
+  current(): Promise<IndexedList<Item>> {
     if (!this.#next) {
       this.#next = this.#downloadAfter(this.#running);
       this.#running = this.#next.catch(() => undefined);
@@ -71,18 +73,18 @@ export class SharedList<Item extends Row> {
   }
 
   /** What `pick` finds in a recent download, or else in a current one. */
-  async find<Found>(pick: (listing: Listing<Item>) => Found | undefined): Promise<Found | undefined> {
+  async find<Found>(pick: (listing: IndexedList<Item>) => Found | undefined): Promise<Found | undefined> {
     const kept = this.#kept;
     const isRecent = kept && kept.startedAt > Math.max(this.#outdatedAt, performance.now() - freshForMs);
     return (isRecent ? pick(kept.listing) : undefined) ?? pick(await this.current());
   }
 
-  /** Stops answering from what was downloaded so far, or is being downloaded. */
+  /** Call it after a write. It stops `find` from using what was downloaded so far, or is being downloaded. */
   outdate(): void {
     this.#outdatedAt = performance.now();
   }
 
-  async #downloadAfter(previous: Promise<unknown>): Promise<Listing<Item>> {
+  async #downloadAfter(previous: Promise<unknown>): Promise<IndexedList<Item>> {
     try {
       await previous;
       await sleep(Math.max(0, this.#pauseEndsAt - performance.now()), undefined, { signal: this.#signal });
@@ -91,7 +93,7 @@ export class SharedList<Item extends Row> {
     }
     const startedAt = performance.now();
     try {
-      this.#kept = { listing: new Listing(await this.#download()), startedAt };
+      this.#kept = { listing: new IndexedList(await this.#download()), startedAt };
       return this.#kept.listing;
     } finally {
       const rows = this.#kept?.listing.all.length ?? 0;

@@ -1,10 +1,10 @@
-import type { BaseContext } from '../../../index.ts';
+import type { BaseContext } from '../../api/index.ts';
 
 /** One object, as far as sharing needs to know it. Its `http` stays the same for life, and so stands for it. */
 export type Reader = Pick<BaseContext<unknown, unknown>, 'http' | 'metadata'>;
 
-/** A kind of read, such as "the clusters of a project". */
-export class Topic<Value> {
+/** A sort of read, such as "the clusters of a project". Define it once, beside the code that asks it. */
+export class SharedQuery<Value> {
   readonly maxAgeMs: number;
   /** Whether one object may be given the same answer twice. */
   readonly repeats: boolean;
@@ -32,25 +32,28 @@ interface Answer<Value> {
 /**
  * Lets objects that look at the same thing at about the same time make one call. An object is never given an answer
  * that it has had before, or one asked for before its own last write or edit, so sharing cannot hide a change from it
- * for longer than one look.
+ * for longer than one look. Make one in a provider's `open`.
  */
 export class SharedReads {
   /** Counts reads and writes, which orders them without a clock. */
   #now = 0;
   readonly #readers = new WeakMap<object, { request: string; notBefore: number }>();
 
-  /** `version` stands for what the caller knows of the subject: an answer from another version is not used. */
+  /**
+   * `key` names the subject and must cover the credentials. `version` stands for what the caller knows of the subject:
+   * an answer from another version is not used. `ask` should use the host's `http`, which outlives the caller.
+   */
   read<Value>(
     reader: Reader,
-    topic: Topic<Value>,
+    query: SharedQuery<Value>,
     { key, version = '' }: { readonly key: string; readonly version?: string | undefined },
     ask: () => Promise<Value>,
   ): Promise<Value> {
-    const answers = topic.answersIn(this);
+    const answers = query.answersIn(this);
     const { notBefore } = this.#stateOf(reader);
     const known = answers.get(key);
     const isNews = known !== undefined && known.startedAt > notBefore && !known.readers.has(reader.http);
-    if (known?.version === version && (isNews || topic.repeats)) {
+    if (known?.version === version && (isNews || query.repeats)) {
       known.readers.add(reader.http);
       return known.value;
     }
@@ -60,7 +63,7 @@ export class SharedReads {
       if (answers.get(key) === answer) answers.delete(key);
     };
     answers.set(key, answer);
-    answer.value.then((value) => (value === undefined ? forget() : setTimeout(forget, topic.maxAgeMs).unref()), forget);
+    answer.value.then((value) => (value === undefined ? forget() : setTimeout(forget, query.maxAgeMs).unref()), forget);
     return answer.value;
   }
 

@@ -1,0 +1,261 @@
+/**
+ * An object's own entries in a list that other objects and people write to as well. An entry's key is recorded ahead of
+ * the call that adds it, and only recorded entries that no other object asks for are ever removed.
+ */
+import { canonicalJson, type Change, type Context, type Receipt, type Referent } from '../../api/index.ts';
+import { idsIn, matchByIds, noteOf } from './assigned-ids.ts';
+import { type EntryKeys, keysIn } from './keys.ts';
+import { type Contested, type EntryChange, oldestDecides, planEntries } from './plan.ts';
+
+/** As much of a kind's context as owned entries need. */
+export type EntriesContext = Pick<
+  Context<unknown, unknown, unknown, unknown>,
+  'metadata' | 'applied' | 'held' | 'exclusively'
+>;
+
+/** Another object that writes to the same list. */
+export interface Claimant<Entry> {
+  readonly object: Referent;
+  /** What its spec asks for. While its spec is invalid, it is taken to ask for what it has applied instead. */
+  readonly entries: readonly Entry[];
+}
+
+/** A shared list. `Entry` is what a spec asks for, and `Live` is the same with whatever else the provider returns. */
+export interface EntryList<Ctx, Key, Entry, Live extends Entry> {
+  readonly keys: EntryKeys<Key>;
+  keyOf(entry: Entry): Key;
+  /** The list, or at least the entries with these keys. */
+  read(context: Ctx, keys: readonly Key[]): Promise<readonly Live[]>;
+  /** What is compared of an entry, and shown in a plan. */
+  content(entry: Entry): unknown;
+  /** The other objects that write to the list. It is asked only when an entry would change, since it subscribes. */
+  others?(context: Ctx): readonly Claimant<Entry>[];
+  /** What an entry that differs should become. By default the oldest object that asks for it decides. */
+  agree?(contested: Contested<Entry, Live>, context: Ctx): Entry | undefined;
+  /** Why a change cannot be made, as a sentence. It stalls the object. */
+  refusal?(change: EntryChange<Entry, Live>, context: Ctx): string | undefined;
+  /** Whether an entry that was there before the object named it becomes the object's to remove. Yes by default. */
+  adopts?(key: Key, context: Ctx): boolean;
+  /** Adds an entry, or changes `live`. With `ids`, it returns the id of a new one. Give this or `putAll`. */
+  put?(context: Ctx, entry: Entry, live: Live | undefined): Promise<unknown>;
+  /** Adds and changes entries in one call. */
+  putAll?(context: Ctx, entries: readonly Entry[]): Promise<unknown>;
+  remove(context: Ctx, live: Live): Promise<unknown>;
+  /** An entry cannot be changed in place, so it is removed and then added. Otherwise removals come last. */
+  readonly replaces?: boolean;
+  /** Objects that give the same name take turns to read and write, for a list that loses one of two writes at once. */
+  locks?(context: Ctx, keys: readonly Key[]): readonly string[];
+  /** With this, reads need no turn. A write reads again in its turn, if this says that another object may interfere. */
+  mayBeStale?(context: Ctx, changes: readonly EntryChange<Entry, Live>[]): boolean;
+  /** For entries that the provider knows only by an id that it assigns. */
+  readonly ids?: {
+    /** The name of the record's note that holds the ids. */
+    readonly note: string;
+    of(live: Live): string;
+    /** Whether `live` may be what an unanswered create of `entry` made. By default their keys must be equal. */
+    fits?(entry: Entry, live: Live): boolean;
+  };
+}
+
+/** One object's part of a list. */
+export interface EntriesState<Entry, Live> {
+  /** Both maps are by the key as it is written in the record. */
+  readonly wanted: ReadonlyMap<string, Entry>;
+  readonly live: ReadonlyMap<string, Live>;
+  readonly changes: readonly EntryChange<Entry, Live>[];
+}
+
+const seniority = ({ metadata }: Pick<Referent, 'metadata'>): string => `${metadata.creationTimestamp}/${metadata.uid}`;
+
+/** The calls of a kind or a part that keeps entries in a shared list. Define one for each list, and share it. */
+export class OwnedEntries<Ctx extends EntriesContext, Key, Entry, Live extends Entry = Entry> {
+  readonly #list: EntryList<Ctx, Key, Entry, Live>;
+
+  constructor(list: EntryList<Ctx, Key, Entry, Live>) {
+    if (!list.put === !list.putAll) throw new TypeError('A shared list needs exactly one of put and putAll');
+    this.#list = list;
+  }
+
+  /** Whether the object asks for an entry, or has one on record. If not, the list need not be read. */
+  isUsed(context: Pick<Ctx, 'applied'>, wanted: readonly Entry[]): boolean {
+    return wanted.length > 0 || this.#applied(context).length > 0;
+  }
+
+  /** Whether this entry of the record belongs to the list. */
+  owns(text: string): boolean {
+    return this.#list.keys.decode(text) !== undefined;
+  }
+
+  /** Reads the list, and works out what to change. During deletion nothing is wanted. */
+  async observe(context: Ctx, entries: readonly Entry[]): Promise<EntriesState<Entry, Live>> {
+    const wanted = this.#byKey(entries);
+    const read = (): Promise<Map<string, Live>> => this.#read(context, wanted);
+    // Without a turn, a read could rely on an entry that another object is about to remove.
+    return this.#plan(context, wanted, await (this.#list.mayBeStale ? read() : this.#inTurn(context, wanted, read)));
+  }
+
+  /** The state of a list that has none of the entries, for a create or for a list that was not read. */
+  fromNothing(context: Ctx, entries: readonly Entry[]): EntriesState<Entry, Live> {
+    return this.#plan(context, this.#byKey(entries), new Map());
+  }
+
+  /** For `diff`. Each change is named `FIELD[LABEL]`, where the label is the key unless `labelOf` gives another. */
+  diff(
+    context: Ctx,
+    field: string,
+    { changes }: EntriesState<Entry, Live>,
+    labelOf?: (entry: Entry) => string,
+  ): Change[] {
+    const list = this.#list;
+    return changes.map((change) => {
+      const { key, from, to } = change;
+      const entry = to ?? from;
+      const decoded = list.keys.decode(key);
+      const label = labelOf && entry !== undefined ? labelOf(entry) : typeof decoded === 'string' ? decoded : key;
+      const refused = list.refusal?.(change, context);
+      return {
+        field: `${field}[${label}]`,
+        from: from === undefined ? undefined : list.content(from),
+        to: to === undefined ? undefined : list.content(to),
+        ...(refused !== undefined && { refused }),
+      };
+    });
+  }
+
+  /** For `entries`. Ahead of a create there is no state, so pass what the spec asks for. */
+  entries(context: Ctx, source: EntriesState<Entry, Live> | readonly Entry[]): string[] {
+    if (!('wanted' in source)) return [...this.#byKey(source).keys()];
+    const list = this.#list;
+    const ours = new Set([...context.applied, ...source.changes.map(({ key }) => key)]);
+    return [...source.wanted].flatMap(([key, entry]) =>
+      ours.has(key) || (list.adopts?.(list.keyOf(entry), context) ?? true) ? [key] : [],
+    );
+  }
+
+  /** For the observation's `notes`: the assigned ids, if the list has them. */
+  notes(context: Ctx, { live }: EntriesState<Entry, Live>): Receipt['notes'] {
+    const { ids } = this.#list;
+    return ids && { [ids.note]: noteOf(this.#ids(context, live)) };
+  }
+
+  /**
+   * Makes the changes, or with `only` one half of them. They are worked out again in the object's turn, because other
+   * objects may have changed since the read.
+   */
+  apply(context: Ctx, state: EntriesState<Entry, Live>, only?: 'put' | 'remove'): Promise<Receipt> {
+    const list = this.#list;
+    const { wanted } = state;
+    return this.#inTurn(context, wanted, async () => {
+      const live = list.mayBeStale?.(context, state.changes) ? await this.#read(context, wanted) : state.live;
+      const { changes } = this.#plan(context, wanted, live);
+      // The id of a removed entry stays while its key is on record, or an equal entry of someone else's would be next.
+      const ids = new Map(
+        [...this.#ids(context, live)].filter(([key]) => wanted.has(key) || context.applied.includes(key)),
+      );
+      const steps = list.replaces ? ['remove', 'put'] : ['put', 'remove'];
+      for (const step of only ? [only] : steps) {
+        await (step === 'put' ? this.#put(context, changes, ids) : this.#remove(context, changes));
+      }
+      return { notes: list.ids && { [list.ids.note]: noteOf(ids) } };
+    });
+  }
+
+  /** What the other objects ask for, by key. It subscribes to them. */
+  claimedByOthers(context: Ctx, live: ReadonlyMap<string, Live>): Set<string> {
+    return new Set(this.#claims(context, new Map(), live).keys());
+  }
+
+  async #put(context: Ctx, changes: readonly EntryChange<Entry, Live>[], ids: Map<string, string>): Promise<void> {
+    const list = this.#list;
+    const entries = changes.flatMap(({ to }) => (to === undefined ? [] : [to]));
+    if (list.putAll && entries.length > 0) await list.putAll(context, entries);
+    for (const { key, from, to } of changes) {
+      const id = to === undefined ? undefined : await list.put?.(context, to, list.replaces ? undefined : from);
+      if (typeof id === 'string') ids.set(key, id);
+    }
+  }
+
+  async #remove(context: Ctx, changes: readonly EntryChange<Entry, Live>[]): Promise<void> {
+    for (const { from, to } of changes) {
+      if (from !== undefined && (to === undefined || this.#list.replaces)) await this.#list.remove(context, from);
+    }
+  }
+
+  /** The ids on record, and over them those of the entries that were found. */
+  #ids({ held }: Ctx, live: ReadonlyMap<string, Live> = new Map()): Map<string, string> {
+    const { ids } = this.#list;
+    if (!ids) return new Map();
+    const known = idsIn(held?.notes[ids.note]);
+    for (const [key, entry] of live) known.set(key, ids.of(entry));
+    return known;
+  }
+
+  #keyOf(entry: Entry): string {
+    return this.#list.keys.encode(this.#list.keyOf(entry));
+  }
+
+  #byKey<Item extends Entry>(entries: readonly Item[]): Map<string, Item> {
+    return new Map(entries.map((entry) => [this.#keyOf(entry), entry]));
+  }
+
+  #applied({ applied }: Pick<Ctx, 'applied'>): string[] {
+    return applied.filter((text) => this.owns(text));
+  }
+
+  /** The keys that are the object's to decide. */
+  #keys(context: Ctx, wanted: ReadonlyMap<string, Entry>): Key[] {
+    const dropped = context.applied.filter((text) => !wanted.has(text));
+    return [...[...wanted.values()].map((entry) => this.#list.keyOf(entry)), ...keysIn(this.#list.keys, dropped)];
+  }
+
+  async #read(context: Ctx, wanted: ReadonlyMap<string, Entry>): Promise<Map<string, Live>> {
+    const all = await this.#list.read(context, this.#keys(context, wanted));
+    const { ids } = this.#list;
+    if (!ids) return this.#byKey(all);
+    const applied = this.#applied(context);
+    const recorded = this.#ids(context);
+    return matchByIds([...new Set([...wanted.keys(), ...applied])], all, {
+      ids: recorded,
+      idOf: (live) => ids.of(live),
+      fits: (key, live) => {
+        const entry = wanted.get(key);
+        if (entry === undefined) return !recorded.has(key) && this.#keyOf(live) === key;
+        return this.#keyOf(live) === key || (applied.includes(key) && ids.fits?.(entry, live) === true);
+      },
+    });
+  }
+
+  /** What each object asks for, by key and oldest object first. */
+  #claims(context: Ctx, wanted: ReadonlyMap<string, Entry>, live: ReadonlyMap<string, Live>): Map<string, Entry[]> {
+    const others = (this.#list.others?.(context) ?? []).map(({ object, entries }) => {
+      const kept = (): [string, Entry][] => [...live].filter(([key]) => object.held?.applied.includes(key));
+      return { age: seniority(object), entries: object.spec === undefined ? kept() : this.#byKey(entries) };
+    });
+    const claimants = [...others, { age: seniority(context), entries: wanted }];
+    const claims = new Map<string, Entry[]>();
+    for (const { entries } of claimants.toSorted((a, b) => (a.age < b.age ? -1 : 1))) {
+      for (const [key, entry] of entries) claims.set(key, [...(claims.get(key) ?? []), entry]);
+    }
+    return claims;
+  }
+
+  #plan(context: Ctx, wanted: ReadonlyMap<string, Entry>, live: ReadonlyMap<string, Live>): EntriesState<Entry, Live> {
+    const list = this.#list;
+    let claims: Map<string, Entry[]> | undefined;
+    const changes = planEntries<Entry, Live>({
+      wanted,
+      live,
+      applied: this.#applied(context),
+      claimsOn: (key) => (claims ??= this.#claims(context, wanted, live)).get(key) ?? [],
+      matches: (entry, other) => canonicalJson(list.content(entry)) === canonicalJson(list.content(other)),
+      agree: (contested) => (list.agree ? list.agree(contested, context) : oldestDecides(contested)),
+    });
+    return { wanted, live, changes };
+  }
+
+  /** Locks are taken in one order, so that two objects never wait for each other. */
+  #inTurn<Result>(context: Ctx, wanted: ReadonlyMap<string, Entry>, work: () => Promise<Result>): Promise<Result> {
+    const names = [...new Set(this.#list.locks?.(context, this.#keys(context, wanted)))].toSorted();
+    return names.reduceRight<typeof work>((inner, name) => () => context.exclusively(name, inner), work)();
+  }
+}

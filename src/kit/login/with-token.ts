@@ -1,0 +1,24 @@
+import type { Http, HttpReply } from '../../api/index.ts';
+
+/** How `withToken` gets a token and shows it. */
+export interface TokenUse {
+  /** A valid token. With `rejected`, it is a new one: a `TokenCache` with its key and login filled in fits here. */
+  readonly token: (rejected?: string) => Promise<string>;
+  /** `authorization: Bearer TOKEN` by default. */
+  readonly headers?: (token: string) => Readonly<Record<string, string>>;
+  /** Whether the call had no effect and a new token could help. By default, any 401 says so. */
+  readonly isRejected?: (reply: HttpReply, token: string) => boolean;
+}
+
+/** Adds a token to each request. A request whose token is rejected is sent once more, with a new one. */
+export function withToken(http: Http, use: TokenUse): Http {
+  const { headers = (token) => ({ authorization: `Bearer ${token}` }), isRejected = ({ status }) => status === 401 } =
+    use;
+  return async (request) => {
+    const send = (token: string): Promise<HttpReply> =>
+      http({ ...request, headers: { ...request.headers, ...headers(token) } });
+    const token = await use.token();
+    const reply = await send(token);
+    return isRejected(reply, token) ? send(await use.token(token)) : reply;
+  };
+}

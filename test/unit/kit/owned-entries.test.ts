@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { jsonKeys, OwnedEntries, prefixedKeys } from '../../../src/kit/index.ts';
+
+const entriesOf = (values) => Object.entries(values).map(([name, value]) => ({ name, value }));
+
+/** Applies one object's entries to `live`, and gives the calls. The object was created at time 5. */
+async function callsFor({ live, wanted = {}, applied = [], others = [], ...rules }) {
+  const calls = [];
+  const list = new OwnedEntries({
+    keys: prefixedKeys('role'),
+    keyOf: ({ name }) => name,
+    content: ({ value }) => value,
+    read: async () => entriesOf(live),
+    others: () =>
+      others.map(({ at, entries, held }) => ({
+        object: { metadata: { creationTimestamp: at }, spec: entries, held },
+        entries: entriesOf(entries ?? {}),
+      })),
+    put: async (_context, { name, value }) => void calls.push(`put ${name}=${String(value)}`),
+    remove: async (_context, { name }) => void calls.push(`remove ${name}`),
+    ...rules,
+  });
+  const context = { metadata: { creationTimestamp: 5 }, applied };
+  await list.apply(context, await list.observe(context, entriesOf(wanted)));
+  return calls;
+}
+
+const dropped = { live: { a: 1 }, applied: ['role:a'] };
+const never = () => expect.unreachable();
+
+test.for([
+  ["a stranger's entry stays", { live: { a: 1 } }, []],
+  ["another list's key of the same name removes nothing", { live: { a: 1 }, applied: ['a', 'team:a'] }, []],
+  ['additions come before removals', { ...dropped, wanted: { b: 1 } }, ['put b=1', 'remove a']],
+  ['a replacement is removed first', { ...dropped, wanted: { a: 2 }, replaces: true }, ['remove a', 'put a=2']],
+  ['an entry that moved to another object stays as it is', { ...dropped, others: [{ at: 9, entries: { a: 2 } }] }, []],
+  ['an invalid object keeps what it applied', { ...dropped, others: [{ at: 9, held: { applied: ['role:a'] } }] }, []],
+  ['an older object decides', { live: { a: 1 }, wanted: { a: 2 }, others: [{ at: 1, entries: { a: 1 } }] }, []],
+  ['a younger one does not', { live: { a: 1 }, wanted: { a: 2 }, others: [{ at: 9, entries: { a: 1 } }] }, ['put a=2']],
+  ['an object at rest does not look at the others', { ...dropped, wanted: { a: 1 }, others: { map: never } }, []],
+])('%s', async ([, situation, calls]) => {
+  expect(await callsFor(situation)).toEqual(calls);
+});
+
+test('text in a record that is not a key of the sort decodes to nothing', () => {
+  const keys = jsonKeys(z.tuple([z.string(), z.string()]));
+  const texts = [keys.encode(['a', 'b"']), '["a"]', '[', 'maintenanceWindow'];
+  expect(texts.map((text) => keys.decode(text))).toEqual([['a', 'b"'], undefined, undefined, undefined]);
+});
