@@ -2,9 +2,17 @@
  * An object's own entries in a list that other objects and people write to as well. An entry's key is recorded ahead of
  * the call that adds it, and only recorded entries that no other object asks for are ever removed.
  */
-import { canonicalJson, type Change, type Context, type Receipt, type Referent } from '../../api/index.ts';
+import {
+  canonicalJson,
+  type Change,
+  type Context,
+  type ConditionState,
+  type Receipt,
+  type Referent,
+} from '../../api/index.ts';
 import { idsIn, matchByIds, noteOf } from './assigned-ids.ts';
 import { type EntryKeys, keysIn } from './keys.ts';
+import { entriesLeft, givenUpKey, leftCondition, type LeftEntry, recordedAs } from './left-entries.ts';
 import { type Contested, type EntryChange, oldestDecides, planEntries } from './plan.ts';
 
 /** As much of a kind's context as owned entries need. */
@@ -28,8 +36,13 @@ export interface EntryList<Ctx, Key, Entry, Live extends Entry> {
   read(context: Ctx, keys: readonly Key[]): Promise<readonly Live[]>;
   /** What is compared of an entry, and shown in a plan. */
   content(entry: Entry): unknown;
-  /** The other objects that write to the list. It is asked only when an entry would change, since it subscribes. */
+  /**
+   * The other objects that write to the list, taken from `context.peers`. It is asked only when an entry differs from
+   * the spec, since it subscribes.
+   */
   others?(context: Ctx): readonly Claimant<Entry>[];
+  /** For a list without `others`: the objects for whose sake `agree` leaves this entry as it is. */
+  leftFor?(context: Ctx, live: Live): readonly Referent[];
   /** What an entry that differs should become. By default the oldest object that asks for it decides. */
   agree?(contested: Contested<Entry, Live>, context: Ctx): Entry | undefined;
   /** Why a change cannot be made, as a sentence. It stalls the object. */
@@ -63,9 +76,20 @@ export interface EntriesState<Entry, Live> {
   readonly wanted: ReadonlyMap<string, Entry>;
   readonly live: ReadonlyMap<string, Live>;
   readonly changes: readonly EntryChange<Entry, Live>[];
+  /** The entries that stay as other objects want them. */
+  readonly left: readonly LeftEntry<Live>[];
+}
+
+/** A `Claimant` with its entries by key. */
+interface Asker<Entry> {
+  readonly object: Referent;
+  readonly entries: ReadonlyMap<string, Entry>;
 }
 
 const seniority = ({ metadata }: Pick<Referent, 'metadata'>): string => `${metadata.creationTimestamp}/${metadata.uid}`;
+
+const recordedKeys = ({ applied }: Pick<EntriesContext, 'applied'>): string[] =>
+  applied.map((text) => givenUpKey(text) ?? text);
 
 /** The calls of a kind or a part that keeps entries in a shared list. Define one for each list, and share it. */
 export class OwnedEntries<Ctx extends EntriesContext, Key, Entry, Live extends Entry = Entry> {
@@ -78,12 +102,12 @@ export class OwnedEntries<Ctx extends EntriesContext, Key, Entry, Live extends E
 
   /** Whether the object asks for an entry, or has one on record. If not, the list need not be read. */
   isUsed(context: Pick<Ctx, 'applied'>, wanted: readonly Entry[]): boolean {
-    return wanted.length > 0 || this.#applied(context).length > 0;
+    return wanted.length > 0 || context.applied.some((text) => this.owns(text));
   }
 
   /** Whether this entry of the record belongs to the list. */
   owns(text: string): boolean {
-    return this.#list.keys.decode(text) !== undefined;
+    return this.#list.keys.decode(givenUpKey(text) ?? text) !== undefined;
   }
 
   /** Reads the list, and works out what to change. During deletion nothing is wanted. */
@@ -127,9 +151,19 @@ export class OwnedEntries<Ctx extends EntriesContext, Key, Entry, Live extends E
     if (!('wanted' in source)) return [...this.#byKey(source).keys()];
     const list = this.#list;
     const ours = new Set([...context.applied, ...source.changes.map(({ key }) => key)]);
-    return [...source.wanted].flatMap(([key, entry]) =>
+    const kept = [...source.wanted].flatMap(([key, entry]) =>
       ours.has(key) || (list.adopts?.(list.keyOf(entry), context) ?? true) ? [key] : [],
     );
+    const dropped = source.left.filter(({ key }) => !source.wanted.has(key));
+    return [...kept, ...dropped.map((entry) => recordedAs(entry, ours))];
+  }
+
+  /** For `status`: a condition that names the entries that are left for other objects, if there are any. */
+  sharedCondition(
+    state: EntriesState<Entry, Live> | undefined,
+    labelOf?: (entry: Entry) => string,
+  ): ConditionState | undefined {
+    return leftCondition(state?.left ?? [], ({ key, live }) => labelOf?.(live) ?? key);
   }
 
   /** For the observation's `notes`: the assigned ids, if the list has them. */
@@ -199,12 +233,12 @@ export class OwnedEntries<Ctx extends EntriesContext, Key, Entry, Live extends E
   }
 
   #applied({ applied }: Pick<Ctx, 'applied'>): string[] {
-    return applied.filter((text) => this.owns(text));
+    return applied.filter((text) => givenUpKey(text) === undefined && this.owns(text));
   }
 
   /** The keys that are the object's to decide. */
   #keys(context: Ctx, wanted: ReadonlyMap<string, Entry>): Key[] {
-    const dropped = context.applied.filter((text) => !wanted.has(text));
+    const dropped = recordedKeys(context).filter((text) => !wanted.has(text));
     return [...[...wanted.values()].map((entry) => this.#list.keyOf(entry)), ...keysIn(this.#list.keys, dropped)];
   }
 
@@ -225,12 +259,17 @@ export class OwnedEntries<Ctx extends EntriesContext, Key, Entry, Live extends E
     });
   }
 
+  /** What each other object asks for, by key. */
+  #others(context: Ctx, live: ReadonlyMap<string, Live>): Asker<Entry>[] {
+    return (this.#list.others?.(context) ?? []).map(({ object, entries }) => {
+      const kept = (): [string, Entry][] => [...live].filter(([key]) => object.held?.applied.includes(key));
+      return { object, entries: object.spec === undefined ? new Map(kept()) : this.#byKey(entries) };
+    });
+  }
+
   /** What each object asks for, by key and oldest object first. */
   #claims(context: Ctx, wanted: ReadonlyMap<string, Entry>, live: ReadonlyMap<string, Live>): Map<string, Entry[]> {
-    const others = (this.#list.others?.(context) ?? []).map(({ object, entries }) => {
-      const kept = (): [string, Entry][] => [...live].filter(([key]) => object.held?.applied.includes(key));
-      return { age: seniority(object), entries: object.spec === undefined ? kept() : this.#byKey(entries) };
-    });
+    const others = this.#others(context, live).map(({ object, entries }) => ({ age: seniority(object), entries }));
     const claimants = [...others, { age: seniority(context), entries: wanted }];
     const claims = new Map<string, Entry[]>();
     for (const { entries } of claimants.toSorted((a, b) => (a.age < b.age ? -1 : 1))) {
@@ -241,16 +280,24 @@ export class OwnedEntries<Ctx extends EntriesContext, Key, Entry, Live extends E
 
   #plan(context: Ctx, wanted: ReadonlyMap<string, Entry>, live: ReadonlyMap<string, Live>): EntriesState<Entry, Live> {
     const list = this.#list;
+    const matches = (entry: Entry, other: Live): boolean =>
+      canonicalJson(list.content(entry)) === canonicalJson(list.content(other));
     let claims: Map<string, Entry[]> | undefined;
     const changes = planEntries<Entry, Live>({
       wanted,
       live,
       applied: this.#applied(context),
       claimsOn: (key) => (claims ??= this.#claims(context, wanted, live)).get(key) ?? [],
-      matches: (entry, other) => canonicalJson(list.content(entry)) === canonicalJson(list.content(other)),
+      matches,
       agree: (contested) => (list.agree ? list.agree(contested, context) : oldestDecides(contested)),
     });
-    return { wanted, live, changes };
+    let others: Asker<Entry>[] | undefined;
+    const askers = (key: string): Referent[] =>
+      (others ??= this.#others(context, live)).flatMap(({ object, entries }) => (entries.has(key) ? [object] : []));
+    const left = entriesLeft({ wanted, live, matches }, recordedKeys(context), changes, (key, found) => {
+      return list.leftFor?.(context, found) ?? askers(key);
+    });
+    return { wanted, live, changes, left };
   }
 
   /** Locks are taken in one order, so that two objects never wait for each other. */

@@ -1,4 +1,5 @@
-import { atlasDeployment, atlasProject } from '../../../src/providers/atlas/index.ts';
+import { atlasDeployment, atlasIpAccessList, atlasProject } from '../../../src/providers/atlas/index.ts';
+import { conditionOf } from '../../../src/testing/index.ts';
 import { dedicated, inSeconds } from '../../support/atlas-specs.ts';
 import { atlasTests } from '../../support/atlas.ts';
 import { editRecord } from '../../support/stored-record.ts';
@@ -61,7 +62,43 @@ for (const [what, arrive] of Object.entries(strangers)) {
     await arrive({ ...world, theirs }, [DROPPED, TEMPORARY]);
 
     const forAnHour = { ...TEMPORARY, deleteAfterDate: inSeconds(3600) };
-    await ready(atlasProject, 'shop', { name: 'Shop', projectIpAccessList: [forAnHour] });
+    const ours = await ready(atlasProject, 'shop', { name: 'Shop', projectIpAccessList: [forAnHour] });
     expect(entriesOf(world)).toEqual([forAnHour]);
+    expect(conditionOf(ours, 'IPAccessListShared')).toBeUndefined();
   });
 }
+
+test('our status names the entries that we leave for an object with access, for as long as it asks', async (world) => {
+  const { cluster, ns, op, ready, look, expect } = world;
+  const theirs = await addTeam(cluster, ns, op);
+  await ready(atlasProject, 'shop', { name: 'Shop', projectIpAccessList: [DROPPED] });
+  const projectRef = { name: 'shop', namespace: ns.name };
+  await theirs.apply(atlasIpAccessList, 'theirs', { projectRef, entries: [DROPPED, TEMPORARY] });
+  await theirs.untilReady(atlasIpAccessList, 'theirs');
+
+  const forAnHour = { ...TEMPORARY, deleteAfterDate: inSeconds(3600) };
+  await ready(atlasProject, 'shop', { name: 'Shop', projectIpAccessList: [forAnHour] });
+  await look(atlasProject, 'shop');
+  const { message } = conditionOf(await ns.get(atlasProject, 'shop'), 'IPAccessListShared')!;
+  for (const { cidrBlock } of [DROPPED, TEMPORARY])
+    expect(message).toContain(`${cidrBlock} for AtlasIPAccessList ${theirs.name}/theirs`);
+  expect(entriesOf(world)).toEqual([DROPPED, TEMPORARY]);
+
+  await theirs.delete(atlasIpAccessList, 'theirs');
+  await theirs.untilGone(atlasIpAccessList, 'theirs');
+  await ns.untilObject(atlasProject, 'shop', (ours) => !conditionOf(ours, 'IPAccessListShared'));
+  await expect.poll(() => entriesOf(world)).toEqual([forAnHour]);
+});
+
+test('an entry that we left for an object that never recorded it is removed when that object goes', async (world) => {
+  const { ns, ready, remove, expect } = world;
+  await ready(atlasProject, 'shop', { name: 'Shop', projectIpAccessList: [DROPPED] });
+  const paused = { annotations: { 'stateward.dev/management': 'paused' } };
+  await ns.apply(atlasIpAccessList, 'idle', { projectRef: { name: 'shop' }, entries: [DROPPED] }, paused);
+  await ns.untilPhase(atlasIpAccessList, 'idle', 'Suspended');
+  const ours = await ready(atlasProject, 'shop', { name: 'Shop' });
+  expect(conditionOf(ours, 'IPAccessListShared')).toMatchObject({ reason: 'LeftForOthers' });
+  expect(entriesOf(world)).toEqual([DROPPED]);
+  await remove(atlasIpAccessList, 'idle');
+  await expect.poll(() => entriesOf(world)).toEqual([]);
+});

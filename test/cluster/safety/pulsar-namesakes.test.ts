@@ -1,6 +1,6 @@
 import { afterAll, describe, test } from 'vitest';
 import { pulsarConnection, pulsarKinds, pulsarPermission, pulsarTenant } from '../../../src/providers/pulsar/index.ts';
-import { openCluster } from '../../../src/testing/index.ts';
+import { conditionOf, openCluster } from '../../../src/testing/index.ts';
 import { sorted } from '../../support/pulsar/broker.ts';
 import { connectionRef, connectionSpec, connectTo, simulate } from '../../support/pulsar/manifests.ts';
 import { editRecord } from '../../support/stored-record.ts';
@@ -146,7 +146,24 @@ describe.concurrent('a role that we revoke, and that a permission in another nam
     await make(pulsarPermission, 'ours', grant('app', 'ops'));
     await theirs.apply(pulsarPermission, 'theirs', grant('app'), { finalizers: ['cloud.streamnative.io/finalizer'] });
     await theirs.untilCondition(pulsarPermission, 'theirs', { status: 'False', message: /401/ });
+    const ours = await make(pulsarPermission, 'ours', grant('ops'));
+    expect([rolesIn(sim), conditionOf(ours, 'RolesShared')]).toEqual([['ops'], undefined]);
+  });
+
+  test('stays if that object has access, and our status says so until it goes', async (context) => {
+    const { sim, ns, theirs, make, look, expect } = await stageTwoTeams(context);
+    await make(pulsarPermission, 'ours', grant('app', 'ops'));
+    await theirs.apply(pulsarPermission, 'theirs', grant('app'));
+    await theirs.untilReady(pulsarPermission, 'theirs');
     await make(pulsarPermission, 'ours', grant('ops'));
+    await look(pulsarPermission, 'ours');
+    const { message } = conditionOf(await ns.get(pulsarPermission, 'ours'), 'RolesShared')!;
+    expect(message).toContain(`the role app for PulsarPermission ${theirs.name}/theirs`);
+    expect(rolesIn(sim)).toEqual(['app', 'ops']);
+
+    await theirs.delete(pulsarPermission, 'theirs');
+    await theirs.untilGone(pulsarPermission, 'theirs');
+    await ns.untilObject(pulsarPermission, 'ours', (ours) => !conditionOf(ours, 'RolesShared'));
     expect(rolesIn(sim)).toEqual(['ops']);
   });
 });

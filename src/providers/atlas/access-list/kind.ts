@@ -71,7 +71,7 @@ export const atlasIpAccessList = defineKind({
   connect: connectToProject,
   observe: (context: ListContext) => observeInProject(context, observe(context)),
   diff: (context, { share }) => accessList.diff(context, 'entries', share),
-  entries: (context) => accessList.entries(context, unexpired(context.spec.entries)),
+  entries: (context, state) => accessList.entries(context, state?.share ?? unexpired(context.spec.entries)),
   // The Atlas operator writes no last-applied annotation on this kind.
   inheritedEntries: (object) => (isInherited(object) ? keysIn(withEntries.safeParse(object.spec).data?.entries) : []),
   create: (context) => apply(context, accessList.fromNothing(context, unexpired(context.spec.entries))),
@@ -80,6 +80,7 @@ export const atlasIpAccessList = defineKind({
     await apply(context, share);
   },
   status: (_context, { share, inactive }) => ({
+    conditions: { IPAccessListShared: accessList.sharedCondition(share) },
     fields: {
       entries: [...share.wanted.keys()].map((key) => ({
         entry: key,

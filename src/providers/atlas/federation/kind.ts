@@ -145,6 +145,9 @@ export const atlasDataFederation = defineKind({
       hostnames: instance?.hostnames,
       cloudProviderConfig: publishedRoles.parse(instance?.cloudProviderConfig),
     },
-    conditions: { [ENDPOINTS_CONDITION]: endpointsCondition(spec, endpoints) },
+    conditions: {
+      [ENDPOINTS_CONDITION]: endpointsCondition(spec, endpoints),
+      PrivateEndpointsShared: endpointList.sharedCondition(endpoints),
+    },
   }),
 });

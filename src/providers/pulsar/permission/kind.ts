@@ -36,7 +36,10 @@ export const pulsarPermission = defineKind({
     return exists ? { exists, state } : absentFrom(context, target.resourceType, resourceOf(target));
   },
   diff: (context, state) => grantList.diff(context, 'roles', state, ({ role }) => role),
-  entries: (context) => grantList.entries(context, grantsIn(context.spec)),
+  entries: (context, state) => grantList.entries(context, state ?? grantsIn(context.spec)),
+  status: (_context, state) => ({
+    conditions: { RolesShared: grantList.sharedCondition(state, ({ role }) => `the role ${role}`) },
+  }),
   inheritedEntries,
   create: (context) => grantList.apply(context, grantList.fromNothing(context, grantsIn(context.spec))),
   update: (context, state) => grantList.apply(context, state),

@@ -38,9 +38,9 @@ function actionsOf(spec: Spec | undefined, { resource, role }: Grant): Actions {
 }
 
 /** The other live objects whose records name the grant. */
-function holdersOf({ neighbours }: Calls, { resource, role }: Grant): readonly Referent[] {
+function holdersOf({ neighbours }: Calls, { resource, role }: Grant, { wake = false } = {}): readonly Referent[] {
   const key = grantKeys.encode([resource, role]);
-  return neighbours(permissions.type.kind, { scope: resource }).filter(
+  return neighbours(permissions.type.kind, { scope: resource, wake }).filter(
     ({ held, deleting }) => !deleting && held && has(held.applied, key),
   );
 }
@@ -54,14 +54,16 @@ function recordedShares(context: Calls, grant: Grant): Actions[] {
   });
 }
 
-/** Also finds those with no record here yet, as in a rename or a takeover. It looks at every peer. */
-function declaredShares({ peers, find, client, metadata: own }: Calls, grant: Grant): Actions[] {
-  return peers(permissions).map(({ spec: other, metadata, deleting }) => {
-    const actions = actionsOf(other, grant);
-    if (!other || !actions || deleting || metadata.uid === own.uid) return undefined;
+/** The peers whose specs ask for the role, also those with no record here yet, as in a rename or a takeover. */
+function askersOf({ peers, find, client, metadata: own }: Calls, grant: Grant): Referent<Spec>[] {
+  return peers(permissions).filter(({ spec: other, metadata, deleting, held }) => {
+    if (!other || !actionsOf(other, grant) || deleting || metadata.uid === own.uid) return false;
+    // What a peer in another namespace has reached says nothing about the resource that an edit points it at.
+    const hasReachedIt = !held || (held.endpoint === client.endpoint && held.scope === grant.resource);
+    if (metadata.namespace !== own.namespace && !hasReachedIt) return false;
     const connection = find(connections, { ...other.connectionRef, namespace: metadata.namespace })?.spec;
     const manages = metadata.annotations?.['stateward.dev/management'] !== 'observe';
-    return manages && connection && endpointOf(connection) === client.endpoint ? actions : undefined;
+    return manages && connection !== undefined && endpointOf(connection) === client.endpoint;
   });
 }
 
@@ -81,7 +83,7 @@ function agreedActions(context: Calls, own: Actions, live: Grant): Actions {
   const first = given(recorded);
   // Only a write that takes something away is worth the wider search.
   if (first && now.every((action) => first.includes(action))) return first;
-  return given([...recorded, ...declaredShares(context, live)]);
+  return given([...recorded, ...askersOf(context, live).map(({ spec }) => actionsOf(spec, live))]);
 }
 
 const resourcesOf = ({ target }: Calls, keys: readonly Key[]): string[] =>
@@ -95,6 +97,10 @@ export const grantList = new OwnedEntries<Calls, Key, Grant>({
     if (live === undefined) return own;
     const actions = agreedActions(context, own?.actions, live);
     return actions && { ...live, actions };
+  },
+  leftFor(context, live) {
+    const holders = holdersOf(context, live, { wake: true });
+    return holders.length > 0 ? holders : askersOf(context, live);
   },
   // A namespace's grants, and those of its topics, are one document, and two writes at once can lose one.
   locks: (context, keys) =>

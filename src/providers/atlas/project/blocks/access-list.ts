@@ -23,8 +23,11 @@ export const accessListBlock: Part<BlockContext, Share> = {
   entries: (context, share) => accessList.entries(context, share),
   inheritedEntries: (object) => keysIn(lastApplied(object)[field]),
   apply: applyShare,
-  status({ spec }) {
+  status({ spec }, share) {
     const expired = spec[field]?.filter((entry) => hasPassed(toEntry(entry).deleteAfterDate, Date.now()));
-    return { fields: { expiredIpAccessList: expired?.length ? expired : undefined } };
+    return {
+      fields: { expiredIpAccessList: expired?.length ? expired : undefined },
+      conditions: { IPAccessListShared: accessList.sharedCondition(share) },
+    };
   },
 };
