@@ -34,7 +34,7 @@ export const atlasClusterUpdate = setup({
     pauseCluster: fromPromise<void>(unbound),
   },
   actions: {
-    tickOff: assign(({ context }, { step }: { step: ClusterStep }) => ({
+    markDone: assign(({ context }, { step }: { step: ClusterStep }) => ({
       remaining: context.remaining.filter((other) => other !== step),
     })),
   },
@@ -70,7 +70,7 @@ export const atlasClusterUpdate = setup({
       invoke: {
         id: 'resumeCluster',
         src: 'resumeCluster',
-        onDone: { target: 'AtlasAtWork', actions: { type: 'tickOff', params: { step: 'resume' } } },
+        onDone: { target: 'AtlasAtWork', actions: { type: 'markDone', params: { step: 'resume' } } },
       },
     },
     Upgrading: {
@@ -78,7 +78,7 @@ export const atlasClusterUpdate = setup({
       invoke: {
         id: 'upgradeTier',
         src: 'upgradeTier',
-        onDone: { target: 'AtlasAtWork', actions: { type: 'tickOff', params: { step: 'upgrade' } } },
+        onDone: { target: 'AtlasAtWork', actions: { type: 'markDone', params: { step: 'upgrade' } } },
       },
     },
     Patching: {
@@ -86,7 +86,7 @@ export const atlasClusterUpdate = setup({
       invoke: {
         id: 'patchCluster',
         src: 'patchCluster',
-        onDone: { target: 'AtlasAtWork', actions: { type: 'tickOff', params: { step: 'patch' } } },
+        onDone: { target: 'AtlasAtWork', actions: { type: 'markDone', params: { step: 'patch' } } },
       },
     },
     SettingProcessArgs: {
@@ -94,7 +94,7 @@ export const atlasClusterUpdate = setup({
       invoke: {
         id: 'patchProcessArgs',
         src: 'patchProcessArgs',
-        onDone: { target: 'AtlasAtWork', actions: { type: 'tickOff', params: { step: 'processArgs' } } },
+        onDone: { target: 'AtlasAtWork', actions: { type: 'markDone', params: { step: 'processArgs' } } },
       },
     },
     SchedulingBackups: {
@@ -102,7 +102,7 @@ export const atlasClusterUpdate = setup({
       invoke: {
         id: 'patchBackupSchedule',
         src: 'patchBackupSchedule',
-        onDone: { target: 'Choosing', actions: { type: 'tickOff', params: { step: 'backupSchedule' } } },
+        onDone: { target: 'Choosing', actions: { type: 'markDone', params: { step: 'backupSchedule' } } },
       },
     },
     Pausing: {
@@ -110,7 +110,7 @@ export const atlasClusterUpdate = setup({
       invoke: {
         id: 'pauseCluster',
         src: 'pauseCluster',
-        onDone: { target: 'AtlasAtWork', actions: { type: 'tickOff', params: { step: 'pause' } } },
+        onDone: { target: 'AtlasAtWork', actions: { type: 'markDone', params: { step: 'pause' } } },
       },
     },
     AtlasAtWork: {

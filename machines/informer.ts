@@ -24,14 +24,14 @@ export interface InformerContext {
 }
 
 /** `expired`: the server does not have the version that was asked for. `missing`: it does not serve the type. */
-export type Setback = 'expired' | 'missing' | 'failed';
+export type FailureOutcome = 'expired' | 'missing' | 'failed';
 
 export type PageResult =
   | { readonly outcome: 'listed'; readonly resourceVersion: string; readonly continueToken: string | undefined }
-  | { readonly outcome: Setback };
+  | { readonly outcome: FailureOutcome };
 
 export interface WatchResult {
-  readonly outcome: 'closed' | Setback;
+  readonly outcome: 'closed' | FailureOutcome;
   /** The last version seen, in an object or a bookmark. */
   readonly resourceVersion: string;
   /** False if it ended as soon as it began. */
@@ -75,7 +75,7 @@ export const informerMachine = setup({
     isLastPage: (_, page: PageResult) => page.outcome === 'listed',
     isTypeMissing: (_, { outcome }: Result) => outcome === 'missing',
     hasExpired: (_, { outcome }: Result) => outcome === 'expired',
-    ranItsCourse: (_, { outcome, lasted }: WatchResult) => outcome === 'closed' && lasted,
+    endedNormally: (_, { outcome, lasted }: WatchResult) => outcome === 'closed' && lasted,
     isResumed: ({ context }) => context.watches > 0,
     wasRestored: (_, isServerBehind: boolean) => isServerBehind,
     isListDue: ({ context }, { interrupted }: WatchResult) =>
@@ -153,7 +153,7 @@ export const informerMachine = setup({
             actions: [{ type: 'rememberWatch', params: ({ event }) => event.output }, 'reportRestart'],
           },
           {
-            guard: { type: 'ranItsCourse', params: ({ event }) => event.output },
+            guard: { type: 'endedNormally', params: ({ event }) => event.output },
             target: 'Watching',
             reenter: true,
             actions: [{ type: 'rememberWatch', params: ({ event }) => event.output }, 'reportRestart'],

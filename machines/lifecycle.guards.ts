@@ -17,12 +17,12 @@ interface Args {
   readonly context: LifecycleContext;
 }
 
-const ofObject =
+const fromResolved =
   <Answer>(ask: (resolved: Resolved) => Answer) =>
   ({ context }: Args): Answer | undefined =>
     context.resolved && ask(context.resolved);
 
-const ofResource =
+const fromObserved =
   <Answer>(ask: (seen: ObservationFacts, context: LifecycleContext) => Answer) =>
   ({ context }: Args): Answer | undefined =>
     context.observed && ask(context.observed, context);
@@ -32,34 +32,34 @@ export const deletionDecision = ({ context }: Args): DeletionDecision | undefine
 
 /** Why the object goes to the state that it does. An edge passes one of these to the action `setCause`. */
 export const causes = {
-  suspended: ofObject(({ policy }) =>
+  suspended: fromResolved(({ policy }) =>
     policy?.skip ? { reason: 'Skipped', message: 'Its reconciliation policy says to skip it.' } : policy?.paused,
   ),
-  newerRecord: ofObject(({ recordIsNewer }): Cause | undefined =>
+  newerRecord: fromResolved(({ recordIsNewer }): Cause | undefined =>
     recordIsNewer ? { ...newerRecord, failed: 'resolve' } : undefined,
   ),
-  invalidSpec: ofObject(({ specProblem }) =>
+  invalidSpec: fromResolved(({ specProblem }) =>
     specProblem === undefined ? undefined : invalidSpec(specProblem, 'resolve'),
   ),
-  changedTarget: ofObject(({ changedTarget: changed }): Cause | undefined => {
+  changedTarget: fromResolved(({ changedTarget: changed }): Cause | undefined => {
     if (!changed) return undefined;
     const message =
-      `${changed.fields.join(', ')} cannot change: this object holds ${changed.held}, and the edit points it at ` +
+      `${changed.fields.join(', ')} cannot change: this object holds ${changed.recordedResource}, and the edit points it at ` +
       'another resource. Revert the edit, or make a new object for the other resource.';
     return { reason: 'ImmutableField', message, failed: 'resolve' };
   }),
-  missingDependency: ofObject(({ missingDependency }) => missingDependency),
-  drift: ofResource(observation.driftUnderObservation),
-  conflict: ofResource((seen) => decideConflict(seen)?.cause),
-  changedEndpoint: ofResource(observation.changedEndpoint),
-  foreignResource: ofResource(observation.foreignResource),
-  refusedChange: ofResource(observation.refusedChange),
-  invisibleCreate: ofResource(observation.invisibleCreate),
-  expired: ofResource(({ expired }) => expired),
-  lostResource: ofResource(observation.lostResource),
-  blocked: ofResource(({ found, blocked }) => (found ? undefined : blocked)),
-  providerActivity: ofResource(observation.providerActivity),
-  notConverging: ofResource(observation.notConverging),
+  missingDependency: fromResolved(({ missingDependency }) => missingDependency),
+  drift: fromObserved(observation.driftUnderObservation),
+  conflict: fromObserved((seen) => decideConflict(seen)?.cause),
+  changedEndpoint: fromObserved(observation.changedEndpoint),
+  foreignResource: fromObserved(observation.foreignResource),
+  refusedChange: fromObserved(observation.refusedChange),
+  invisibleCreate: fromObserved(observation.invisibleCreate),
+  expired: fromObserved(({ expired }) => expired),
+  lostResource: fromObserved(observation.lostResource),
+  blocked: fromObserved(({ found, blocked }) => (found ? undefined : blocked)),
+  providerActivity: fromObserved(observation.providerActivity),
+  notConverging: fromObserved(observation.notConverging),
   deletion: (args: Args): Cause | undefined => {
     const { deletion } = args.context;
     const { outcome, cause } = deletionDecision(args) ?? {};
@@ -81,8 +81,8 @@ const is =
   (args) =>
     ask(args) === expected;
 
-const conflictVerdict = ofResource((seen) => decideConflict(seen)?.verdict);
-const nextUpdate = ofResource(({ changes, askedAt }, history) =>
+const conflictVerdict = fromObserved((seen) => decideConflict(seen)?.verdict);
+const nextUpdate = fromObserved(({ changes, askedAt }, history) =>
   changes.length === 0 ? undefined : decideUpdate(history, changes, askedAt),
 );
 const deletionOutcome = (args: Args): DeletionDecision['outcome'] | undefined => deletionDecision(args)?.outcome;
@@ -102,18 +102,18 @@ export const lifecycleGuards = {
   editNamesAnotherResource: exists(causes.changedTarget),
   dependencyIsNotReady: exists(causes.missingDependency),
 
-  driftsWhileOnlyObserved: exists(causes.drift),
+  driftInObserveMode: exists(causes.drift),
   onlyObserved: ({ context }: Args): boolean => context.observed?.policy.observeOnly === true,
   newConflict: ({ context: { observed } }: Args): boolean =>
     observed !== undefined && holderToRecord(observed) !== undefined,
   knownConflict: is(conflictVerdict, 'lost'),
   possibleConflict: is(conflictVerdict, 'undecided'),
   endpointChanged: exists(causes.changedEndpoint),
-  resourceIsAnothers: exists(causes.foreignResource),
-  cannotAdoptWithThisSpec: exists(ofResource(observation.refusedAdoption)),
+  resourceIsForeign: exists(causes.foreignResource),
+  cannotAdoptWithThisSpec: exists(fromObserved(observation.refusedAdoption)),
   createNeverShows: exists(causes.invisibleCreate),
-  recordIsIncomplete: is(ofResource(observation.needsRecording), true),
-  createMayNotShowYet: is(ofResource(observation.mayMissCreate), true),
+  recordIsIncomplete: is(fromObserved(observation.needsRecording), true),
+  createMayNotShowYet: is(fromObserved(observation.mayMissCreate), true),
   resourceExpired: exists(causes.expired),
   resourceIsLost: exists(causes.lostResource),
   createIsBlocked: exists(causes.blocked),
@@ -129,7 +129,7 @@ export const lifecycleGuards = {
   outputIsNotReady: (_: Args, { unreadyOutput }: Published): boolean => unreadyOutput !== undefined,
   specHasUnsupportedFields: (_: Args, { unsupported }: Published): boolean => unsupported !== undefined,
 
-  goneAndFailing: ({ context }: Args): boolean => context.gone && context.attempts >= ATTEMPTS_WHEN_GONE,
+  cleanupAttemptsExhausted: ({ context }: Args): boolean => context.gone && context.attempts >= ATTEMPTS_WHEN_GONE,
   objectChangedMeanwhile: is(remedy, 'restart'),
   needsDependency: is(remedy, 'wait'),
   needsEdit: ({ context }: Args): boolean => context.fault?.remedy === 'stall' && !context.gone,

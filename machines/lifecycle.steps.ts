@@ -33,7 +33,7 @@ export const lifecycleSteps = {
 };
 
 /** The input of every step. */
-export const memory = ({ context }: { readonly context: LifecycleContext }): LifecycleContext => context;
+export const contextAsInput = ({ context }: { readonly context: LifecycleContext }): LifecycleContext => context;
 
 /** The result of the step that has just finished, as the parameter of an action. */
 export const output = <Output>({ event }: { readonly event: { readonly output: Output } }): Output => event.output;

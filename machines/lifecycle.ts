@@ -1,7 +1,7 @@
 import { assign, setup } from 'xstate';
 import { causes, lifecycleGuards } from './lifecycle.guards.ts';
-import * as remember from './lifecycle.memory.ts';
-import { lifecycleSteps, memory, output } from './lifecycle.steps.ts';
+import * as remember from './lifecycle.actions.ts';
+import { contextAsInput, lifecycleSteps, output } from './lifecycle.steps.ts';
 import type { Cause, LifecycleContext, LifecycleEvent, LifecycleInput } from './lifecycle.types.ts';
 import type { LifecycleTag, Outcome, Phase } from './lifecycle.types.ts';
 
@@ -20,7 +20,7 @@ export const lifecycleMachine = setup({
     /** Writes the status now. */
     report: (_, _params: { phase: Phase }) => {},
     /** Writes the status only if no other report follows shortly. */
-    reportIfLingering: (_, _params: { phase: Phase }) => {},
+    reportIfSlow: (_, _params: { phase: Phase }) => {},
     /** Drops a status that is not written yet. */
     cancelReport: () => {},
     markEdited: assign({ dirty: true, urgent: true }),
@@ -31,7 +31,7 @@ export const lifecycleMachine = setup({
     setCause: assign((_, cause: Cause | undefined) => ({ cause })),
     countAttempt: assign({ attempts: ({ context }) => context.attempts + 1 }),
     resetAttempts: assign({ attempts: 0, fault: undefined }),
-    concludeAccess: assign(remember.concludeAccess),
+    updateAccessAfterAttempt: assign(remember.updateAccessAfterAttempt),
     countReread: assign({ rereads: ({ context }) => context.rereads + 1 }),
     rememberFault: assign(remember.rememberFault),
     clearFault: assign({ fault: undefined }),
@@ -91,7 +91,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'resolve',
             src: 'resolve',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: 'Checking', actions: { type: 'rememberObject', params: output } },
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -136,7 +136,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'dropRecord',
             src: 'dropRecord',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: 'Resolving', actions: 'forgetClaim' },
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -144,7 +144,7 @@ export const lifecycleMachine = setup({
         Waiting: {
           description: 'A dependency or an output is missing or not ready. A change to it wakes this object.',
           tags: 'waiting',
-          entry: ['countAttempt', 'concludeAccess', { type: 'report', params: { phase: 'Pending' } }],
+          entry: ['countAttempt', 'updateAccessAfterAttempt', { type: 'report', params: { phase: 'Pending' } }],
           always: { guard: 'dirty', target: 'Resolving' },
           after: { backoff: 'Resolving' },
         },
@@ -159,7 +159,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'observe',
             src: 'observe',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: 'Comparing', actions: { type: 'rememberObservation', params: output } },
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -168,7 +168,7 @@ export const lifecycleMachine = setup({
           description: 'Decides whose the resource is, and what it needs.',
           always: [
             {
-              guard: 'driftsWhileOnlyObserved',
+              guard: 'driftInObserveMode',
               target: '#lifecycle.Stalled',
               actions: { type: 'setCause', params: causes.drift },
             },
@@ -194,7 +194,7 @@ export const lifecycleMachine = setup({
               actions: { type: 'setCause', params: causes.changedEndpoint },
             },
             {
-              guard: 'resourceIsAnothers',
+              guard: 'resourceIsForeign',
               target: '#lifecycle.Stalled',
               actions: { type: 'setCause', params: causes.foreignResource },
             },
@@ -253,7 +253,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'recordConflict',
             src: 'recordConflict',
-            input: memory,
+            input: contextAsInput,
             onDone: '#lifecycle.Stalled',
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -264,7 +264,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'adopt',
             src: 'adopt',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: 'Reading', actions: 'clearReceipt' },
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -276,7 +276,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'publish',
             src: 'publish',
-            input: memory,
+            input: contextAsInput,
             onDone: [
               {
                 guard: { type: 'renameLeftResources', params: output },
@@ -304,7 +304,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'expire',
             src: 'expire',
-            input: memory,
+            input: contextAsInput,
             onDone: '#lifecycle.Stalled',
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -314,7 +314,7 @@ export const lifecycleMachine = setup({
     Creating: {
       description: 'Creates the resource, at most once.',
       tags: 'creating',
-      entry: { type: 'reportIfLingering', params: { phase: 'Creating' } },
+      entry: { type: 'reportIfSlow', params: { phase: 'Creating' } },
       initial: 'Claiming',
       states: {
         Claiming: {
@@ -323,7 +323,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'claim',
             src: 'claim',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: 'Calling', actions: { type: 'rememberClaim', params: output } },
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -334,7 +334,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'create',
             src: 'create',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: 'Recording', actions: { type: 'rememberCreate', params: output } },
             onError: [
               { guard: 'nothingWasCreated', target: 'Retracting', actions: 'rememberFault' },
@@ -348,7 +348,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'recordCreate',
             src: 'recordReceipt',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: '#lifecycle.Observing', actions: { type: 'clearReceiptIfSaved', params: output } },
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -359,7 +359,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'retract',
             src: 'retract',
-            input: memory,
+            input: contextAsInput,
             onDone: '#lifecycle.Failed',
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -388,7 +388,7 @@ export const lifecycleMachine = setup({
     Updating: {
       description: 'Brings the resource to the spec, in place.',
       tags: 'updating',
-      entry: { type: 'reportIfLingering', params: { phase: 'Updating' } },
+      entry: { type: 'reportIfSlow', params: { phase: 'Updating' } },
       initial: 'Claiming',
       states: {
         Claiming: {
@@ -397,7 +397,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'claimEntries',
             src: 'claimEntries',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: 'Calling', actions: 'clearReceipt' },
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -408,7 +408,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'update',
             src: 'update',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: 'Recording', actions: { type: 'rememberUpdate', params: output } },
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -419,7 +419,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'recordUpdate',
             src: 'recordReceipt',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: '#lifecycle.Observing', actions: { type: 'clearReceiptIfSaved', params: output } },
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -445,7 +445,11 @@ export const lifecycleMachine = setup({
     Failed: {
       description: 'A step failed. Its fault says what comes next.',
       always: [
-        { guard: 'goneAndFailing', target: 'Deleting.Releasing', actions: { type: 'setOutcome', params: 'kept' } },
+        {
+          guard: 'cleanupAttemptsExhausted',
+          target: 'Deleting.Releasing',
+          actions: { type: 'setOutcome', params: 'kept' },
+        },
         { guard: 'objectChangedMeanwhile', target: 'Pending.Resolving', actions: 'clearFault' },
         { guard: 'needsDependency', target: 'Pending.Waiting' },
         { guard: 'needsEdit', target: 'Stalled' },
@@ -455,21 +459,21 @@ export const lifecycleMachine = setup({
     Retrying: {
       description: 'A step failed, and a retry may succeed. Waits for the backoff, and at least for Retry-After.',
       tags: ['waiting', 'failing'],
-      entry: ['countAttempt', 'concludeAccess', { type: 'report', params: { phase: 'Retrying' } }],
+      entry: ['countAttempt', 'updateAccessAfterAttempt', { type: 'report', params: { phase: 'Retrying' } }],
       always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
       after: { backoff: '#lifecycle.Pending.Resolving' },
     },
     Stalled: {
       description: 'The object cannot go on until a user acts, and the status says how. Resyncs still run.',
       tags: ['waiting', 'stalled'],
-      entry: ['concludeAccess', { type: 'report', params: { phase: 'Stalled' } }, 'resetAttempts'],
+      entry: ['updateAccessAfterAttempt', { type: 'report', params: { phase: 'Stalled' } }, 'resetAttempts'],
       always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
       after: { resync: '#lifecycle.Pending.Resolving' },
     },
     Suspended: {
       description: 'Paused or skipped. The provider is not called.',
       tags: ['waiting', 'suspended'],
-      entry: ['resetAttempts', 'concludeAccess', { type: 'report', params: { phase: 'Suspended' } }],
+      entry: ['resetAttempts', 'updateAccessAfterAttempt', { type: 'report', params: { phase: 'Suspended' } }],
       always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
     },
     Deleting: {
@@ -482,7 +486,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'gatherDeletion',
             src: 'gatherDeletion',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: 'Choosing', actions: { type: 'rememberDeletion', params: output } },
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -514,7 +518,7 @@ export const lifecycleMachine = setup({
         Held: {
           description: 'The finalizer stays, and the status says why.',
           tags: 'waiting',
-          entry: ['countAttempt', 'concludeAccess', { type: 'report', params: { phase: 'Deleting' } }],
+          entry: ['countAttempt', 'updateAccessAfterAttempt', { type: 'report', params: { phase: 'Deleting' } }],
           always: [
             { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
             { guard: 'gone', target: 'Releasing', actions: { type: 'setOutcome', params: 'kept' } },
@@ -523,11 +527,11 @@ export const lifecycleMachine = setup({
         },
         Confirming: {
           description: 'Reads the resource that the record names, before and after the delete call.',
-          entry: { type: 'reportIfLingering', params: { phase: 'Deleting' } },
+          entry: { type: 'reportIfSlow', params: { phase: 'Deleting' } },
           invoke: {
             id: 'locate',
             src: 'locate',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: 'Choosing', actions: { type: 'rememberDeletion', params: output } },
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -538,7 +542,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'verify',
             src: 'verify',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: 'Choosing', actions: { type: 'rememberDeletion', params: output } },
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -549,7 +553,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'delete',
             src: 'delete',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: 'Confirming', actions: { type: 'rememberDelete', params: output } },
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -562,7 +566,7 @@ export const lifecycleMachine = setup({
         },
         Busy: {
           description: 'The provider is deleting the resource.',
-          entry: { type: 'reportIfLingering', params: { phase: 'Deleting' } },
+          entry: { type: 'reportIfSlow', params: { phase: 'Deleting' } },
           tags: 'waiting',
           always: { guard: 'dirty', target: '#lifecycle.Pending.Resolving' },
           after: { poll: '#lifecycle.Pending.Resolving' },
@@ -577,7 +581,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'forgetLeftover',
             src: 'forgetLeftover',
-            input: memory,
+            input: contextAsInput,
             onDone: { target: '#lifecycle.Pending.Resolving', actions: 'forgetDelete' },
             onError: { target: '#lifecycle.Failed', actions: 'rememberFault' },
           },
@@ -589,7 +593,7 @@ export const lifecycleMachine = setup({
           invoke: {
             id: 'release',
             src: 'release',
-            input: memory,
+            input: contextAsInput,
             onDone: '#lifecycle.Finalized',
             onError: [
               { guard: 'gone', target: '#lifecycle.Finalized' },

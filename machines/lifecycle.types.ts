@@ -62,7 +62,7 @@ export interface ChangedTarget {
   /** The edited fields, as paths that begin with `spec.`. */
   readonly fields: readonly string[];
   /** The resource in the record, as a message names it. */
-  readonly held: string;
+  readonly recordedResource: string;
   /** The status shows that another operator has applied this edit, while ours was not running. */
   readonly appliedByOther: boolean;
 }
@@ -164,7 +164,7 @@ export interface LifecycleContext extends CallHistory, LifecycleInput {
   /** The generation that the resource was last seen to equal. */
   readonly convergedGeneration: number | undefined;
   /** When the reconcile that added our finalizer last saw the object without it. */
-  readonly unprotectedAt: number | undefined;
+  readonly seenWithoutFinalizerAt: number | undefined;
   /** The latest client. Only deletion uses it, because a namespace that is being deleted may lose its Secrets first. */
   readonly lastClient: Handle | undefined;
   /** The latest of each of these in `Observed`. */

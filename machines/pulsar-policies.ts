@@ -44,7 +44,7 @@ export const pulsarPolicies = setup({
     answeredNo: (_, { answer }: { answer: boolean }) => !answer,
     readsLag: ({ context }) => context.readBack,
     // The pauses before 15 looks add up to about 21 s.
-    outOfPatience: ({ context }) => context.looks >= 15,
+    tooManyReads: ({ context }) => context.looks >= 15,
   },
   actions: {
     moveOn: assign(({ context }) => ({
@@ -117,7 +117,7 @@ export const pulsarPolicies = setup({
     },
     Propagating: {
       description: 'The write is on its way through the namespace’s change log to the broker’s cache.',
-      always: { guard: 'outOfPatience', actions: 'giveUp', target: 'Finished' },
+      always: { guard: 'tooManyReads', actions: 'giveUp', target: 'Finished' },
       after: { propagation: 'ReadingBack' },
     },
     Finished: {

@@ -44,7 +44,7 @@ export const machine = createMachine({
         src: "resumeCluster",
         onDone: {
           target: "AtlasAtWork",
-          actions: "tickOff"
+          actions: "markDone"
         }
       }
     },
@@ -55,7 +55,7 @@ export const machine = createMachine({
         src: "upgradeTier",
         onDone: {
           target: "AtlasAtWork",
-          actions: "tickOff"
+          actions: "markDone"
         }
       }
     },
@@ -66,7 +66,7 @@ export const machine = createMachine({
         src: "patchCluster",
         onDone: {
           target: "AtlasAtWork",
-          actions: "tickOff"
+          actions: "markDone"
         }
       }
     },
@@ -77,7 +77,7 @@ export const machine = createMachine({
         src: "patchProcessArgs",
         onDone: {
           target: "AtlasAtWork",
-          actions: "tickOff"
+          actions: "markDone"
         }
       }
     },
@@ -88,7 +88,7 @@ export const machine = createMachine({
         src: "patchBackupSchedule",
         onDone: {
           target: "Choosing",
-          actions: "tickOff"
+          actions: "markDone"
         }
       }
     },
@@ -99,7 +99,7 @@ export const machine = createMachine({
         src: "pauseCluster",
         onDone: {
           target: "AtlasAtWork",
-          actions: "tickOff"
+          actions: "markDone"
         }
       }
     },

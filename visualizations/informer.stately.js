@@ -74,7 +74,7 @@ export const machine = createMachine({
             ]
           },
           {
-            guard: "ranItsCourse",
+            guard: "endedNormally",
             target: "Watching",
             reenter: true,
             actions: [

@@ -93,7 +93,7 @@ export const machine = createMachine({
       },
       states: {
         Term: {
-          description: "The time that the last renewal bought. Each renewal starts a new term.",
+          description: "The time for which the last renewal allows writes. Each renewal starts a new term.",
           after: {
             untilDeadline: "#leader.Following"
           },

@@ -99,7 +99,7 @@ export const machine = createMachine({
           ]
         },
         DroppingRecord: {
-          description: "The record is from before a rollback to another operator, and is out of date. Removes it.",
+          description: "Another operator applied a spec that names a different resource. Removes our outdated record.",
           tags: "writing",
           invoke: {
             id: "dropRecord",
@@ -119,7 +119,7 @@ export const machine = createMachine({
           tags: "waiting",
           entry: [
             "countAttempt",
-            "concludeAccess",
+            "updateAccessAfterAttempt",
             "report"
           ],
           always: {
@@ -155,7 +155,7 @@ export const machine = createMachine({
           description: "Decides whose the resource is, and what it needs.",
           always: [
             {
-              guard: "driftsWhileOnlyObserved",
+              guard: "driftInObserveMode",
               target: "#lifecycle.Stalled",
               actions: "setCause"
             },
@@ -184,7 +184,7 @@ export const machine = createMachine({
               actions: "setCause"
             },
             {
-              guard: "resourceIsAnothers",
+              guard: "resourceIsForeign",
               target: "#lifecycle.Stalled",
               actions: "setCause"
             },
@@ -259,7 +259,7 @@ export const machine = createMachine({
           ]
         },
         RecordingConflict: {
-          description: "Another object holds the resource. Saves that, so that this one never deletes it unasked.",
+          description: "Another object holds the resource. Saves its name, so that deleting this one deletes nothing.",
           tags: "writing",
           invoke: {
             id: "recordConflict",
@@ -272,7 +272,7 @@ export const machine = createMachine({
           }
         },
         Adopting: {
-          description: "The resource is ours, or may be adopted. Saves the finalizer and a record that says so.",
+          description: "Saves the finalizer and the record, for a resource that is ours, may be adopted or was lost.",
           tags: [
             "writing",
             "adopting"
@@ -342,7 +342,7 @@ export const machine = createMachine({
     Creating: {
       description: "Creates the resource, at most once.",
       tags: "creating",
-      entry: "reportIfLingering",
+      entry: "reportIfSlow",
       initial: "Claiming",
       states: {
         Claiming: {
@@ -417,7 +417,7 @@ export const machine = createMachine({
           }
         },
         Settling: {
-          description: "A create may have happened and not show yet. Absent counts only after the settle time.",
+          description: "A recent create may not be visible yet. Not found is believed only after the settle time.",
           tags: "waiting",
           always: {
             guard: "dirty",
@@ -462,7 +462,7 @@ export const machine = createMachine({
     Updating: {
       description: "Brings the resource to the spec, in place.",
       tags: "updating",
-      entry: "reportIfLingering",
+      entry: "reportIfSlow",
       initial: "Claiming",
       states: {
         Claiming: {
@@ -551,7 +551,7 @@ export const machine = createMachine({
       description: "A step failed. Its fault says what comes next.",
       always: [
         {
-          guard: "goneAndFailing",
+          guard: "cleanupAttemptsExhausted",
           target: "Deleting.Releasing",
           actions: "setOutcome"
         },
@@ -574,14 +574,14 @@ export const machine = createMachine({
       ]
     },
     Retrying: {
-      description: "A failure that may pass. Waits, with capped and jittered backoff, and at least for Retry-After.",
+      description: "A step failed, and a retry may succeed. Waits for the backoff, and at least for Retry-After.",
       tags: [
         "waiting",
         "failing"
       ],
       entry: [
         "countAttempt",
-        "concludeAccess",
+        "updateAccessAfterAttempt",
         "report"
       ],
       always: {
@@ -593,13 +593,13 @@ export const machine = createMachine({
       }
     },
     Stalled: {
-      description: "It needs an edit or a decision, and the status says which. It still looks again on resync.",
+      description: "The object cannot go on until a user acts, and the status says how. Resyncs still run.",
       tags: [
         "waiting",
         "stalled"
       ],
       entry: [
-        "concludeAccess",
+        "updateAccessAfterAttempt",
         "report",
         "resetAttempts"
       ],
@@ -619,7 +619,7 @@ export const machine = createMachine({
       ],
       entry: [
         "resetAttempts",
-        "concludeAccess",
+        "updateAccessAfterAttempt",
         "report"
       ],
       always: {
@@ -633,7 +633,7 @@ export const machine = createMachine({
       initial: "Deciding",
       states: {
         Deciding: {
-          description: "Gathers what the cluster says: the object's policy, its namesakes and its children.",
+          description: "Gathers the facts for the deletion table: the object's policy, its namesakes and its children.",
           invoke: {
             id: "gatherDeletion",
             src: "gatherDeletion",
@@ -648,7 +648,7 @@ export const machine = createMachine({
           }
         },
         Choosing: {
-          description: "Looks up what is known so far in the deletion table.",
+          description: "Applies the first row of the deletion table that matches the facts gathered so far.",
           always: [
             {
               guard: "resourceIsKept",
@@ -715,7 +715,7 @@ export const machine = createMachine({
           tags: "waiting",
           entry: [
             "countAttempt",
-            "concludeAccess",
+            "updateAccessAfterAttempt",
             "report"
           ],
           always: [
@@ -734,8 +734,8 @@ export const machine = createMachine({
           }
         },
         Confirming: {
-          description: "Reads what is left of the resource, at the place that the record names.",
-          entry: "reportIfLingering",
+          description: "Reads the resource that the record names, before and after the delete call.",
+          entry: "reportIfSlow",
           invoke: {
             id: "locate",
             src: "locate",
@@ -796,7 +796,7 @@ export const machine = createMachine({
         },
         Busy: {
           description: "The provider is deleting the resource.",
-          entry: "reportIfLingering",
+          entry: "reportIfSlow",
           tags: "waiting",
           always: {
             guard: "dirty",
@@ -819,7 +819,7 @@ export const machine = createMachine({
           ]
         },
         Retiring: {
-          description: "Removes a resource that a rename left behind from the record.",
+          description: "Removes the old resource's entry from the record, after a rename.",
           tags: "writing",
           invoke: {
             id: "forgetLeftover",

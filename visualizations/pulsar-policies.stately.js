@@ -6,7 +6,7 @@ export const machine = createMachine({
   initial: "Choosing",
   states: {
     Choosing: {
-      description: "Takes the next policy. A refused one gets another turn if a later write succeeded: a topic’s retention and backlog quota are also checked against what it inherits, which decides their order.",
+      description: "Takes the next policy. A refused policy is retried if a later write succeeded, because Pulsar checks retention and backlog quota against each other and against inherited values.",
       always: [
         {
           guard: "policiesRemain",
@@ -65,7 +65,7 @@ export const machine = createMachine({
     Propagating: {
       description: "The write is on its way through the namespace’s change log to the broker’s cache.",
       always: {
-        guard: "outOfPatience",
+        guard: "tooManyReads",
         actions: "giveUp",
         target: "Finished"
       },

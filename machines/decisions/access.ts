@@ -24,7 +24,7 @@ export function accessAfterResolve(
 export const accessAfterRead = (
   before: Access,
   resource: ResourceIdentity,
-  intentions?: Pick<Access, 'fits' | 'wouldTake'>,
+  intentions?: Pick<Access, 'fits' | 'wouldManage'>,
 ): Access => ({ ...before, ...intentions, state: 'proven', resource });
 
 /** The access of an object whose reconcile has stopped short of its goal, with or without a fault. */

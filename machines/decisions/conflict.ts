@@ -18,14 +18,14 @@ const RANK = { none: 0, restored: 1, recorded: 2 } as const;
 /** An object whose record names the resource wins, then one with a restored record. The older object wins a tie. */
 function goesFirst(other: Namesake, self: Claimant): boolean {
   if (other.claim !== self.claim) return RANK[other.claim] > RANK[self.claim];
-  return !other.deleting && other.age < self.age;
+  return !other.deleting && other.creationOrder < self.creationOrder;
 }
 
 function verdictAgainst(other: Namesake, facts: ConflictFacts): Conflict['verdict'] | undefined {
   const { self, keptFor, found, policy } = facts;
   if (!goesFirst(other, self)) return undefined;
   if (other.claim === 'none') {
-    if (other.access === 'proven') return other.wouldTake ? 'lost' : undefined;
+    if (other.access === 'proven') return other.wouldManage ? 'lost' : undefined;
     return other.access === 'untried' ? 'undecided' : undefined;
   }
   if (other.access === 'proven') return 'lost';
@@ -43,7 +43,7 @@ export function decideConflict(facts: ConflictFacts): Conflict | undefined {
   const against = (verdict: Conflict['verdict']): Namesake | undefined =>
     facts.namesakes
       .filter((other) => verdictAgainst(other, facts) === verdict)
-      .toSorted((a, b) => RANK[b.claim] - RANK[a.claim] || (a.age < b.age ? -1 : 1))[0];
+      .toSorted((a, b) => RANK[b.claim] - RANK[a.claim] || (a.creationOrder < b.creationOrder ? -1 : 1))[0];
   const winner = against('lost');
   if (winner) {
     const isWithoutAccess = winner.access === 'lacking' || winner.access === 'denied';

@@ -1,5 +1,5 @@
 /** The deletion table: what happens to a resource when its object is deleted, or a rename has left it behind. */
-import type { CallHistory, Cause, DeletionFacts, Fault, Namesake, RemainsFacts } from './facts.ts';
+import type { CallHistory, Cause, DeletionFacts, Fault, Namesake, DeletionReadFacts } from './facts.ts';
 import { describeLocation, describeObject } from './identity.ts';
 import { decideOwnership } from './ownership.ts';
 import { invalidSpec, newerRecord } from './sentences.ts';
@@ -23,7 +23,7 @@ interface Row {
 
 /** For the rows that need the provider's answer. */
 const afterRead =
-  (decide: (remains: RemainsFacts, facts: DeletionFacts, history: CallHistory) => ReturnType<Row['decide']>) =>
+  (decide: (remains: DeletionReadFacts, facts: DeletionFacts, history: CallHistory) => ReturnType<Row['decide']>) =>
   (facts: DeletionFacts, history: CallHistory): ReturnType<Row['decide']> =>
     facts.remains && decide(facts.remains, facts, history);
 
@@ -39,7 +39,7 @@ const unlessDeleteWasSent = (
   history: CallHistory,
 ): Namesake | undefined => (deleteEndedAt(facts, history) === undefined ? find(facts) : undefined);
 
-const mayMissCreate = (remains: RemainsFacts, facts: DeletionFacts, history: CallHistory): boolean =>
+const mayMissCreate = (remains: DeletionReadFacts, facts: DeletionFacts, history: CallHistory): boolean =>
   deleteEndedAt(facts, history) === undefined && createMayNotShowYet(history, remains.claim, remains.askedAt);
 
 function waitFor(other: Namesake | undefined): DeletionDecision | undefined {
@@ -55,14 +55,14 @@ function waitFor(other: Namesake | undefined): DeletionDecision | undefined {
 }
 
 /** Whether only a comparison with the spec can show that a live object would have adopted the resource. */
-export function needsComparison(remains: RemainsFacts, facts: DeletionFacts, history: CallHistory): boolean {
+export function needsComparison(remains: DeletionReadFacts, facts: DeletionFacts, history: CallHistory): boolean {
   const { found, location, managedBefore } = remains;
   if (!found || location !== 'same' || managedBefore || facts.abandoned || facts.leftover) return false;
   return decideOwnership(remains, found, history) === 'adoptable';
 }
 
 /** Whether the resource is ours, or a reconcile of the live object would have adopted it. */
-export function isOursToDelete(remains: RemainsFacts, facts: DeletionFacts, history: CallHistory): boolean {
+export function isOursToDelete(remains: DeletionReadFacts, facts: DeletionFacts, history: CallHistory): boolean {
   const { found, comparison } = remains;
   if (!found || (facts.abandoned && found.mark !== 'us')) return false;
   const ownership = decideOwnership(remains, found, history);
@@ -104,7 +104,7 @@ export const deletionTable: readonly Row[] = [
   },
   {
     when: 'it is paused or protected, or a policy value is unknown',
-    decide: ({ policy }) => hold(policy.held),
+    decide: ({ policy }) => hold(policy.deletionBlockedBy),
   },
   {
     when: 'a namesake may be meant to take over, and cannot yet',
@@ -153,7 +153,7 @@ export const deletionTable: readonly Row[] = [
       const { location, found, comparison, askedAt } = remains;
       // `hidden` means that the deletion's read found the resource, and the read with the spec did not. Either one read
       // lags, or the resource is partly deleted. Waiting for the settle time tells which.
-      const mayLag = comparison === 'hidden' && askedAt < (history.hiddenSince ?? askedAt) + history.settleMs;
+      const mayLag = comparison === 'hidden' && askedAt < (history.readsDisagreeSince ?? askedAt) + history.settleMs;
       const mayBeComing = location !== 'gone' && !found?.mark && !isOursToDelete(remains, facts, history);
       return (mayLag || (mayBeComing && mayMissCreate(remains, facts, history))) && { outcome: 'settle' };
     }),
@@ -227,10 +227,10 @@ const DELETE_RACE_MS = 30_000;
  */
 export function lostRaceWithDelete(
   removal: { readonly at: number; readonly hadFinalizer: boolean; readonly wasReady: boolean },
-  unprotectedAt: number | undefined,
+  seenWithoutFinalizerAt: number | undefined,
   createEndedAt: number | undefined,
 ): boolean {
-  if (unprotectedAt === undefined || createEndedAt === undefined) return false;
-  const isNew = createEndedAt > unprotectedAt && removal.at - unprotectedAt < DELETE_RACE_MS;
+  if (seenWithoutFinalizerAt === undefined || createEndedAt === undefined) return false;
+  const isNew = createEndedAt > seenWithoutFinalizerAt && removal.at - seenWithoutFinalizerAt < DELETE_RACE_MS;
   return isNew && removal.hadFinalizer && !removal.wasReady;
 }

@@ -56,7 +56,7 @@ export interface ObjectPolicy {
   readonly skip: boolean;
   readonly paused: Cause | undefined;
   /** Why deletion is held: the object is paused or protected, or its deletion policy is mistyped. */
-  readonly held: Cause | undefined;
+  readonly deletionBlockedBy: Cause | undefined;
   /** The kind's own policy says keep, and no annotation of ours overrides it. */
   readonly keep: boolean;
   /** `deletion-policy: delete`. */
@@ -105,7 +105,7 @@ export interface Claimant {
   readonly key: string;
   readonly namespace: string;
   /** The creation time and the uid. The smaller text belongs to the older object. */
-  readonly age: string;
+  readonly creationOrder: string;
   /** Whether its record names the resource. */
   readonly claim: 'recorded' | 'restored' | 'none';
 }
@@ -129,7 +129,7 @@ export interface Access {
   /** The resource that it has read, whether or not the provider had it. */
   readonly resource?: ResourceIdentity | undefined;
   readonly fits?: boolean | undefined;
-  readonly wouldTake?: boolean | undefined;
+  readonly wouldManage?: boolean | undefined;
   readonly asksToAdopt?: boolean | undefined;
 }
 
@@ -140,7 +140,7 @@ export interface Namesake extends Claimant {
   /** Its spec can be applied to the resource: no immutable field differs. Known once access is proven. */
   readonly fits: boolean;
   /** It would create or adopt the resource if no other object held it. Known once access is proven. */
-  readonly wouldTake: boolean;
+  readonly wouldManage: boolean;
   /** It has an annotation that asks to adopt. This is assumed until its actor has read it. */
   readonly asksToAdopt: boolean;
   /** The part of its spec that finds the resource equals ours. */
@@ -188,7 +188,7 @@ export interface ObservationFacts extends OwnershipFacts {
 }
 
 /** What a read during deletion found of the resource. */
-export interface RemainsFacts extends OwnershipFacts {
+export interface DeletionReadFacts extends OwnershipFacts {
   readonly askedAt: number;
   /** Where the object's connection leads now. */
   readonly resource: ResourceIdentity;
@@ -230,7 +230,7 @@ export interface DeletionFacts {
   /** Why objects that refer to this one hold up its deletion. */
   readonly children: Cause | undefined;
   /** Absent until the resource has been read. */
-  readonly remains: RemainsFacts | undefined;
+  readonly remains: DeletionReadFacts | undefined;
   /** Since that read, the API server has confirmed the object and all else that these facts rest on. */
   readonly verified: boolean;
 }
@@ -264,5 +264,5 @@ export interface CallHistory {
   readonly updates: number;
   readonly sentDelete: { readonly resourceKey: string; readonly endedAt: number } | undefined;
   /** When deletion first found a resource that the read with the spec did not show. */
-  readonly hiddenSince: number | undefined;
+  readonly readsDisagreeSince: number | undefined;
 }

@@ -47,12 +47,12 @@ export const refusedAdoption = (seen: ObservationFacts, history: CallHistory): C
   ownershipIn(seen, history) === 'adoptable' ? refusedChange(seen) : undefined;
 
 /** Whether the object would go on to create or manage the resource, if no other object held it. */
-export const wouldTake = (seen: ObservationFacts, history: CallHistory): boolean =>
+export const wouldManage = (seen: ObservationFacts, history: CallHistory): boolean =>
   !changedEndpoint(seen) && !foreignResource(seen, history) && !refusedAdoption(seen, history);
 
 /** Whether the resource exists, and the object manages it or is about to adopt it. */
 export const managesResource = (seen: ObservationFacts, history: CallHistory): boolean =>
-  seen.found !== undefined && !seen.policy.observeOnly && !decideConflict(seen) && wouldTake(seen, history);
+  seen.found !== undefined && !seen.policy.observeOnly && !decideConflict(seen) && wouldManage(seen, history);
 
 export const mayMissCreate = ({ found, claim, askedAt }: ObservationFacts, history: CallHistory): boolean =>
   !found && createMayNotShowYet(history, claim, askedAt);

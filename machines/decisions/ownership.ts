@@ -1,5 +1,5 @@
 /** Decides whose a resource is, from its mark and the object's record. Conflicts with other objects come first. */
-import { isReplacement, refusalToAdopt } from './adoption.ts';
+import { hasAnotherId, refusalToAdopt } from './adoption.ts';
 import type { CallHistory, Cause, FoundResource, OwnershipFacts } from './facts.ts';
 import { asSentence, HOW_TO_ADOPT } from './sentences.ts';
 
@@ -19,7 +19,7 @@ export function decideOwnership(
     const message = mark.final ? asSentence(mark.other) : `${asSentence(mark.other)} ${HOW_TO_ADOPT}`;
     return { foreign: { reason: 'Conflict', message } };
   }
-  if (claim && claim.source !== 'restored' && !isReplacement(facts, found)) {
+  if (claim && claim.source !== 'restored' && !hasAnotherId(facts, found)) {
     const isKnown = claim.state === 'held' || claim.id !== undefined || (confirmed && claim.source === 'current');
     if (isKnown || found.matchesCreate) return 'ours';
   }

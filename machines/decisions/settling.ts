@@ -59,8 +59,8 @@ export function decideUpdate(
  * costs little time and a long one costs few reads.
  */
 export function nextReadInMs(history: CallHistory, now: number, claim?: ClaimFacts): number {
-  const { startedAt, createEndedAt, sentUpdate, sentDelete, hiddenSince, settleMs } = history;
-  const times = [createEndedAt, sentUpdate?.endedAt, sentDelete?.endedAt, hiddenSince, claim?.writtenAt];
+  const { startedAt, createEndedAt, sentUpdate, sentDelete, readsDisagreeSince, settleMs } = history;
+  const times = [createEndedAt, sentUpdate?.endedAt, sentDelete?.endedAt, readsDisagreeSince, claim?.writtenAt];
   const age = now - Math.max(startedAt, ...times.map((time) => time ?? 0));
   return Math.min(age, settleMs - age);
 }

@@ -2,7 +2,7 @@ import { apiVersionOf } from '../../src/kubernetes/resources.ts';
 import { crdOf } from '../../src/manifests/crd.ts';
 import type { StructuralSchema } from '../../src/manifests/structural-schema.ts';
 import type { Kind } from '../../src/api/kind.ts';
-import { marksAt } from '../../src/runtime/schema.ts';
+import { fieldFlagsAt } from '../../src/runtime/schema.ts';
 
 const cell = (text: string): string =>
   text
@@ -21,7 +21,7 @@ function typeOf(schema: StructuralSchema): string {
 function rowsOf(kind: Kind, { properties = {}, required = [] }: StructuralSchema, above: string): string[] {
   return Object.entries(properties).flatMap(([name, schema]) => {
     const field = above + name;
-    const marks = marksAt(kind.spec, field.replaceAll('[]', '[0]'));
+    const marks = fieldFlagsAt(kind.spec, field.replaceAll('[]', '[0]'));
     if (marks.unsupported) return [`| \`${field}\` | | Stored, not implemented. |`];
     const notes = [
       required.includes(name) && 'Required.',

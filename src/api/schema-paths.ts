@@ -34,7 +34,7 @@ export function childOf(schema: Schema, key: string): Schema | undefined {
 }
 
 /** The marks on a field, and on every field above it. */
-export function marksAt(root: Schema, field: string): FieldMarks {
+export function fieldFlagsAt(root: Schema, field: string): FieldMarks {
   let { schema, marks } = bare(root);
   for (const key of field.replace(/^spec\./, '').match(/[^.[\]]+/g) ?? []) {
     const child = childOf(schema, key);
@@ -65,6 +65,6 @@ export function fieldAt(root: Schema, field: string): SchemaField | undefined {
     const whenOmitted = parseBounded(schema, undefined);
     optional ||= whenOmitted.valid && whenOmitted.value === undefined;
   }
-  const { sensitive = false, immutable = false } = marksAt(root, field);
+  const { sensitive = false, immutable = false } = fieldFlagsAt(root, field);
   return { sensitive, immutable, optional };
 }

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { createActor, fromPromise } from 'xstate';
-import type { PageResult, Setback, WatchResult } from '../../machines/informer.ts';
+import type { PageResult, FailureOutcome, WatchResult } from '../../machines/informer.ts';
 import { informerMachine } from '../../machines/informer.ts';
 import { isKubeError, KubeError, messageOf } from './errors.ts';
 import { qualifiedName } from './resources.ts';
@@ -103,7 +103,7 @@ export function startInformer(options: InformerOptions): Informer {
     notify(() => options.onObject(object));
   }
 
-  function classifyFailure(thrown: unknown): Setback {
+  function classifyFailure(thrown: unknown): FailureOutcome {
     const error = isKubeError(thrown) ? thrown : new KubeError(0, 'Unknown', messageOf(thrown));
     if (isStopped) return 'failed';
     if (error.status === 410 || error.reason === 'ResourceVersionTooLarge') return 'expired';

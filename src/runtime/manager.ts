@@ -33,7 +33,7 @@ export interface KindRuntime {
   definition: InstalledCrd | undefined;
 }
 
-export interface ManagerListener extends Pick<CacheListener, 'edited' | 'touched' | 'gone'> {
+export interface ManagerListener extends Pick<CacheListener, 'edited' | 'statusChanged' | 'gone'> {
   readonly wake: (uids: readonly string[]) => void;
   /** The sync state of a kind, or its CRD, has changed. */
   readonly syncChanged: (kind: Kind) => void;
@@ -99,7 +99,7 @@ export class Manager {
       watchTimeoutSeconds: this.timing.watchTimeoutSeconds,
       onRestart: ({ kind }) => this.tell({ type: 'watchRestart', kind }),
     };
-    for (const kind of options.kinds) this.#serve(kind);
+    for (const kind of options.kinds) this.#addKind(kind);
   }
 
   /** Every kind has been listed, or cannot be. */
@@ -108,10 +108,10 @@ export class Manager {
   }
 
   watch(): void {
-    for (const served of this.kinds.values()) {
-      served.watchScope.start();
-      const changed = (): void => this.#listener.syncChanged(served.kind);
-      served.definition = new InstalledCrd(served.kind.type, this.#watching, this.signal, changed);
+    for (const kindRuntime of this.kinds.values()) {
+      kindRuntime.watchScope.start();
+      const changed = (): void => this.#listener.syncChanged(kindRuntime.kind);
+      kindRuntime.definition = new InstalledCrd(kindRuntime.kind.type, this.#watching, this.signal, changed);
     }
   }
 
@@ -134,9 +134,9 @@ export class Manager {
   }
 
   runtimeOf({ type }: { readonly type: ResourceType }): KindRuntime {
-    const served = this.kinds.get(type.kind);
-    if (!served) throw new Error(`${type.kind} is not among the kinds that this operator was given`);
-    return served;
+    const kindRuntime = this.kinds.get(type.kind);
+    if (!kindRuntime) throw new Error(`${type.kind} is not among the kinds that this operator was given`);
+    return kindRuntime;
   }
 
   /** Starts watching the type when it is first asked for, so that rights are needed only for what is used. */
@@ -177,11 +177,11 @@ export class Manager {
     }
     const now = this.cache.withUid(metadata.uid)?.object;
     const isNewer = now && Number(object.metadata.resourceVersion) > Number(now.metadata.resourceVersion);
-    if (now === before || isNewer) this.cache.fetched(kind, object);
+    if (now === before || isNewer) this.cache.applyRead(kind, object);
     return true;
   }
 
-  #serve(kind: Kind): void {
+  #addKind(kind: Kind): void {
     const { provider, type } = kind;
     if (this.kinds.has(type.kind)) throw new Error(`Two of the operator's kinds are named ${type.kind}`);
     const outputTypes = outputsOf(kind).map((outputs) => qualifiedName(outputs.type));
@@ -202,7 +202,7 @@ export class Manager {
     const watchScope = new WatchScope({
       ...this.#watching,
       type,
-      onObject: (object) => this.cache.watched(kind, object),
+      onObject: (object) => this.cache.applyWatchEvent(kind, object),
       onGone: ({ uid }, finalState) => this.cache.remove(uid, finalState),
       onChange: () => {
         this.#listener.syncChanged(kind);

@@ -10,7 +10,7 @@ export function openReadOnlyManager(
   const synced = new Promise<void>((done) => (resolve = done));
   const manager: Manager = new Manager(options, {
     edited: onChange,
-    touched: onChange,
+    statusChanged: onChange,
     gone: onChange,
     wake: () => {},
     syncChanged: () => {

@@ -5,7 +5,7 @@ import { parseBounded } from '../api/parse.ts';
 import { bare, childOf } from '../api/schema-paths.ts';
 
 export { parseBounded as parse, type Parsed } from '../api/parse.ts';
-export { marksAt } from '../api/schema-paths.ts';
+export { fieldFlagsAt } from '../api/schema-paths.ts';
 
 type Schema = z.core.$ZodType;
 
@@ -18,17 +18,17 @@ function textsIn(value: unknown): string[] {
   return values.filter((item) => typeof item === 'string');
 }
 
-export interface Survey {
+export interface FieldScan {
   /** The paths of fields that are set, and are unimplemented or unknown. */
   readonly unsupported: readonly string[];
   /** The text in sensitive fields. */
   readonly credentials: readonly string[];
 }
 
-const NOTHING: Survey = { unsupported: [], credentials: [] };
+const NOTHING: FieldScan = { unsupported: [], credentials: [] };
 
 /** Walks an unparsed value beside its schema. The value may be invalid. */
-export function survey(root: Schema, input: unknown): Survey {
+export function scanFields(root: Schema, input: unknown): FieldScan {
   const unsupported = new Set<string>();
   const credentials: string[] = [];
   const visit = (wrapped: Schema, value: unknown, path: string): void => {

@@ -27,7 +27,7 @@ export const dataLoss: Mutant[] = [
   {
     defect: 'a resource is handed over to another namespace unasked',
     file: 'machines/decisions/succession.ts',
-    edits: [{ find: 'if (!isNear(other, facts)) return other.asksToAdopt && other.wouldTake;', put: '' }],
+    edits: [{ find: 'if (!inSameNamespace(other, facts)) return other.asksToAdopt && other.wouldManage;', put: '' }],
     hunts: [
       {
         kind: 'tenant',

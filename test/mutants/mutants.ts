@@ -37,7 +37,7 @@ const upstream: Mutant[] = [
       {
         find: 'const { revision, deleting, record } = cached;',
         put: `const { revision, record } = cached;
-          const deleting = cached.deleting && (record?.state !== 'creating' || memory.createEndedAt !== undefined);`,
+          const deleting = cached.deleting && (record?.state !== 'creating' || chartContext.createEndedAt !== undefined);`,
       },
     ],
     hunts: [{ kind: 'engine', family: 'crash', among: '^create: crash before .*POST.*a delete', reason: 'G5' }],

@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import type { ClusterChoice } from '../../kubernetes/kubeconfig.ts';
-import type { Placed } from './dry-run-client.ts';
+import type { NamespacedManifest } from './dry-run-client.ts';
 import { printable } from '../../terminal-text.ts';
 import { type Cli, Exit } from '../command.ts';
 import { addConnectionFlags, type ConnectionOptions } from '../connection.ts';
@@ -21,7 +21,7 @@ async function manifestsFor(
   cli: Cli,
   flags: PlanFlags,
   { kinds, namespaces }: ConnectionOptions,
-): Promise<Placed[] | undefined> {
+): Promise<NamespacedManifest[] | undefined> {
   if (!flags.filename) return undefined;
   const [{ selectManifests }, { ownNamespace }] = await Promise.all([
     import('./selection.ts'),

@@ -16,7 +16,7 @@ export interface OutputWrite {
   readonly name: string;
 }
 
-export type Placed = Manifest & { readonly namespace: string };
+export type NamespacedManifest = Manifest & { readonly namespace: string };
 
 const keyOf = (type: ResourceType, { namespace, name }: ObjectKey): string =>
   indexKey.object(type.kind, namespace, name);
@@ -41,7 +41,7 @@ function bodyOf({ object }: Manifest): Fields {
 }
 
 /** The object as it would be after `kubectl apply`. */
-function applied(manifest: Placed, live: KubeObject | undefined): KubeObject {
+function applied(manifest: NamespacedManifest, live: KubeObject | undefined): KubeObject {
   const { apiVersion, kind, metadata } = manifest.object;
   const body = bodyOf(manifest);
   const isSame = live !== undefined && ['spec', 'data'].every((field) => sameJson(body[field], live[field]));
@@ -76,11 +76,11 @@ export class DryRunClient implements KubeClient {
   readonly outputWrites = new WeakMap<AbortSignal, OutputWrite[]>();
   readonly #real: Pick<KubeClient, 'get' | 'list'>;
   readonly #kinds: ReadonlySet<string>;
-  readonly #manifests = new Map<string, Placed>();
+  readonly #manifests = new Map<string, NamespacedManifest>();
   readonly #objects = new Map<string, KubeObject>();
   #fail: (error: unknown) => void = () => {};
 
-  constructor({ get, list }: KubeClient, kinds: readonly ResourceType[], manifests: readonly Placed[]) {
+  constructor({ get, list }: KubeClient, kinds: readonly ResourceType[], manifests: readonly NamespacedManifest[]) {
     this.#real = { get, list };
     this.#kinds = new Set(kinds.map(({ kind }) => kind));
     for (const each of manifests)

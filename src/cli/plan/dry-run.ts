@@ -28,20 +28,20 @@ export interface Outcome {
   readonly signal: AbortSignal;
 }
 
-const never = fromPromise<CallResult, LifecycleContext>(() => new Promise(() => {}));
+const neverFinishes = fromPromise<CallResult, LifecycleContext>(() => new Promise(() => {}));
 
 /** The operator's own chart and steps, without the three that mutate. The gate refuses a mutation from any other. */
-const harmlessLifecycle = boundLifecycle.provide({
+const dryRunLifecycle = boundLifecycle.provide({
   actors: {
-    create: never,
-    update: never,
-    delete: never,
+    create: neverFinishes,
+    update: neverFinishes,
+    delete: neverFinishes,
     // A plan has just listed every object, so it needs no fresh reads.
     verify: fromPromise<Deletion, LifecycleContext>(async ({ input }) => ({ ...deletionIn(input), verified: true })),
   },
 });
 
-const noReports = { report() {}, reportIfLingering() {}, cancel() {} };
+const noReports = { report() {}, reportIfSlow() {}, cancel() {} };
 
 /** What a state with the tag `waiting` means for the plan. The first of these tags that it has decides. */
 const actionsAtRest: readonly (readonly [LifecycleTag, Action])[] = [
@@ -66,8 +66,8 @@ function actionOf(snapshot: LifecycleSnapshot): Action {
 
 /** Runs an object's lifecycle until it would change something at the provider, or comes to rest. */
 export async function dryRun(manager: Manager, cached: CachedObject): Promise<Outcome> {
-  const lifecycle = new LifecycleActor(manager, cached, { chart: harmlessLifecycle, startDelayMs: 0 });
-  const { object, actor } = lifecycle;
+  const lifecycle = new LifecycleActor(manager, cached, { chart: dryRunLifecycle, startDelayMs: 0 });
+  const { runtime, actor } = lifecycle;
   const { record } = cached;
   let [adopts, exists] = [false, false];
   const last = await new Promise<LifecycleSnapshot>((resolve, reject) => {
@@ -78,21 +78,21 @@ export async function dryRun(manager: Manager, cached: CachedObject): Promise<Ou
         adopts ||= !sameAddress(record, observed.resource);
       if (snapshot.status === 'done' || snapshot.hasTag('mutating') || snapshot.hasTag('waiting')) resolve(snapshot);
     };
-    lifecycle.start({ object, reporter: noReports, onDelay() {} }, { next, error: reject });
+    lifecycle.start({ runtime, reporter: noReports, onDelay() {} }, { next, error: reject });
   }).finally(() => actor.stop());
 
   const { cause, diff, resolved } = last.context;
-  const step = actionOf(last);
-  const action = step === 'none' && adopts ? 'adopt' : step;
+  const firstAction = actionOf(last);
+  const action = firstAction === 'none' && adopts ? 'adopt' : firstAction;
   const usable = exists && ['none', 'adopt', 'update'].includes(action);
   if (usable) {
     // The objects that refer to this one are planned as if it had become Ready.
-    const reporter = new Reporter(object);
+    const reporter = new Reporter(runtime);
     reporter.report('Idle', { ...last.context, cause: undefined });
     await reporter.written;
     reporter.cancel();
   }
-  const { signal } = object.lifetime;
+  const { signal } = runtime.lifetime;
   lifecycle.stop();
   const changes = diff ? handles.diff.unwrap(diff) : [];
   return { action, adopts, cause, changes, references: resolved?.references ?? [], usable, signal };

@@ -7,9 +7,9 @@ import { isFields, isList } from '../../api/json.ts';
 import { notIgnored } from '../../runtime/record/annotations.ts';
 import { assertAllListed, openReadOnlyManager } from '../../runtime/read-only-manager.ts';
 import type { OperatorOptions } from '../../runtime/options.ts';
-import { marksAt } from '../../runtime/schema.ts';
+import { fieldFlagsAt } from '../../runtime/schema.ts';
 import type { Manager } from '../../runtime/manager.ts';
-import { type OutputWrite, type Placed, DryRunClient } from './dry-run-client.ts';
+import { type OutputWrite, type NamespacedManifest, DryRunClient } from './dry-run-client.ts';
 import { type Action, type Outcome, dryRun } from './dry-run.ts';
 
 const OBJECTS_AT_ONCE = 64;
@@ -32,7 +32,10 @@ export interface PlannedObject {
 }
 
 /** What the operator would do for the cluster's objects, or for `manifests` once they are applied. Changes nothing. */
-export async function makePlan(options: OperatorOptions, manifests?: readonly Placed[]): Promise<PlannedObject[]> {
+export async function makePlan(
+  options: OperatorOptions,
+  manifests?: readonly NamespacedManifest[],
+): Promise<PlannedObject[]> {
   const types = options.kinds.map(({ type }) => type);
   const dryRunClient = new DryRunClient(options.kube, types, manifests ?? []);
   const { manager, synced } = openReadOnlyManager({
@@ -87,7 +90,7 @@ async function dryRunAll(manager: Manager, requested: readonly CachedObject[]): 
         if (outcome.action !== 'wait' && !(outcome.action === 'create' && outcome.cause)) continue;
         const { parsedTarget, kind } = cached;
         const sameName = parsedTarget.valid
-          ? manager.cache.under(indexKey.sameName(kind.type.kind, parsedTarget.value.name))
+          ? manager.cache.byIndex(indexKey.sameName(kind.type.kind, parsedTarget.value.name))
           : [];
         for (const other of [...outcome.references.map((key) => manager.cache.withKey(key)), ...sameName]) {
           if (!other || known.has(other)) continue;
@@ -145,16 +148,16 @@ function describe(
     reason: cause?.ownReason ?? cause?.reason,
     message: cause?.message,
     changes: action === 'create' ? fieldsSetBy(cached) : outcome.changes,
-    unapplied: cached.deleting || action === 'skip' ? [] : notIgnored(cached.object, cached.survey.unsupported),
+    unapplied: cached.deleting || action === 'skip' ? [] : notIgnored(cached.object, cached.fieldScan.unsupported),
     outputs: dryRunClient.outputWrites.get(outcome.signal) ?? [],
   };
 }
 
 /** Each field that a spec sets, as a change from nothing. */
-function fieldsSetBy({ kind, object, survey }: CachedObject): Change[] {
-  const unsupported = new Set(survey.unsupported);
+function fieldsSetBy({ kind, object, fieldScan }: CachedObject): Change[] {
+  const unsupported = new Set(fieldScan.unsupported);
   const leavesOf = (value: unknown, field: string): Change[] => {
-    const marks = marksAt(kind.spec, field);
+    const marks = fieldFlagsAt(kind.spec, field);
     // An unimplemented field is not applied, and it may hold a credential that no schema marks.
     if (value === undefined || marks.unsupported || unsupported.has(field.replaceAll(/\[\d+\]/g, ''))) return [];
     if (marks.sensitive) return [{ field, from: undefined, to: HIDDEN }];

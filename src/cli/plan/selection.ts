@@ -2,7 +2,7 @@ import { apiVersionOf, namespaceFor, secrets } from '../../kubernetes/resources.
 import type { ResourceType } from '../../kubernetes/types.ts';
 import { indexKey } from '../../runtime/cache/dependency-index.ts';
 import { type ReadOptions, readManifests } from './files.ts';
-import type { Placed } from './dry-run-client.ts';
+import type { NamespacedManifest } from './dry-run-client.ts';
 
 export interface SelectOptions extends Omit<ReadOptions, 'wanted'> {
   readonly types: readonly ResourceType[];
@@ -25,7 +25,7 @@ function warningAbout(apiVersion: string, kind: string, types: readonly Resource
 export async function selectManifests(
   paths: readonly string[],
   { types, namespace, ...reading }: SelectOptions,
-): Promise<{ manifests: Placed[]; warnings: string[] }> {
+): Promise<{ manifests: NamespacedManifest[]; warnings: string[] }> {
   const known = new Set([secrets, ...types].map((type) => `${apiVersionOf(type)} ${type.kind}`));
   const seen = new Set<string>();
   const warnings: string[] = [];
@@ -46,7 +46,7 @@ export async function selectManifests(
     );
   }
 
-  const manifests = new Map<string, Placed>();
+  const manifests = new Map<string, NamespacedManifest>();
   for (const { source, object } of found) {
     const type = types.find(({ kind }) => kind === object.kind) ?? secrets;
     const placed = { source, object, namespace: namespaceFor(type, object.metadata.namespace || namespace) };

@@ -26,11 +26,14 @@ export function accessStateOf(cached: CachedObject, notBefore: number): AccessSt
   if (cached.managed)
     return accessOfManaged(currentAccess(cached)?.state, contradictsRead(record, access?.resource), isOverdue);
   const statusShowsAccess = isReady(kind, object) || PHASES_WITH_ACCESS.includes(fieldsOf(object.status)['phase']);
-  return accessOfUnmanaged(record !== undefined || cached.inherited, statusShowsAccess, isOverdue);
+  return accessOfUnmanaged(record !== undefined || cached.hasFinalizerWithoutRecord, statusShowsAccess, isOverdue);
 }
 
 const countsElsewhere = (cached: CachedObject): boolean =>
-  countsAcrossNamespaces(Boolean(cached.record ?? cached.pendingRecord) || cached.inherited, accessStateOf(cached, 0));
+  countsAcrossNamespaces(
+    Boolean(cached.record ?? cached.pendingRecord) || cached.hasFinalizerWithoutRecord,
+    accessStateOf(cached, 0),
+  );
 
 const sharesElsewhere = (cached: CachedObject): boolean =>
   countsElsewhere(cached) && countsAsPeer(cached.record ?? cached.pendingRecord, cached.access?.resource);

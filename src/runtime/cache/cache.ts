@@ -11,7 +11,7 @@ import { type DependencyIndex, indexKey } from './dependency-index.ts';
 const REMEMBERED_DELETIONS = 10_000;
 /** A failed write may show that an object is gone a moment before the watch delivers its last state. */
 const FINAL_STATE_WAIT_MS = 5000;
-const INHERITED = 'inherited';
+const UNRECORDED_CHILDREN = 'inherited';
 
 export interface CacheListener {
   /** Whether this operator runs an actor for the object. */
@@ -19,7 +19,7 @@ export interface CacheListener {
   /** It is new, or someone else changed what it asks for. */
   readonly edited: (cached: CachedObject) => void;
   /** Someone else changed only its status. */
-  readonly touched: (cached: CachedObject) => void;
+  readonly statusChanged: (cached: CachedObject) => void;
   readonly gone: (cached: CachedObject) => void;
   /** The watch showed a version out of order, so the API server must be asked. */
   readonly outOfOrder: (kind: Kind, metadata: ObjectMeta) => void;
@@ -40,11 +40,19 @@ function isEdit(kind: Kind, { metadata: a }: KubeObject, { metadata: b }: KubeOb
 }
 
 /** What other objects may rely on. A change to anything else wakes nobody. */
-function published(kind: Kind, object: KubeObject, record: ObjectRecord | undefined): unknown {
+function visibleToDependents(kind: Kind, object: KubeObject, record: ObjectRecord | undefined): unknown {
   const { generation, deletionTimestamp, annotations, finalizers } = object.metadata;
   const status = { ...fieldsOf(object.status), conditions: undefined, phase: undefined, observedGeneration: undefined };
-  const notes = { ...annotations, [RECORD]: undefined };
-  return [generation, deletionTimestamp, finalizers, notes, isReady(kind, object), status, record && asHeld(record)];
+  const otherAnnotations = { ...annotations, [RECORD]: undefined };
+  return [
+    generation,
+    deletionTimestamp,
+    finalizers,
+    otherAnnotations,
+    isReady(kind, object),
+    status,
+    record && asHeld(record),
+  ];
 }
 
 /** Every object of the operator's kinds, indexed by what it claims and whom it refers to. */
@@ -85,23 +93,23 @@ export class Cache {
   }
 
   /** The objects under an index key. For `indexKey.object`, use `withKey`. */
-  under(name: string): ReadonlySet<CachedObject> {
-    return this.#index.get(name);
+  byIndex(key: string): ReadonlySet<CachedObject> {
+    return this.#index.get(key);
   }
 
   list(kind: string): readonly Referent[] {
-    const list = this.#lists.get(kind) ?? [...this.under(indexKey.kind(kind))].map((cached) => cached.referent);
+    const list = this.#lists.get(kind) ?? [...this.byIndex(indexKey.kind(kind))].map((cached) => cached.referent);
     this.#lists.set(kind, list);
     return list;
   }
 
   /** Objects with our finalizer and no record, whose parents must therefore be found from their specs. */
-  get inherited(): ReadonlySet<CachedObject> {
-    return this.#index.get(INHERITED);
+  get unrecordedChildren(): ReadonlySet<CachedObject> {
+    return this.#index.get(UNRECORDED_CHILDREN);
   }
 
   /** Takes what a list or a watch showed. It may be older than what our own write returned. */
-  watched(kind: Kind, object: KubeObject): void {
+  applyWatchEvent(kind: Kind, object: KubeObject): void {
     const cached = this.#byUid.get(object.metadata.uid);
     const version = versionOf(object);
     if (cached?.deferred) return void cached.deferred.push(object);
@@ -110,39 +118,42 @@ export class Cache {
       return this.#listener.outOfOrder(kind, object.metadata);
     }
     if (cached) cached.watchedVersion = version;
-    if (!cached || !(version <= versionOf(cached.object))) this.fetched(kind, object);
+    if (!cached || !(version <= versionOf(cached.object))) this.applyRead(kind, object);
   }
 
   /** Takes what the API server has just answered. */
-  fetched(kind: Kind, object: KubeObject): void {
+  applyRead(kind: Kind, object: KubeObject): void {
     const known = this.#byUid.get(object.metadata.uid);
     if (!known) return this.#add(kind, object);
-    if (known.object.metadata.resourceVersion !== object.metadata.resourceVersion) this.changed(known, object);
+    if (known.object.metadata.resourceVersion !== object.metadata.resourceVersion) this.applyChange(known, object);
   }
 
   /** Takes a change that the object's own actor did not make. */
-  changed(cached: CachedObject, object: KubeObject): void {
+  applyChange(cached: CachedObject, object: KubeObject): void {
     const edited = isEdit(cached.kind, cached.object, object);
     if (edited) cached.revision += 1;
     // Edits do not prolong a first attempt, or an object could keep its namesakes waiting for ever.
     if (edited && cached.access && cached.access.state !== 'untried') cached.firstAttemptAt = performance.now();
-    this.written(cached, object, 'others');
+    this.applyWrite(cached, object, 'others');
     if (edited) this.#listener.edited(cached);
-    else this.#listener.touched(cached);
+    else this.#listener.statusChanged(cached);
   }
 
   /** Takes the result of a write by the object's own actor, which starts no reconcile. */
-  written(cached: CachedObject, object: KubeObject, by: 'us' | 'others' = 'us'): void {
+  applyWrite(cached: CachedObject, object: KubeObject, by: 'us' | 'others' = 'us'): void {
     const { kind, object: before, record, indexKeys } = cached;
     cached.replace(object, by);
     if (cached.gone) return;
     cached.managed = this.#listener.manages(kind, object);
     this.reindex(cached);
-    if (cached.tentative && by === 'us') return;
-    const awaited = [cached.key, ...indexKeys, ...cached.indexKeys].filter((name) => this.#wakesOnChange(name));
-    if (awaited.length === 0 || sameJson(published(kind, before, record), published(kind, object, cached.record)))
+    if (cached.suppressWakeups && by === 'us') return;
+    const awaited = [cached.key, ...indexKeys, ...cached.indexKeys].filter((key) => this.#wakesOnChange(key));
+    if (
+      awaited.length === 0 ||
+      sameJson(visibleToDependents(kind, before, record), visibleToDependents(kind, object, cached.record))
+    )
       return;
-    for (const name of new Set(awaited)) this.#dependencies.wake(name, cached.uid);
+    for (const key of new Set(awaited)) this.#dependencies.wake(key, cached.uid);
   }
 
   /** `finalState` is the object as the watch's event of its deletion showed it. */
@@ -169,12 +180,12 @@ export class Cache {
     const keys = cached.gone ? [] : indexKeysOf(cached);
     if (sameJson(keys, before)) return;
     // The index keeps the earlier strings. Using them again saves the memory of a second copy.
-    cached.indexKeys = keys.map((name) => before.find((earlier) => earlier === name) ?? name);
-    for (const name of cached.indexKeys) this.#index.add(name, cached);
-    for (const name of before) {
-      if (cached.indexKeys.includes(name)) continue;
-      this.#index.delete(name, cached);
-      if (!this.#wakesOnChange(name) && !this.#index.has(name)) this.#dependencies.wake(name);
+    cached.indexKeys = keys.map((key) => before.find((earlier) => earlier === key) ?? key);
+    for (const key of cached.indexKeys) this.#index.add(key, cached);
+    for (const key of before) {
+      if (cached.indexKeys.includes(key)) continue;
+      this.#index.delete(key, cached);
+      if (!this.#wakesOnChange(key) && !this.#index.has(key)) this.#dependencies.wake(key);
     }
   }
 
@@ -205,13 +216,13 @@ export class Cache {
   }
 
   #announce(cached: CachedObject, indexKeys: readonly string[]): void {
-    for (const name of [cached.key, ...indexKeys])
-      if (this.#wakesOnChange(name)) this.#dependencies.wake(name, cached.uid);
+    for (const key of [cached.key, ...indexKeys])
+      if (this.#wakesOnChange(key)) this.#dependencies.wake(key, cached.uid);
   }
 
   /** A parent is woken only when its last child leaves, or a thousand children would cost it a thousand reconciles. */
-  #wakesOnChange(name: string): boolean {
-    return this.#dependencies.has(name) && !name.startsWith(indexKey.children(''));
+  #wakesOnChange(key: string): boolean {
+    return this.#dependencies.has(key) && !key.startsWith(indexKey.children(''));
   }
 }
 
@@ -220,7 +231,7 @@ function indexKeysOf(cached: CachedObject): string[] {
   const { parsedTarget } = cached;
   const keys = new Set([indexKey.kind(kind)]);
   if (parsedTarget.valid && !cached.kind.referenceOnly) keys.add(indexKey.sameName(kind, parsedTarget.value.name));
-  if (cached.inherited && cached.kind.references) keys.add(INHERITED);
+  if (cached.hasFinalizerWithoutRecord && cached.kind.references) keys.add(UNRECORDED_CHILDREN);
   for (const record of [cached.record, cached.pendingRecord]) {
     if (!record) continue;
     keys.add(indexKey.sameName(kind, record.name)).add(indexKey.neighbours(kind, record));

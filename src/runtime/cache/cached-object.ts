@@ -11,7 +11,7 @@ import {
   type ResourceClaim,
   type StoredRecord,
 } from '../record/record.ts';
-import { parse, type Parsed, survey, type Survey } from '../schema.ts';
+import { parse, type Parsed, scanFields, type FieldScan } from '../schema.ts';
 import { indexKey } from './dependency-index.ts';
 
 /** A parsed target, and the name that the kind works out from it. */
@@ -60,7 +60,7 @@ export class CachedObject {
    * A create is being claimed, or the claim taken back. That wakes no other object. If it did, two objects whose
    * creates the provider refuses would wake each other for ever, and never back off.
    */
-  tentative = false;
+  suppressWakeups = false;
   /** The version that the watch last showed. Our own writes put `object` ahead of it. */
   watchedVersion = 0;
   /** Watch events wait here while we write the object, so that our own write is not taken for an edit. */
@@ -69,7 +69,7 @@ export class CachedObject {
   indexKeys: readonly string[] = [];
   #spec: Parsed<unknown> | undefined;
   #parsedTarget: Parsed<ParsedTarget> | undefined;
-  #survey: Survey | undefined;
+  #fieldScan: FieldScan | undefined;
 
   constructor(kind: Kind, object: KubeObject) {
     this.kind = kind;
@@ -110,7 +110,7 @@ export class CachedObject {
   }
 
   /** The finalizer is there and our record is not: another operator ran before, or it was copied or restored. */
-  get inherited(): boolean {
+  get hasFinalizerWithoutRecord(): boolean {
     return this.hasFinalizer && this.record === undefined;
   }
 
@@ -127,17 +127,17 @@ export class CachedObject {
     return (this.#parsedTarget ??= this.parseTarget(this.object.spec ?? {}));
   }
 
-  get survey(): Survey {
-    return (this.#survey ??= survey(this.kind.spec, this.object.spec));
+  get fieldScan(): FieldScan {
+    return (this.#fieldScan ??= scanFields(this.kind.spec, this.object.spec));
   }
 
-  /** Its status says Ready, about this generation. */
-  get settled(): boolean {
-    return this.#observedGeneration !== undefined && this.looksSettled;
+  /** Its status says Ready, and names this generation. */
+  get isReadyAtGeneration(): boolean {
+    return this.#observedGeneration !== undefined && this.appearsReady;
   }
 
   /** Its status says Ready, for this generation or with no observedGeneration. That decides what is scheduled first. */
-  get looksSettled(): boolean {
+  get appearsReady(): boolean {
     const { generation } = this.object.metadata;
     return !this.deleting && (this.#observedGeneration ?? generation) === generation && isReady(this.kind, this.object);
   }
@@ -176,7 +176,7 @@ export class CachedObject {
     const { hasFinalizer: hadFinalizer, metadata: before } = this;
     this.object = object;
     if (object.metadata.generation !== before.generation) {
-      this.#spec = this.#parsedTarget = this.#survey = undefined;
+      this.#spec = this.#parsedTarget = this.#fieldScan = undefined;
     }
     const text = object.metadata.annotations?.[RECORD];
     // `kubectl replace` drops the finalizer and the record together, although its user did not mean to.

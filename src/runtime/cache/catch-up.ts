@@ -45,7 +45,7 @@ export async function catchUp(
     const cached = cache.withUid(listed.uid);
     return cached ? sameContent(cached.metadata, listed) : cache.wasDeleted(listed.uid);
   };
-  const unlisted = new Map([...cache.under(indexKey.kind(kind.type.kind))].map((cached) => [cached.uid, cached]));
+  const unlisted = new Map([...cache.byIndex(indexKey.kind(kind.type.kind))].map((cached) => [cached.uid, cached]));
   const differing: ObjectMeta[] = [];
   for (const namespace of namespaces) {
     for await (const page of listMetadata(manager, kind, namespace)) {

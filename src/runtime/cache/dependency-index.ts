@@ -9,7 +9,7 @@ export const indexKey = {
   sameId: (kind: string, id: string): string => `id ${kind} ${id}`,
   /** Whether the key is a `sameName` or a `sameId`. */
   isIdentity: (key: string): boolean => key.startsWith('name ') || key.startsWith('id '),
-  neighbours: (kind: string, { endpoint, scope }: Location): string => `place ${kind} ${endpoint} ${scope ?? ''}`,
+  neighbours: (kind: string, { endpoint, scope }: Location): string => `location ${kind} ${endpoint} ${scope ?? ''}`,
   children: (parent: string): string => `children ${parent}`,
 };
 

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import type { Activity } from '../activity.ts';
 import type { Provider } from '../../api/provider.ts';
-import { parse, survey } from '../schema.ts';
+import { parse, scanFields } from '../schema.ts';
 import type { HttpTransport } from './transport.ts';
 import { type Caller, ProviderClient } from './provider-client.ts';
 
@@ -35,7 +35,7 @@ export class ProviderSession {
     this.client = new ProviderClient(provider, dependencies.transport, dependencies.onActivity);
     this.#provider = provider;
     this.#dependencies = dependencies;
-    this.#configured = survey(provider.settings, settings).credentials;
+    this.#configured = scanFields(provider.settings, settings).credentials;
   }
 
   /** What the provider's `open` returned. */

@@ -17,8 +17,8 @@ import { resolve } from './steps/resolve.ts';
 
 /** What the steps, actions and delays of one actor work with. */
 export interface Binding {
-  readonly object: ObjectRuntime;
-  readonly reporter: Pick<Reporter, 'report' | 'reportIfLingering' | 'cancel'>;
+  readonly runtime: ObjectRuntime;
+  readonly reporter: Pick<Reporter, 'report' | 'reportIfSlow' | 'cancel'>;
   /** Told each time that the chart starts a timer. */
   onDelay(ms: number): void;
 }
@@ -34,15 +34,15 @@ function bindingOf({ system }: Pick<AnyActorRef, 'system'>): Binding {
 
 function step<Output>(
   name: Step,
-  work: (object: ObjectRuntime, memory: LifecycleContext) => Promise<Output>,
+  work: (runtime: ObjectRuntime, chartContext: LifecycleContext) => Promise<Output>,
 ): PromiseActorLogic<Output, LifecycleContext> {
   return fromPromise<Output, LifecycleContext>(async (actor) => {
-    const { object } = bindingOf(actor);
-    object.calls.lastStatus = undefined;
+    const { runtime } = bindingOf(actor);
+    runtime.calls.lastStatus = undefined;
     try {
-      return await work(object, actor.input);
+      return await work(runtime, actor.input);
     } catch (error) {
-      throw faultOf(object, error, name);
+      throw faultOf(runtime, error, name);
     }
   });
 }
@@ -50,7 +50,7 @@ function step<Output>(
 function delay(name: keyof typeof delays): (args: { self: AnyActorRef; context: LifecycleContext }) => number {
   return ({ self, context }) => {
     const binding = bindingOf(self);
-    const ms = delays[name](binding.object.manager.timing, context);
+    const ms = delays[name](binding.runtime.manager.timing, context);
     binding.onDelay(ms);
     return ms;
   };
@@ -80,7 +80,7 @@ export const boundLifecycle = lifecycleMachine.provide({
   },
   actions: {
     report: ({ self, context }, { phase }) => bindingOf(self).reporter.report(phase, context),
-    reportIfLingering: ({ self, context }, { phase }) => bindingOf(self).reporter.reportIfLingering(phase, context),
+    reportIfSlow: ({ self, context }, { phase }) => bindingOf(self).reporter.reportIfSlow(phase, context),
     cancelReport: ({ self }) => bindingOf(self).reporter.cancel(),
   },
   delays: { resync: delay('resync'), poll: delay('poll'), settle: delay('settle'), backoff: delay('backoff') },

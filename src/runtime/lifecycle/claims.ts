@@ -14,10 +14,10 @@ export interface SourcedClaim {
   readonly source: ClaimFacts['source'];
 }
 
-type Memory = Pick<LifecycleContext, 'receipt'>;
+type WithReceipt = Pick<LifecycleContext, 'receipt'>;
 
 /** The record, with what the provider has answered since it was written. */
-export function recordOf({ record }: CachedObject, { receipt }: Memory): ObjectRecord | undefined {
+export function recordOf({ record }: CachedObject, { receipt }: WithReceipt): ObjectRecord | undefined {
   if (!record || !receipt) return record;
   return { ...record, id: receipt.id ?? record.id, notes: { ...record.notes, ...receipt.notes } };
 }
@@ -39,11 +39,11 @@ export function relationTo({ kind }: CachedObject, claim: ResourceClaim, name: s
 /** The claim that is about the named resource. */
 export function claimFor(
   cached: CachedObject,
-  memory: Memory,
+  chartContext: WithReceipt,
   name: string,
   client: Connection,
 ): SourcedClaim | undefined {
-  const record = recordOf(cached, memory);
+  const record = recordOf(cached, chartContext);
   const resource = identityOf(client, name);
   if (!record) {
     const { restored } = cached.stored;
@@ -69,26 +69,30 @@ export function claimFacts({ claim, source }: SourcedClaim): ClaimFacts {
  */
 export function nextRecord(
   cached: CachedObject,
-  memory: LifecycleContext,
+  chartContext: LifecycleContext,
   changes: Partial<ObjectRecord>,
 ): ObjectRecord {
-  const { parsedTarget, client, parents } = handles.request.unwrap(memory.resolved?.request);
+  const { parsedTarget, client, parents } = handles.request.unwrap(chartContext.resolved?.request);
   const { name, target } = parsedTarget;
-  const record = recordOf(cached, memory);
-  const known = claimFor(cached, memory, name, client);
+  const record = recordOf(cached, chartContext);
+  const sourcedClaim = claimFor(cached, chartContext, name, client);
   const now = new Date().toISOString();
-  let former = record?.former?.filter((each) => each !== known?.claim);
+  let former = record?.former?.filter((each) => each !== sourcedClaim?.claim);
   if (record && relationTo(cached, record, name, client) === 'replaced') {
     const { parents: _parents, former: _former, ...replaced } = record;
-    const isRecent = createMayNotShowYet(memory, claimFacts({ claim: record, source: 'current' }), performance.now());
+    const isRecent = createMayNotShowYet(
+      chartContext,
+      claimFacts({ claim: record, source: 'current' }),
+      performance.now(),
+    );
     // After a rename back to an earlier name, the resource that was confirmed may be that earlier one.
-    const state = memory.confirmed && !known ? 'held' : record.state;
+    const state = chartContext.confirmed && !sourcedClaim ? 'held' : record.state;
     former = [...(former ?? []), { ...replaced, state, at: isRecent ? now : record.at }];
   }
   return {
     state: 'held',
     at: now,
-    ...known?.claim,
+    ...sourcedClaim?.claim,
     endpoint: client.endpoint,
     scope: client.scope,
     name,

@@ -17,14 +17,16 @@ export interface Connected {
 }
 
 export async function connectKind(
-  object: ObjectRuntime,
+  runtime: ObjectRuntime,
   target: unknown,
   claim: ResourceClaim | undefined,
   deleting: boolean,
 ): Promise<Connected> {
-  assertMayConnect(object);
+  assertMayConnect(runtime);
   let usedGrant = false;
-  const reader = object.manager.options.isolation ? { ...object, onGrantUsed: () => void (usedGrant = true) } : object;
-  const client = await object.kind.connect(baseContext(reader, target, claim, deleting));
+  const reader = runtime.manager.options.isolation
+    ? { ...runtime, onGrantUsed: () => void (usedGrant = true) }
+    : runtime;
+  const client = await runtime.kind.connect(baseContext(reader, target, claim, deleting));
   return { client, remembered: usedGrant ? undefined : handles.client.wrap(client) };
 }

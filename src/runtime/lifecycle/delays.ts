@@ -23,7 +23,7 @@ export function backoffMs(timing: Timing, attempts: number): number {
 
 /** How long an object waits for its first reconcile. One that is not known to be Ready does not wait. */
 export function startDelayMs(cached: CachedObject, timing: Timing, objectCount: number): number {
-  const canWait = cached.looksSettled && cached.hasFinalizer && cached.record !== undefined && cached.revision === 0;
+  const canWait = cached.appearsReady && cached.hasFinalizer && cached.record !== undefined && cached.revision === 0;
   return canWait ? between(1, Math.min(timing.resyncMs, objectCount * START_SPREAD_MS)) : 0;
 }
 

@@ -17,13 +17,13 @@ import type { ObjectRuntime } from './object-runtime.ts';
 import { runProcedure } from './procedure.ts';
 
 export function baseContext(
-  object: ObjectRuntime & Reader,
+  runtime: ObjectRuntime & Reader,
   target: unknown,
   claim: ResourceClaim | undefined,
   deleting: boolean,
 ): BaseContext<unknown, unknown> {
-  const { cached, manager, kind, calls, recorder, lifetime } = object;
-  const { find, get, list } = lookupsFor(object);
+  const { cached, manager, kind, calls, recorder, lifetime } = runtime;
+  const { find, get, list } = lookupsFor(runtime);
   return {
     find,
     get,
@@ -34,8 +34,8 @@ export function baseContext(
     session: manager.runtimeOf(kind).session.shared,
     http: calls.http,
     call: calls.call,
-    secret: (key) => readSecret(object, key),
-    useOperatorCredentials: () => assertOperatorCredentials(object),
+    secret: (key) => readSecret(runtime, key),
+    useOperatorCredentials: () => assertOperatorCredentials(runtime),
     held: claim && asHeld(claim),
     deleting,
     log: recorder.logger,
@@ -51,9 +51,9 @@ interface Resource {
   readonly spec: unknown;
 }
 
-export function resourceContext(object: ObjectRuntime, { parsedTarget, client, claim, spec }: Resource): AnyContext {
-  const { cached, kind, manager, recorder } = object;
-  const base = baseContext(object, parsedTarget.target, claim, spec === undefined);
+export function resourceContext(runtime: ObjectRuntime, { parsedTarget, client, claim, spec }: Resource): AnyContext {
+  const { cached, kind, manager, recorder } = runtime;
+  const base = baseContext(runtime, parsedTarget.target, claim, spec === undefined);
   return Object.assign(base, {
     spec,
     client,
@@ -61,16 +61,16 @@ export function resourceContext(object: ObjectRuntime, { parsedTarget, client, c
     applied: claim ? (claim.applied ?? []) : cached.record ? [] : (kind.inheritedEntries?.(cached.object) ?? []),
     wasSent: (signature) => claim?.state === 'creating' && claim.sent === digest(signature),
     peers: (other) =>
-      listCached(object, other).filter(({ metadata }) => {
+      listCached(runtime, other).filter(({ metadata }) => {
         const peer = manager.cache.withUid(metadata.uid);
         return peer !== undefined && isPeer(peer, cached);
       }),
     neighbours: (other, options) => {
       const location = { endpoint: client.endpoint, scope: options?.scope ?? client.scope };
       const key = indexKey.neighbours(other, location);
-      if (manager.kinds.has(other)) assertSynced(object, other);
+      if (manager.kinds.has(other)) assertSynced(runtime, other);
       if (options?.wake) manager.dependencies.add(key, cached.uid);
-      const peers = [...manager.cache.under(key)].filter(
+      const peers = [...manager.cache.byIndex(key)].filter(
         (it) => it !== cached && it.record && sameLocation(it.record, location) && mayAffect(it, cached),
       );
       return peers.map((it) => it.referent);
@@ -83,18 +83,18 @@ export function resourceContext(object: ObjectRuntime, { parsedTarget, client, c
       const output = await manager.metadataCache(declared.type).read(namespace, name, cached.uid);
       // What is outside the places that outputs may be in is someone else's, and needs a grant like any reference.
       const isOutputPlace = namespace === '' || declared.namespaces?.(base).includes(namespace) === true;
-      if (!isOutputPlace) assertAllowed(object, { kind: declared.type.kind, namespace, name, grant: grantOn(output) });
+      if (!isOutputPlace) assertAllowed(runtime, { kind: declared.type.kind, namespace, name, grant: grantOn(output) });
       return output;
     },
     exclusively: (key, work) => manager.locks.run(`${kind.provider.name} ${key}`, work),
-    run: (chart, input) => runProcedure(object, chart, input),
+    run: (chart, input) => runProcedure(runtime, chart, input),
     event: (type, reason, message) => recorder.event(type, reason, message),
   } satisfies Partial<AnyContext>);
 }
 
 /** The context for the spec that this reconcile read, with the record as it is now. */
-export function specContext(object: ObjectRuntime, memory: LifecycleContext): AnyContext {
-  const { parsedTarget, client, spec } = handles.request.unwrap(memory.resolved?.request);
-  const claim = claimFor(object.cached, memory, parsedTarget.name, client)?.claim;
-  return resourceContext(object, { parsedTarget, client, claim, spec });
+export function specContext(runtime: ObjectRuntime, chartContext: LifecycleContext): AnyContext {
+  const { parsedTarget, client, spec } = handles.request.unwrap(chartContext.resolved?.request);
+  const claim = claimFor(runtime.cached, chartContext, parsedTarget.name, client)?.claim;
+  return resourceContext(runtime, { parsedTarget, client, claim, spec });
 }

@@ -19,14 +19,19 @@ export interface LifecycleOptions {
 }
 
 export class LifecycleActor implements ChartView {
-  readonly object: ObjectRuntime;
+  readonly runtime: ObjectRuntime;
   readonly actor: ActorRefFrom<typeof boundLifecycle>;
 
   constructor(manager: Manager, cached: CachedObject, options: LifecycleOptions) {
     const { chart = boundLifecycle, startDelayMs, inspect } = options;
     const settleMs = manager.timing.settleMs ?? cached.kind.settleMs ?? DEFAULT_SETTLE_MS;
-    const input = { startDelayMs, startedAt: performance.now(), settleMs, takingOver: cached.inherited };
-    this.object = createObjectRuntime(manager, cached, this);
+    const input = {
+      startDelayMs,
+      startedAt: performance.now(),
+      settleMs,
+      takingOver: cached.hasFinalizerWithoutRecord,
+    };
+    this.runtime = createObjectRuntime(manager, cached, this);
     this.actor = createActor(chart, { input, inspect });
   }
 
@@ -43,7 +48,7 @@ export class LifecycleActor implements ChartView {
   }
 
   start(binding: Binding, observer: { next(snapshot: LifecycleSnapshot): void; error(error: unknown): void }): void {
-    const { cached, manager } = this.object;
+    const { cached, manager } = this.runtime;
     bindings.set(this.actor.system, binding);
     this.actor.subscribe({
       next: (snapshot) => {
@@ -57,7 +62,7 @@ export class LifecycleActor implements ChartView {
 
   /** Stops the chart at once, and aborts its calls. */
   stop(): void {
-    const { cached, manager, lifetime } = this.object;
+    const { cached, manager, lifetime } = this.runtime;
     this.actor.stop();
     lifetime.end();
     manager.dependencies.forget(cached.uid);

@@ -6,7 +6,7 @@ const stopped = new Error('The actor stopped');
 /** Tells an actor's steps that the actor is stopping. XState's own signal does not abort when an actor crashes. */
 export class Lifetime {
   #controller: AbortController | undefined;
-  #isEnding = false;
+  #isStopping = false;
 
   get signal(): AbortSignal {
     if (!this.#controller) setMaxListeners(0, (this.#controller = new AbortController()).signal);
@@ -14,16 +14,16 @@ export class Lifetime {
   }
 
   /** Lets the call that is under way finish, and lets no other begin. */
-  beginToEnd(): void {
-    this.#isEnding = true;
+  beginStopping(): void {
+    this.#isStopping = true;
   }
 
-  assertNotEnding(): void {
-    if (this.#isEnding) throw new Superseded('Its actor is stopping.');
+  assertNotStopping(): void {
+    if (this.#isStopping) throw new Superseded('Its actor is stopping.');
   }
 
   end(): void {
-    this.#isEnding = true;
+    this.#isStopping = true;
     (this.#controller ??= new AbortController()).abort(stopped);
   }
 

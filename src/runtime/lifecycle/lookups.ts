@@ -57,7 +57,7 @@ export function findCached(
   reader.manager.dependencies.add(key, reader.cached.uid);
   const found = reader.manager.cache.withKey(key);
   if (!found || !admit(reader, from, found.object)) return undefined;
-  reader.recorder.addCredentials(`${found.uid} ${found.metadata.generation}`, found.survey.credentials);
+  reader.recorder.addCredentials(`${found.uid} ${found.metadata.generation}`, found.fieldScan.credentials);
   return found;
 }
 
@@ -75,17 +75,23 @@ function holdsResource(reader: Reader, { metadata }: Referent): boolean {
 }
 
 /** `home` is the namespace of a key that names none, and the one that grants must name. */
-export function lookupsFor(reader: Reader, home: string = reader.cached.metadata.namespace): Lookups {
+export function lookupsFor(reader: Reader, defaultNamespace: string = reader.cached.metadata.namespace): Lookups {
   // An object's spec was parsed by the schema of the kind with that name, which is the one that `Readable` carries.
   const find = <Spec>({ type }: Readable<Spec>, key: ObjectKey): Referent<Spec> | undefined =>
-    findCached(reader, home, type.kind, { namespace: namespaceFor(type, key.namespace || home), name: key.name })
-      ?.referent as Referent<Spec> | undefined;
+    findCached(reader, defaultNamespace, type.kind, {
+      namespace: namespaceFor(type, key.namespace || defaultNamespace),
+      name: key.name,
+    })?.referent as Referent<Spec> | undefined;
   return {
     find,
     get: (kind, key) => {
       const found = find(kind, key);
-      const namespace = namespaceFor(kind.type, key.namespace || home);
-      assertAllowed(reader, { kind: kind.type.kind, namespace, name: key.name, grant: grantOn(found?.object) }, home);
+      const namespace = namespaceFor(kind.type, key.namespace || defaultNamespace);
+      assertAllowed(
+        reader,
+        { kind: kind.type.kind, namespace, name: key.name, grant: grantOn(found?.object) },
+        defaultNamespace,
+      );
       const name = `${kind.type.kind} ${describeKey({ namespace, name: key.name })}`;
       if (!found) throw missing(`${name} does not exist.`);
       if (found.spec === undefined) throw missing(`${name} has an invalid spec.`);
@@ -95,7 +101,9 @@ export function lookupsFor(reader: Reader, home: string = reader.cached.metadata
       const all = listCached(reader, kind);
       if (!reader.manager.options.isolation) return all;
       const shown = all.filter(
-        (it) => admit(reader, home, it.object) || (options?.ungrantedHolders === true && holdsResource(reader, it)),
+        (it) =>
+          admit(reader, defaultNamespace, it.object) ||
+          (options?.ungrantedHolders === true && holdsResource(reader, it)),
       );
       return shown.length === all.length ? all : shown;
     },
@@ -119,14 +127,14 @@ function decode(object: KubeObject): { readonly secret: Secret; readonly values:
 }
 
 export async function readSecret(reader: Reader, key: ObjectKey): Promise<Secret> {
-  const home = reader.cached.metadata.namespace;
-  const namespace = key.namespace || home;
+  const defaultNamespace = reader.cached.metadata.namespace;
+  const namespace = key.namespace || defaultNamespace;
   if (namespace === '')
     throw new RuntimeFailure('stall', `Secret ${key.name} needs a namespace, because this object is cluster-scoped.`);
   const isOperators = isOperatorSecret(reader, { namespace, name: key.name });
   if (isOperators) assertOperatorCredentials(reader);
   const object = await reader.manager.metadataCache(secrets).read(namespace, key.name, reader.cached.uid);
-  if (!isOperators && namespace !== home) {
+  if (!isOperators && namespace !== defaultNamespace) {
     assertAllowed(reader, { kind: secrets.kind, namespace, name: key.name, grant: grantOn(object) });
     reader.onGrantUsed?.();
   }

@@ -29,7 +29,7 @@ function claimOn(cached: CachedObject, resource: ResourceIdentity): Claimant['cl
 
 export function claimantOf(cached: CachedObject, claim: Claimant['claim']): Claimant {
   const { namespace, creationTimestamp, uid } = cached.metadata;
-  return { key: cached.key, namespace, age: `${creationTimestamp} ${uid}`, claim };
+  return { key: cached.key, namespace, creationOrder: `${creationTimestamp} ${uid}`, claim };
 }
 
 /** Whether the object's spec asks for the resource, as far as is known before it has connected. */
@@ -41,7 +41,7 @@ function asksFor(other: CachedObject, resource: ResourceIdentity): boolean {
   return location === undefined || sameResource({ ...location, name: resource.name }, resource);
 }
 
-function describe(other: CachedObject, resource: ResourceIdentity, target: unknown, since: number): Namesake[] {
+function asNamesake(other: CachedObject, resource: ResourceIdentity, target: unknown, since: number): Namesake[] {
   const claim = claimOn(other, resource);
   if (claim === 'none' && !asksFor(other, resource)) return [];
   const known = currentAccess(other);
@@ -58,7 +58,7 @@ function describe(other: CachedObject, resource: ResourceIdentity, target: unkno
       deleting: other.deleting,
       access,
       fits: known?.fits === true,
-      wouldTake: known?.wouldTake === true,
+      wouldManage: known?.wouldManage === true,
       asksToAdopt: known?.asksToAdopt ?? access === 'untried',
       sameTarget: other.parsedTarget.valid && sameJson(other.parsedTarget.value.target, target),
     },
@@ -67,13 +67,13 @@ function describe(other: CachedObject, resource: ResourceIdentity, target: unkno
 
 /** `since` is when the asking actor started. `target` is the part of its spec that finds the resource. */
 export function namesakesOf(asker: Asker, resource: ResourceIdentity, target: unknown, since: number): Namesake[] {
-  const others = new Set(indexKeysOf(asker, resource).flatMap((key) => [...asker.manager.cache.under(key)]));
+  const others = new Set(indexKeysOf(asker, resource).flatMap((key) => [...asker.manager.cache.byIndex(key)]));
   others.delete(asker.cached);
-  return [...others].flatMap((other) => describe(other, resource, target, since));
+  return [...others].flatMap((other) => asNamesake(other, resource, target, since));
 }
 
 /** Makes a change of any namesake wake the asker, and starts those that still wait for their first reconcile. */
-export function awaitNamesakes(asker: Asker, resource: ResourceIdentity, namesakes: readonly Namesake[]): void {
+export function watchNamesakes(asker: Asker, resource: ResourceIdentity, namesakes: readonly Namesake[]): void {
   const { dependencies, cache } = asker.manager;
   for (const key of indexKeysOf(asker, resource)) dependencies.add(key, asker.cached.uid);
   for (const { key } of namesakes) {

@@ -36,24 +36,24 @@ export function assertCurrent(
   { resolved }: Pick<LifecycleContext, 'resolved'>,
 ): void {
   if (cached.revision !== resolved?.revision) throw new Superseded('The object changed during the reconcile.');
-  lifetime.assertNotEnding();
+  lifetime.assertNotStopping();
 }
 
 /** Like `assertCurrent`, but it asks the API server, because the watch may have missed an edit. */
-export async function confirmCurrent(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
-  const { manager, cached, kind } = object;
+export async function confirmCurrent(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<void> {
+  const { manager, cached, kind } = runtime;
   await manager.refresh(kind, cached.metadata);
-  assertCurrent(object, memory);
+  assertCurrent(runtime, chartContext);
 }
 
 /** Writes the record and the finalizer. `wanted` is asked again after a conflict, and may throw to give up. */
-export function saveMetadata(object: ObjectRuntime, wanted: () => MetadataUpdate): Promise<void> {
-  const { manager, cached, lifetime, queue } = object;
+export function saveMetadata(runtime: ObjectRuntime, wanted: () => MetadataUpdate): Promise<void> {
+  const { manager, cached, lifetime, queue } = runtime;
   const saved: Promise<void> = patchObject(manager, cached, {
     signal: lifetime.signal,
     build: () => {
       const patch = metadataPatch(cached, wanted());
-      if (patch) queue.waitFor(saved);
+      if (patch) queue.noteWait(saved);
       return patch;
     },
   });

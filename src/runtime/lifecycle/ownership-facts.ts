@@ -13,7 +13,7 @@ import type { ObjectRuntime } from './object-runtime.ts';
 /** One read of a resource. */
 export interface Reading {
   readonly context: AnyContext;
-  readonly known: SourcedClaim | undefined;
+  readonly sourcedClaim: SourcedClaim | undefined;
   readonly askedAt: number;
   readonly observation: Observation<unknown>;
 }
@@ -21,45 +21,55 @@ export interface Reading {
 /** Asks the kind for the resource. */
 export async function readResource(
   { kind }: ObjectRuntime,
-  memory: LifecycleContext,
+  chartContext: LifecycleContext,
   context: AnyContext,
-  known: SourcedClaim | undefined,
+  sourcedClaim: SourcedClaim | undefined,
 ): Promise<Reading> {
   const askedAt = performance.now();
   const seen = await kind.observe(context);
   // A lagging read may still show a resource that vanished, and that is not the one which was created in its place.
   const isVanished =
-    seen.exists && seen.id !== undefined && seen.id === known?.claim.vanished && seen.id !== known.claim.id;
-  const isStale = isVanished && createMayNotShowYet(memory, claimFacts(known), askedAt);
-  return { context, known, askedAt, observation: isStale ? { exists: false } : seen };
+    seen.exists &&
+    seen.id !== undefined &&
+    seen.id === sourcedClaim?.claim.vanished &&
+    seen.id !== sourcedClaim.claim.id;
+  const isStale = isVanished && createMayNotShowYet(chartContext, claimFacts(sourcedClaim), askedAt);
+  return { context, sourcedClaim, askedAt, observation: isStale ? { exists: false } : seen };
 }
 
-function foundFacts(object: ObjectRuntime, found: Present<unknown>, { known }: Reading, fits: boolean): FoundResource {
-  const { kind, recorder } = object;
+function foundFacts(
+  runtime: ObjectRuntime,
+  found: Present<unknown>,
+  { sourcedClaim }: Reading,
+  fits: boolean,
+): FoundResource {
+  const { kind, recorder } = runtime;
   const { id, owner, busy, state } = found;
-  const isCreating = known?.claim.state === 'creating';
+  const isCreating = sourcedClaim?.claim.state === 'creating';
   return {
     id,
     mark: typeof owner === 'object' ? { other: recorder.redact(owner.other), final: owner.final } : owner,
-    matchesCreate: isCreating && (kind.signature ? known.claim.sent === digest(kind.signature.found(state)) : fits),
+    matchesCreate:
+      isCreating && (kind.signature ? sourcedClaim.claim.sent === digest(kind.signature.found(state)) : fits),
     busy: busy && { activity: busy.activity, ownReason: busy.reason, message: recorder.redact(busy.message) },
   };
 }
 
 export function ownershipFacts(
-  object: ObjectRuntime,
+  runtime: ObjectRuntime,
   policy: ObjectPolicy,
   reading: Reading,
   changes: OwnershipFacts['changes'],
 ): OwnershipFacts {
-  const { cached, kind, manager } = object;
-  const { context, known, observation } = reading;
+  const { cached, kind, manager } = runtime;
+  const { context, sourcedClaim, observation } = reading;
   const found = observation.exists ? observation : undefined;
   // Users can edit the id in the record, so a claim counts against others only if the resource has the object's name.
-  const isClaimed = sameAddress(known?.claim, identityOf(context.client, found?.name ?? context.name));
-  const rank = known?.source === 'restored' ? 'restored' : known?.source === 'current' ? 'recorded' : 'none';
+  const isClaimed = sameAddress(sourcedClaim?.claim, identityOf(context.client, found?.name ?? context.name));
+  const rank =
+    sourcedClaim?.source === 'restored' ? 'restored' : sourcedClaim?.source === 'current' ? 'recorded' : 'none';
   // A copied or restored object carries a record that is not its own, and no other operator left that.
-  const isInherited = cached.inherited && cached.recordText === undefined;
+  const isInherited = cached.hasFinalizerWithoutRecord && cached.recordText === undefined;
   return {
     self: claimantOf(cached, isClaimed ? rank : 'none'),
     policy,
@@ -67,14 +77,14 @@ export function ownershipFacts(
     hasFinalizer: cached.hasFinalizer,
     managedBefore: isInherited && (kind.conventions?.managedBefore?.(cached.object) ?? true),
     keptFor: cached.keptFor(context.name),
-    claim: known && claimFacts(known),
-    found: found && foundFacts(object, found, reading, !changes?.some(({ refused }) => refused)),
+    claim: sourcedClaim && claimFacts(sourcedClaim),
+    found: found && foundFacts(runtime, found, reading, !changes?.some(({ refused }) => refused)),
     changes,
   };
 }
 
 /** The resource as other objects would know it: under the name that it has at the provider. */
-export function sharedIdentity({ context, observation }: Reading): ReturnType<typeof identityOf> {
+export function identityAtProvider({ context, observation }: Reading): ReturnType<typeof identityOf> {
   const found = observation.exists ? observation : undefined;
   return identityOf(context.client, found?.name ?? context.name, found?.id);
 }

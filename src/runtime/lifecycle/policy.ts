@@ -5,14 +5,18 @@ import { lookupsFor } from './lookups.ts';
 import type { ObjectRuntime } from './object-runtime.ts';
 
 /** What the object asks for now, through our annotations and its kind's own conventions. */
-export function readPolicy(object: ObjectRuntime): ObjectPolicy {
-  const { kind, cached, manager, recorder } = object;
+export function readPolicy(runtime: ObjectRuntime): ObjectPolicy {
+  const { kind, cached, manager, recorder } = runtime;
   const ours = policyOf(kind, cached.object, {});
   // `deletion-policy: keep` ends any stuck deletion, so it must not depend on a function that can fail.
   if (!kind.conventions?.policy || (cached.deleting && ours.releaseAtOnce)) return ours;
-  const context = { ...lookupsFor(object), settings: manager.runtimeOf(kind).session.settings };
+  const context = { ...lookupsFor(runtime), settings: manager.runtimeOf(kind).session.settings };
   const policy = policyOf(kind, cached.object, kind.conventions.policy(cached.object, context));
-  return { ...policy, paused: recorder.redacted(policy.paused), held: recorder.redacted(policy.held) };
+  return {
+    ...policy,
+    paused: recorder.redacted(policy.paused),
+    deletionBlockedBy: recorder.redacted(policy.deletionBlockedBy),
+  };
 }
 
 /** The policy that this reconcile read at its start. */

@@ -44,15 +44,15 @@ export class ProviderCalls implements Caller {
   lastStatus: number | undefined;
   /** Whether the kind has called through this class, so that the runtime sees what it sends. */
   isUsed = false;
-  readonly #object: Dependencies;
+  readonly #runtime: Dependencies;
   #mutations: Mutations | undefined;
 
-  constructor(object: Dependencies) {
-    this.#object = object;
+  constructor(runtime: Dependencies) {
+    this.#runtime = runtime;
   }
 
   readonly http: Http = async (request) => {
-    const { manager, cached } = this.#object;
+    const { manager, cached } = this.#runtime;
     this.isUsed = true;
     const reply = await manager.runtimeOf(cached.kind).session.client.call(this, request);
     this.lastStatus = reply.status;
@@ -60,34 +60,34 @@ export class ProviderCalls implements Caller {
   };
 
   readonly call: Invoke = (request, work) => {
-    const { manager, cached } = this.#object;
+    const { manager, cached } = this.#runtime;
     this.isUsed = true;
     return manager.runtimeOf(cached.kind).session.client.invoke(this, request, work);
   };
 
   get signal(): AbortSignal {
-    return this.#object.lifetime.signal;
+    return this.#runtime.lifetime.signal;
   }
 
   get urgent(): boolean {
-    return this.#object.chart.urgent || !this.#object.cached.looksSettled;
+    return this.#runtime.chart.urgent || !this.#runtime.cached.appearsReady;
   }
 
   get tickets(): Set<Ticket> {
-    return (this.#object.queue.tickets ??= new Set());
+    return (this.#runtime.queue.tickets ??= new Set());
   }
 
   queued(admitted: Promise<void>): void {
-    this.#object.queue.waitFor(admitted);
+    this.#runtime.queue.noteWait(admitted);
   }
 
   /** Runs one of the kind's mutating functions, and counts its requests in `mutations`. */
-  async counting<Result>(mutations: Mutations, work: () => Promise<Result>): Promise<Result> {
+  async runMutation<Result>(mutations: Mutations, work: () => Promise<Result>): Promise<Result> {
     this.#mutations = mutations;
     try {
       // `permit` checks again after the wait at the gate. This check covers a kind that calls in some other way.
       await mutations.assertStillWanted();
-      assertLeading(this.#object.manager);
+      assertLeading(this.#runtime.manager);
       return await work();
     } finally {
       this.#mutations = undefined;
@@ -105,7 +105,7 @@ export class ProviderCalls implements Caller {
   }
 
   async #permitMutation(): Promise<void> {
-    const { manager, cached, chart } = this.#object;
+    const { manager, cached, chart } = this.#runtime;
     const mutations = this.#mutations;
     if (mutations?.effective === 0) await mutations.assertStillWanted();
     if (!chart.mutating) throw new TypeError(`${cached.kind.type.kind} made a mutating call while ${chart.state}.`);

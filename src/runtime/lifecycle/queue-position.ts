@@ -9,7 +9,7 @@ export class QueuePosition {
   /** Starts its resync at once. Present while that waits in the work queue. */
   startResync: (() => void) | undefined;
 
-  waitFor(turn: Promise<unknown>): void {
+  noteWait(turn: Promise<unknown>): void {
     const ended = (): void => void (this.waitedUntil = performance.now());
     this.waitedUntil = Infinity;
     turn.then(ended, ended);

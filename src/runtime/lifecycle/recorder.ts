@@ -66,9 +66,13 @@ export class Recorder {
 
   /** Removes the credentials from a text, and cuts it to the length that a condition may have. */
   redact(text: string): string {
-    const { kind, survey } = this.#cached;
+    const { kind, fieldScan } = this.#cached;
     const read = [...(this.#credentials?.values() ?? [])].flat();
-    const safe = redact(text, [...this.#manager.runtimeOf(kind).session.credentials, ...survey.credentials, ...read]);
+    const safe = redact(text, [
+      ...this.#manager.runtimeOf(kind).session.credentials,
+      ...fieldScan.credentials,
+      ...read,
+    ]);
     return safe.length > MAX_MESSAGE_LENGTH ? `${safe.slice(0, MAX_MESSAGE_LENGTH - 3)}...` : safe;
   }
 

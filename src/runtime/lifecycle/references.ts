@@ -13,12 +13,12 @@ import type { ObjectRuntime } from './object-runtime.ts';
 const CHILDREN_NAMED = 5;
 
 /** What `owner` refers to. Whatever is read on the way wakes `object` when it changes. */
-function referencesOf(object: ObjectRuntime, owner: CachedObject): (Reference & { readonly namespace: string })[] {
+function referencesOf(runtime: ObjectRuntime, owner: CachedObject): (Reference & { readonly namespace: string })[] {
   const { kind, spec, metadata } = owner;
   if (!kind.references || !spec.valid) return [];
-  const session = object.manager.runtimeOf(kind).session.shared;
+  const session = runtime.manager.runtimeOf(kind).session.shared;
   return kind
-    .references({ ...lookupsFor(object, metadata.namespace), spec: spec.value, metadata, session })
+    .references({ ...lookupsFor(runtime, metadata.namespace), spec: spec.value, metadata, session })
     .map((reference) => ({
       ...reference,
       namespace: namespaceFor(reference.kind.type, reference.namespace || metadata.namespace),
@@ -28,7 +28,7 @@ function referencesOf(object: ObjectRuntime, owner: CachedObject): (Reference & 
 const keyOf = ({ kind, namespace, name }: Reference): string => indexKey.object(kind.type.kind, namespace, name);
 
 /** The keys of the objects that this one refers to. Throws if the kind cannot work them out yet. */
-export const referenceKeysOf = (object: ObjectRuntime): string[] => referencesOf(object, object.cached).map(keyOf);
+export const referenceKeysOf = (runtime: ObjectRuntime): string[] => referencesOf(runtime, runtime.cached).map(keyOf);
 
 export interface Parents {
   readonly references: readonly string[];
@@ -38,18 +38,18 @@ export interface Parents {
   readonly blocked: Cause | undefined;
 }
 
-export function followReferences(object: ObjectRuntime): Parents {
-  const { cached } = object;
-  const references = referencesOf(object, cached);
+export function followReferences(runtime: ObjectRuntime): Parents {
+  const { cached } = runtime;
+  const references = referencesOf(runtime, cached);
   const obstacles = references.map((reference): Cause | undefined => {
     const { kind, namespace, name, gates = true, blocksDeletion = true, discovered } = reference;
-    const other = findCached(object, cached.metadata.namespace, kind.type.kind, { namespace, name });
+    const other = findCached(runtime, cached.metadata.namespace, kind.type.kind, { namespace, name });
     // Unlike a parent that is missing or not Ready, a refusal also stops an object that holds a resource.
-    assertAllowed(object, { kind: kind.type.kind, namespace, name, discovered, grant: grantOn(other?.object) });
+    assertAllowed(runtime, { kind: kind.type.kind, namespace, name, discovered, grant: grantOn(other?.object) });
     const named = `${kind.type.kind} ${describeKey({ namespace, name })}`;
     if (other?.deleting) {
       // A parent that is being deleted stays usable by the children that it is waiting for, and takes no new ones.
-      const isChild = cached.inherited || cached.record?.parents?.includes(other.key) === true;
+      const isChild = cached.hasFinalizerWithoutRecord || cached.record?.parents?.includes(other.key) === true;
       if (isChild || !(gates || blocksDeletion)) return undefined;
       return { reason: 'DependencyNotReady', message: `${named} is being deleted.` };
     }
@@ -62,9 +62,9 @@ export function followReferences(object: ObjectRuntime): Parents {
   return { references: references.map(keyOf), parents, blocked: obstacles.find(Boolean) };
 }
 
-function refersTo(object: ObjectRuntime, child: CachedObject): boolean {
+function refersTo(runtime: ObjectRuntime, child: CachedObject): boolean {
   try {
-    return referencesOf(object, child).some((it) => it.blocksDeletion !== false && keyOf(it) === object.cached.key);
+    return referencesOf(runtime, child).some((it) => it.blocksDeletion !== false && keyOf(it) === runtime.cached.key);
   } catch {
     // Its references cannot be followed, and its own status says so.
     return false;
@@ -72,18 +72,18 @@ function refersTo(object: ObjectRuntime, child: CachedObject): boolean {
 }
 
 /** Why the object's deletion must wait, if objects that hold a resource still refer to it. */
-export function childrenOf(object: ObjectRuntime): Cause | undefined {
-  const { manager, cached, kind } = object;
+export function childrenOf(runtime: ObjectRuntime): Cause | undefined {
+  const { manager, cached, kind } = runtime;
   for (const { kind: other } of manager.kinds.values()) {
     const mayBeChild = other.references !== undefined && other !== kind && other.provider === kind.provider;
-    if (mayBeChild) assertSynced(object, other.type.kind);
+    if (mayBeChild) assertSynced(runtime, other.type.kind);
   }
   const counts = (child: CachedObject): boolean =>
-    child !== cached && mayAffect(child, cached) && isGranted(object, child.metadata.namespace, cached.object);
-  const inherited = [...manager.cache.inherited].filter((child) => counts(child) && refersTo(object, child));
+    child !== cached && mayAffect(child, cached) && isGranted(runtime, child.metadata.namespace, cached.object);
+  const inherited = [...manager.cache.unrecordedChildren].filter((child) => counts(child) && refersTo(runtime, child));
   // Users can edit the parents in a record, so from another namespace the spec must refer to this object too.
-  const recorded = [...manager.cache.under(indexKey.children(cached.key))].filter(
-    (child) => counts(child) && (child.metadata.namespace === cached.metadata.namespace || refersTo(object, child)),
+  const recorded = [...manager.cache.byIndex(indexKey.children(cached.key))].filter(
+    (child) => counts(child) && (child.metadata.namespace === cached.metadata.namespace || refersTo(runtime, child)),
   );
   const children = [...new Set([...recorded, ...inherited])].map(({ key }) => key).toSorted();
   if (children.length === 0) return undefined;

@@ -25,19 +25,19 @@ export interface Synced {
 }
 
 export class OutputSet {
-  readonly #object: ObjectRuntime;
+  readonly #runtime: ObjectRuntime;
   readonly #declared: AnyOutputs;
   readonly #metadataCache: MetadataCache;
   /** The namespace of an output that names none. It is empty if the owner or the type is cluster-scoped. */
-  readonly #home: string;
+  readonly #defaultNamespace: string;
   readonly #inherited: readonly string[];
 
-  constructor(object: ObjectRuntime, declared: AnyOutputs, leftovers: readonly string[] = []) {
-    const { cached } = object;
-    this.#object = object;
+  constructor(runtime: ObjectRuntime, declared: AnyOutputs, leftovers: readonly string[] = []) {
+    const { cached } = runtime;
+    this.#runtime = runtime;
     this.#declared = declared;
-    this.#metadataCache = object.manager.metadataCache(declared.type);
-    this.#home = namespaceFor(declared.type, cached.metadata.namespace);
+    this.#metadataCache = runtime.manager.metadataCache(declared.type);
+    this.#defaultNamespace = namespaceFor(declared.type, cached.metadata.namespace);
     this.#inherited = [...(declared.inherited?.(cached.object) ?? []), ...leftovers];
   }
 
@@ -52,9 +52,9 @@ export class OutputSet {
       seen.add(named);
       if (key.namespace === '' && !isClusterScoped(type))
         throw new RuntimeFailure('stall', `${named} needs a namespace, because its owner is cluster-scoped.`);
-      const allowed = key.namespace === this.#home ? undefined : this.#otherNamespaces();
+      const allowed = key.namespace === this.#defaultNamespace ? undefined : this.#otherNamespaces();
       if (allowed === undefined || allowed.includes(key.namespace)) continue;
-      const choices = [...new Set([this.#home, ...allowed])].filter(Boolean).join(', ') || 'none';
+      const choices = [...new Set([this.#defaultNamespace, ...allowed])].filter(Boolean).join(', ') || 'none';
       const message = `${named} is in a namespace that this operator may not write it to. The allowed ones are: ${choices}.`;
       throw new RuntimeFailure('stall', message, { reason: 'NamespaceNotAllowed' });
     }
@@ -70,7 +70,7 @@ export class OutputSet {
       const key = this.#keyOf(output);
       try {
         const { live, wrote } = await this.#applyDespiteConflicts(key, output);
-        if (wrote) written.push(key.namespace === this.#home ? key.name : describeKey(key));
+        if (wrote) written.push(key.namespace === this.#defaultNamespace ? key.name : describeKey(key));
         const state = readiness?.(live);
         if (state?.ready === false) unready.push(`${type.kind} ${describeKey(key)} is not ready: ${state.message}`);
       } catch (error) {
@@ -97,7 +97,7 @@ export class OutputSet {
 
   /** Removes our owner reference and finalizer from each, so that they outlive their owner. */
   async orphan(): Promise<void> {
-    const { cached, kind } = this.#object;
+    const { cached, kind } = this.#runtime;
     for (const key of await this.#owned()) {
       const existing = await this.#readOurs(key);
       if (!existing) continue;
@@ -109,40 +109,45 @@ export class OutputSet {
   }
 
   #keyOf({ name, namespace }: Output): PlacedKey {
-    return { name, namespace: namespaceFor(this.#declared.type, namespace || this.#home) };
+    return { name, namespace: namespaceFor(this.#declared.type, namespace || this.#defaultNamespace) };
   }
 
   /** Where outputs may be beside the owner's namespace. `undefined` means anywhere. */
   #otherNamespaces(): readonly string[] | undefined {
-    const { manager, kind } = this.#object;
+    const { manager, kind } = this.#runtime;
     if (isClusterScoped(this.#declared.type)) return [];
     const given = this.#declared.namespaces?.({ session: manager.runtimeOf(kind).session.shared });
     return given ?? (isClusterScoped(kind.type) ? undefined : []);
   }
 
   async #owned(): Promise<readonly PlacedKey[]> {
-    await this.#metadataCache.synced(this.#home);
+    await this.#metadataCache.synced(this.#defaultNamespace);
     // A namespace that may not be read concerns only the objects that want an output there, and those report it.
     for (const namespace of this.#otherNamespaces() ?? []) await this.#metadataCache.listed(namespace);
-    return this.#metadataCache.ownedBy(this.#object.cached.key);
+    return this.#metadataCache.ownedBy(this.#runtime.cached.key);
   }
 
   async #candidates(): Promise<PlacedKey[]> {
-    const keys = [...(await this.#owned()), ...this.#inherited.map((name) => ({ namespace: this.#home, name }))];
+    const keys = [
+      ...(await this.#owned()),
+      ...this.#inherited.map((name) => ({ namespace: this.#defaultNamespace, name })),
+    ];
     return [...new Map(keys.map((key) => [describeKey(key), key])).values()];
   }
 
   #isOurs(existing: KubeObject, output?: Output): boolean {
-    const { manager, cached } = this.#object;
+    const { manager, cached } = this.#runtime;
     const { namespace = '', name } = existing.metadata;
     const owner = ownerKeyOf(existing.metadata);
     if (owner === cached.key) return true;
     if (owner !== undefined && manager.cache.withKey(owner)) return false;
-    return (namespace === this.#home && this.#inherited.includes(name)) || output?.replaces?.(existing) === true;
+    return (
+      (namespace === this.#defaultNamespace && this.#inherited.includes(name)) || output?.replaces?.(existing) === true
+    );
   }
 
   async #readOurs({ namespace, name }: PlacedKey): Promise<KubeObject | undefined> {
-    const existing = await this.#metadataCache.read(namespace, name, this.#object.cached.uid);
+    const existing = await this.#metadataCache.read(namespace, name, this.#runtime.cached.uid);
     return existing && this.#isOurs(existing) ? existing : undefined;
   }
 
@@ -157,7 +162,7 @@ export class OutputSet {
   }
 
   async #apply(key: PlacedKey, output: Output): Promise<{ live: KubeObject; wrote: boolean }> {
-    const { manager, cached, kind, lifetime } = this.#object;
+    const { manager, cached, kind, lifetime } = this.#runtime;
     const { type } = this.#declared;
     const { namespace, name } = key;
     if (!(await this.#metadataCache.synced(namespace)))
@@ -194,7 +199,7 @@ export class OutputSet {
   }
 
   async #remove(key: PlacedKey): Promise<void> {
-    const { manager, kind, lifetime } = this.#object;
+    const { manager, kind, lifetime } = this.#runtime;
     const existing = await this.#readOurs(key);
     if (!existing) return;
     const { uid, finalizers } = existing.metadata;
@@ -209,7 +214,7 @@ export class OutputSet {
 
   /** Replaces the given fields of `metadata`. It writes nothing if none of them differs. */
   async #patchMetadata(existing: KubeObject, fields: Partial<KubeObject['metadata']>): Promise<KubeObject> {
-    const { manager, lifetime } = this.#object;
+    const { manager, lifetime } = this.#runtime;
     const { namespace = '', name, resourceVersion } = existing.metadata;
     const present = new Map<string, unknown>(Object.entries(existing.metadata));
     const changes = Object.entries(fields).flatMap(([field, value]): JsonPatchOperation[] =>
@@ -225,7 +230,7 @@ export class OutputSet {
   }
 
   #write<Left extends KubeObject | undefined>(key: PlacedKey, call: () => Promise<Left>): Promise<Left> {
-    assertLeading(this.#object.manager);
-    return this.#metadataCache.write(key, this.#object.cached.uid, call);
+    assertLeading(this.#runtime.manager);
+    return this.#metadataCache.write(key, this.#runtime.cached.uid, call);
   }
 }

@@ -8,27 +8,28 @@ import { OutputSet } from './output-set.ts';
 import { OWNER } from './owner.ts';
 
 /** The names of the outputs that another operator left for this object. */
-async function leftoversOf(object: ObjectRuntime, { type, leftovers }: AnyOutputs): Promise<string[]> {
+async function inheritedOutputsOf(runtime: ObjectRuntime, { type, leftovers }: AnyOutputs): Promise<string[]> {
   if (!leftovers) return [];
-  const { manager, cached } = object;
+  const { manager, cached } = runtime;
   const items = await manager.metadataCache(type).matching(cached.metadata.namespace, leftovers.labelSelector);
-  const lookups = lookupsFor(object);
+  const lookups = lookupsFor(runtime);
   return items
     .filter((it) => it.metadata.annotations?.[OWNER] === undefined && leftovers.isOurs(cached.object, it, lookups))
     .map(({ metadata }) => metadata.name);
 }
 
 /** Passes the outputs to a successor, so that their readers see no gap. Those bound to a uid cannot pass on. */
-export async function transferOutputs(object: ObjectRuntime, successor: CachedObject): Promise<void> {
-  if (successor.metadata.namespace !== object.cached.metadata.namespace) return;
-  for (const declared of outputsOf(object.kind)) {
-    if (!declared.ownerReference && !declared.boundToUid) await new OutputSet(object, declared).transfer(successor.key);
+export async function transferOutputs(runtime: ObjectRuntime, successor: CachedObject): Promise<void> {
+  if (successor.metadata.namespace !== runtime.cached.metadata.namespace) return;
+  for (const declared of outputsOf(runtime.kind)) {
+    if (!declared.ownerReference && !declared.boundToUid)
+      await new OutputSet(runtime, declared).transfer(successor.key);
   }
 }
 
 /** Lets the outputs outlive their owner. An object of the same name takes them up again. */
-export async function orphanOutputs(object: ObjectRuntime): Promise<void> {
-  for (const declared of outputsOf(object.kind)) await new OutputSet(object, declared).orphan();
+export async function orphanOutputs(runtime: ObjectRuntime): Promise<void> {
+  for (const declared of outputsOf(runtime.kind)) await new OutputSet(runtime, declared).orphan();
 }
 
 interface SyncRequest {
@@ -47,14 +48,14 @@ interface SyncResult {
 }
 
 /** Makes the object's outputs exactly those that are wanted. Nothing is written until all of them are known. */
-export async function syncOutputs(object: ObjectRuntime, request: SyncRequest): Promise<SyncResult> {
-  const { kind, recorder } = object;
+export async function syncOutputs(runtime: ObjectRuntime, request: SyncRequest): Promise<SyncResult> {
+  const { kind, recorder } = runtime;
   const failures: unknown[] = [];
   const unready: string[] = [];
   let wroteAll = true;
   const fail = (error: unknown, declared: AnyOutputs): void => {
     // An owner goes with its own namespace, so it has nothing to report when that one refuses an output.
-    const { namespace } = object.cached.metadata;
+    const { namespace } = runtime.cached.metadata;
     if (isKubeError(error, 'NamespaceTerminating') && error.message.includes(`in namespace "${namespace}"`)) return;
     if (!(request.tolerates?.(error, declared) ?? declared.bestEffort)) return void failures.push(error);
     recorder.log('warn', messageOf(error), 'OutputNotWritten');
@@ -64,7 +65,11 @@ export async function syncOutputs(object: ObjectRuntime, request: SyncRequest): 
   const planned: { declared: AnyOutputs; outputs: OutputSet; wanted: readonly Output[] }[] = [];
   for (const declared of outputsOf(kind)) {
     try {
-      const outputs = new OutputSet(object, declared, request.takingOver ? await leftoversOf(object, declared) : []);
+      const outputs = new OutputSet(
+        runtime,
+        declared,
+        request.takingOver ? await inheritedOutputsOf(runtime, declared) : [],
+      );
       const wanted = await request.wanted(declared);
       outputs.assertAllowed(wanted);
       planned.push({ declared, outputs, wanted });
@@ -87,7 +92,7 @@ export async function syncOutputs(object: ObjectRuntime, request: SyncRequest): 
 
 /** Removes the outputs of an object that is being deleted. */
 export async function removeOutputs(
-  object: ObjectRuntime,
+  runtime: ObjectRuntime,
   { takingOver, mustNotFail }: { readonly takingOver: boolean; readonly mustNotFail: boolean },
 ): Promise<void> {
   const tolerates = (error: unknown, { bestEffort = false, boundToUid }: AnyOutputs): boolean => {
@@ -95,5 +100,5 @@ export async function removeOutputs(
     const mayPass = isKubeError(error) && ([0, 409, 429].includes(error.status) || error.status >= 500);
     return mustNotFail || (bestEffort && !(boundToUid && mayPass));
   };
-  await syncOutputs(object, { wanted: () => [], takingOver, tolerates });
+  await syncOutputs(runtime, { wanted: () => [], takingOver, tolerates });
 }

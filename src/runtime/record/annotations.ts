@@ -63,7 +63,7 @@ export function policyOf(kind: Pick<Kind, 'onMissing'>, object: KubeObject, own:
     observeOnly: management === 'observe',
     skip: own.skip === true,
     paused,
-    held: paused ?? because('DeletionProtected', own.protectedBy) ?? unknown,
+    deletionBlockedBy: paused ?? because('DeletionProtected', own.protectedBy) ?? unknown,
     keep: deletion === undefined && own.deletion === 'keep',
     forceDelete: deletion === 'delete',
     recreate: (annotationOf(object, 'on-missing') ?? kind.onMissing ?? 'recreate') === 'recreate',

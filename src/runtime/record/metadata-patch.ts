@@ -4,7 +4,7 @@ import { type Fields, fieldsOf, sameJson } from '../../api/json.ts';
 import { isKubeError } from '../../kubernetes/errors.ts';
 import { type CachedObject, finalizerOf } from '../cache/cached-object.ts';
 import type { Manager } from '../manager.ts';
-import { normalized, type ObjectRecord, type Protection, RECORD, writeRecord } from './record.ts';
+import { normalized, type ObjectRecord, type KeptFor, RECORD, writeRecord } from './record.ts';
 
 const MAX_CONFLICTS = 8;
 
@@ -36,11 +36,11 @@ export function patchObject(manager: Manager, cached: CachedObject, request: Pat
     try {
       const write = manager.kube.patch(cached.kind.type, cached.metadata, body, { signal, subresource });
       const object = await manager.workQueue.counted(write);
-      if (asEdit) manager.cache.changed(cached, object);
-      else manager.cache.written(cached, object);
+      if (asEdit) manager.cache.applyChange(cached, object);
+      else manager.cache.applyWrite(cached, object);
     } finally {
       cached.deferred = undefined;
-      if (!cached.gone) for (const object of deferred) manager.cache.watched(cached.kind, object);
+      if (!cached.gone) for (const object of deferred) manager.cache.applyWatchEvent(cached.kind, object);
     }
   };
   return manager.locks.run(cached.uid, async () => {
@@ -69,7 +69,7 @@ export interface MetadataUpdate {
 export function recordText(
   cached: CachedObject,
   record: ObjectRecord | undefined,
-  keptFor: readonly Protection[] = cached.stored.keptFor ?? [],
+  keptFor: readonly KeptFor[] = cached.stored.keptFor ?? [],
 ): string | undefined {
   const wanted = record && normalized(record);
   const isStored = wanted && sameJson(wanted, cached.record) && sameJson(keptFor, cached.stored.keptFor ?? []);

@@ -35,8 +35,8 @@ const recordSchema = claimSchema.extend({
   former: z.array(claimSchema).optional(),
 });
 
-const protectionSchema = z.object({ name: z.string(), holder: z.string() });
-const protectionsSchema = z.array(protectionSchema).catch([]);
+const keptForSchema = z.object({ name: z.string(), holder: z.string() });
+const keptForListSchema = z.array(keptForSchema).catch([]);
 
 /** One external resource that an object holds, or has asked the provider to create. */
 export type ResourceClaim = Readonly<z.infer<typeof claimSchema>>;
@@ -45,7 +45,7 @@ export type ResourceClaim = Readonly<z.infer<typeof claimSchema>>;
 export type ObjectRecord = Readonly<z.infer<typeof recordSchema>>;
 
 /** Another object, `holder`, had the resource `name` first. This object does not delete that resource unasked. */
-export type Protection = Readonly<z.infer<typeof protectionSchema>>;
+export type KeptFor = Readonly<z.infer<typeof keptForSchema>>;
 
 /** All that the annotation says. */
 export interface StoredRecord {
@@ -53,7 +53,7 @@ export interface StoredRecord {
   readonly record?: ObjectRecord | undefined;
   /** The claim that this object had under another uid, before it was restored from a backup. */
   readonly restored?: ResourceClaim | undefined;
-  readonly keptFor?: readonly Protection[] | undefined;
+  readonly keptFor?: readonly KeptFor[] | undefined;
   /** A later release wrote it. */
   readonly isNewer?: boolean | undefined;
 }
@@ -76,7 +76,7 @@ export function readRecord({ metadata }: KubeObject): StoredRecord {
   const isOwn = stored?.['uid'] === metadata.uid;
   if (isOwn && typeof stored['v'] === 'number' && stored['v'] > VERSION) return { isNewer: true };
   if (stored?.['v'] !== VERSION) return NOTHING;
-  const keptFor = stored['keptFor'] === undefined ? undefined : protectionsSchema.parse(stored['keptFor']);
+  const keptFor = stored['keptFor'] === undefined ? undefined : keptForListSchema.parse(stored['keptFor']);
   if (isOwn) return { record: recordSchema.safeParse(stored).data, keptFor };
   // A manifest that was copied to another name or namespace brings along a history that is not its own.
   const isCopy = stored['object'] !== undefined && stored['object'] !== objectNameOf(metadata);
@@ -103,7 +103,7 @@ export function normalized(record: ObjectRecord): ObjectRecord {
 export function writeRecord(
   metadata: ObjectMeta,
   record: ObjectRecord | undefined,
-  protections: readonly Protection[] | undefined,
+  protections: readonly KeptFor[] | undefined,
 ): string | undefined {
   const keptFor = unlessEmpty(protections);
   if (!record && !keptFor) return undefined;
@@ -111,18 +111,18 @@ export function writeRecord(
 }
 
 /** The text of the annotation with other protections. All else stays, also a claim from before a restore. */
-export function writeProtections(metadata: ObjectMeta, protections: readonly Protection[]): string | undefined {
+export function writeKeptFor(metadata: ObjectMeta, protections: readonly KeptFor[]): string | undefined {
   const stored = fieldsIn(metadata);
   if (stored?.['v'] !== VERSION || stored['state'] === undefined) return writeRecord(metadata, undefined, protections);
   return JSON.stringify({ ...stored, keptFor: unlessEmpty(protections) });
 }
 
 /** Sets or, without a holder, removes the protection of one resource. */
-export function withProtection(
-  protections: readonly Protection[] | undefined,
+export function withKeptFor(
+  protections: readonly KeptFor[] | undefined,
   name: string,
   holder: string | undefined,
-): Protection[] {
+): KeptFor[] {
   const others = protections?.filter((each) => each.name !== name) ?? [];
   return holder === undefined ? others : [...others, { name, holder }];
 }

@@ -42,7 +42,7 @@ export const phaseShown = (phase: Phase, { resolved }: LifecycleContext, otherwi
 export class Reporter {
   /** Settles when the latest write has ended. Never rejects. */
   written: Promise<void> | undefined;
-  readonly #object: ObjectRuntime;
+  readonly #runtime: ObjectRuntime;
   #latest: PendingReport | undefined;
   #timer: NodeJS.Timeout | undefined;
   #failures = 0;
@@ -51,13 +51,13 @@ export class Reporter {
   /** What was last sent and what the server made of it, where the two differ. */
   #altered: { readonly sent: Fields; readonly stored: unknown } | undefined;
 
-  constructor(object: ObjectRuntime) {
-    this.#object = object;
+  constructor(runtime: ObjectRuntime) {
+    this.#runtime = runtime;
     this.noteEdit();
   }
 
   noteEdit(): void {
-    if (!this.#object.cached.settled) this.#unreadySince ??= performance.now();
+    if (!this.#runtime.cached.isReadyAtGeneration) this.#unreadySince ??= performance.now();
   }
 
   report(phase: Phase, context: LifecycleContext): void {
@@ -68,43 +68,44 @@ export class Reporter {
   }
 
   /** A state that lasts only a moment is not written. A retry leaves the failure in the status until it succeeds. */
-  reportIfLingering(phase: Phase, context: LifecycleContext): void {
+  reportIfSlow(phase: Phase, context: LifecycleContext): void {
     if (context.fault && !context.cause) return;
     const shown = phaseShown(phase, context, 'Updating');
     this.#note(shown, shown === phase ? context : { ...context, cause: retiring });
-    this.#timer ??= setTimeout(() => this.#flushUnlessQueued(), this.#object.manager.timing.lingerMs);
+    this.#timer ??= setTimeout(() => this.#flushUnlessQueued(), this.#runtime.manager.timing.lingerMs);
   }
 
   /** Someone else changed the status, or the CRD. */
   repair(): void {
     this.#altered = undefined;
-    if (this.#timer === undefined && this.#latest?.generation === this.#object.cached.metadata.generation) this.flush();
+    if (this.#timer === undefined && this.#latest?.generation === this.#runtime.cached.metadata.generation)
+      this.flush();
   }
 
   flush(): void {
-    const object = this.#object;
+    const runtime = this.#runtime;
     clearTimeout(this.#timer);
     this.#timer = undefined;
     if (!this.#latest) return;
     let sent: Fields | undefined;
     const build = (): Fields | undefined => {
       sent = this.#timer === undefined ? this.#toSend() : undefined;
-      return sent && { status: mergePatch(fieldsOf(object.cached.object.status), sent) };
+      return sent && { status: mergePatch(fieldsOf(runtime.cached.object.status), sent) };
     };
     const again = (): void => {
-      if (object.lifetime.signal.aborted) return;
-      this.#timer ??= setTimeout(() => this.flush(), backoffMs(object.manager.timing, (this.#failures += 1)));
+      if (runtime.lifetime.signal.aborted) return;
+      this.#timer ??= setTimeout(() => this.flush(), backoffMs(runtime.manager.timing, (this.#failures += 1)));
     };
-    const request = { signal: object.lifetime.signal, build, subresource: 'status' } as const;
-    const written = patchObject(object.manager, object.cached, request).then(
+    const request = { signal: runtime.lifetime.signal, build, subresource: 'status' } as const;
+    const written = patchObject(runtime.manager, runtime.cached, request).then(
       () => {
-        const stored = object.cached.object.status;
+        const stored = runtime.cached.object.status;
         if (this.written === written) this.written = undefined;
         const isAltered = sent !== undefined && !sameJson(sent, stored ?? {});
         // The API server goes on pruning by a CRD's old schema for a moment after it has announced the new one.
         if (
           isAltered &&
-          object.manager.runtimeOf(object.kind).definition?.statusSchema &&
+          runtime.manager.runtimeOf(runtime.kind).definition?.statusSchema &&
           this.#failures < RETRIES_WHEN_ALTERED
         )
           return again();
@@ -112,8 +113,8 @@ export class Reporter {
         this.#failures = 0;
       },
       (error: unknown) => {
-        if (object.lifetime.signal.aborted) return;
-        object.recorder.log('warn', messageOf(error), 'StatusNotWritten');
+        if (runtime.lifetime.signal.aborted) return;
+        runtime.recorder.log('warn', messageOf(error), 'StatusNotWritten');
         again();
       },
     );
@@ -131,28 +132,28 @@ export class Reporter {
    * that wrongly says Ready is not held back.
    */
   #flushUnlessQueued(): void {
-    const { cached, queue, manager } = this.#object;
+    const { cached, queue, manager } = this.#runtime;
     const leftMs = Math.min(manager.timing.lingerMs, queue.waitedUntil + manager.timing.lingerMs - performance.now());
-    if (leftMs <= 0 || cached.settled) return this.flush();
+    if (leftMs <= 0 || cached.isReadyAtGeneration) return this.flush();
     this.#timer = setTimeout(() => this.#flushUnlessQueued(), leftMs);
   }
 
   #note(phase: Phase, { cause: given, resolved, status }: LifecycleContext): void {
-    const object = this.#object;
-    const { deleting } = object.cached;
+    const runtime = this.#runtime;
+    const { deleting } = runtime.cached;
     const cause = given ?? defaultCauses[phase] ?? { reason: phase, message: '' };
     const { reason, ownReason, condition, failed, adoptionRefused } = cause;
     const isStuck = deleting && (failed !== undefined || reason === 'DeletionProtected');
-    const text = object.recorder.redact(cause.message);
+    const text = runtime.recorder.redact(cause.message);
     const message = isStuck ? `${asSentence(text)} ${HOW_TO_RELEASE}` : text;
     const ready = phase === 'Idle';
     const report = { phase, ready, reason, message, ownReason, condition, failed, adoptionRefused, deleting };
     const generation = resolved?.generation;
     this.#latest = { report, generation, own: status, logged: false };
-    if (!ready || this.#unreadySince === undefined || generation !== object.cached.metadata.generation) return;
-    object.manager.tell({
+    if (!ready || this.#unreadySince === undefined || generation !== runtime.cached.metadata.generation) return;
+    runtime.manager.tell({
       type: 'ready',
-      object: object.recorder.name,
+      object: runtime.recorder.name,
       afterMs: performance.now() - this.#unreadySince,
     });
     this.#unreadySince = undefined;
@@ -160,7 +161,7 @@ export class Reporter {
 
   /** The status to store, unless it is stored already. */
   #toSend(): Fields | undefined {
-    const { cached, kind, manager } = this.#object;
+    const { cached, kind, manager } = this.#runtime;
     const { object } = cached;
     const latest = this.#latest;
     if (!latest || cached.gone) return undefined;
@@ -183,7 +184,7 @@ export class Reporter {
     const entries = Object.entries(conditions).map(([type, state]) => {
       return [
         type,
-        state?.message ? { ...state, message: this.#object.recorder.redact(state.message) } : state,
+        state?.message ? { ...state, message: this.#runtime.recorder.redact(state.message) } : state,
       ] as const;
     });
     return { fields, conditions: Object.fromEntries(entries) };
@@ -191,14 +192,14 @@ export class Reporter {
 
   /** Logs a changed status and records its Event. This happens before the write, because the write may fail. */
   #log(report: Report): void {
-    const object = this.#object;
+    const runtime = this.#runtime;
     const { phase, message } = report;
     const failed =
       phase === 'Retrying' || phase === 'Stalled' || (phase === 'Deleting' && report.reason !== 'Deleting');
-    object.recorder.log(failed ? 'warn' : 'info', message, report.ownReason ?? report.reason);
-    if (failed) object.recorder.announce('failed', message, report);
-    else if (phase === 'Pending') object.recorder.announce('waiting', message, report);
-    else if (report.ready && !isReady(object.kind, object.cached.object))
-      object.recorder.announce('ready', message, report);
+    runtime.recorder.log(failed ? 'warn' : 'info', message, report.ownReason ?? report.reason);
+    if (failed) runtime.recorder.announce('failed', message, report);
+    else if (phase === 'Pending') runtime.recorder.announce('waiting', message, report);
+    else if (report.ready && !isReady(runtime.kind, runtime.cached.object))
+      runtime.recorder.announce('ready', message, report);
   }
 }

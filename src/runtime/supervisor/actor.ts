@@ -25,12 +25,12 @@ function phaseOf({ value, context }: LifecycleSnapshot): Phase {
 
 /** A lifecycle actor as the supervisor runs it: it writes the status, and tells listeners of each transition. */
 export class ObjectActor implements Binding {
-  readonly object: ObjectRuntime;
+  readonly runtime: ObjectRuntime;
   readonly reporter: Reporter;
   readonly #lifecycle: LifecycleActor;
   readonly #listener: ActorListener;
   /** In milliseconds since the epoch. */
-  #nextLookAt: number;
+  #nextReconcileAt: number;
   #state: string | undefined;
   /** Called once the chart is in a state that writes nothing. */
   #onQuiet: (() => void) | undefined;
@@ -39,14 +39,14 @@ export class ObjectActor implements Binding {
     const delayMs = startDelayMs(cached, manager.timing, manager.cache.size);
     const inspect = manager.options.inspect?.(cached.object);
     this.#lifecycle = new LifecycleActor(manager, cached, { startDelayMs: delayMs, inspect });
-    this.object = this.#lifecycle.object;
-    this.reporter = new Reporter(this.object);
+    this.runtime = this.#lifecycle.runtime;
+    this.reporter = new Reporter(this.runtime);
     this.#listener = listener;
-    this.#nextLookAt = Date.now() + delayMs;
+    this.#nextReconcileAt = Date.now() + delayMs;
   }
 
   get view(): ObjectView {
-    const { cached, recorder } = this.object;
+    const { cached, recorder } = this.runtime;
     const snapshot = this.#lifecycle.actor.getSnapshot();
     const { cause, resolved, diff } = snapshot.context;
     // On Node 20, a spread here would make each view many times slower to build.
@@ -64,12 +64,12 @@ export class ObjectActor implements Binding {
       references: resolved?.references ?? [],
       changes: diff ? handles.diff.unwrap(diff) : [],
       procedure: recorder.procedure,
-      nextLookAt: this.#nextLookAt > Date.now() ? this.#nextLookAt : undefined,
+      nextLookAt: this.#nextReconcileAt > Date.now() ? this.#nextReconcileAt : undefined,
     };
   }
 
   onDelay(ms: number): void {
-    this.#nextLookAt = Date.now() + ms;
+    this.#nextReconcileAt = Date.now() + ms;
   }
 
   start(): void {
@@ -83,14 +83,14 @@ export class ObjectActor implements Binding {
 
   edited(): void {
     this.reporter.noteEdit();
-    this.object.queue.promote();
+    this.runtime.queue.promote();
     this.send('CHANGED');
   }
 
   /** Resolves once no write is under way and the chart has stopped. A call is never abandoned. */
   async finish(): Promise<void> {
     const { actor } = this.#lifecycle;
-    this.object.lifetime.beginToEnd();
+    this.runtime.lifetime.beginStopping();
     const snapshot = actor.getSnapshot();
     if (snapshot.status === 'active' && snapshot.hasTag('writing')) {
       await new Promise<void>((resolve) => {
@@ -106,7 +106,7 @@ export class ObjectActor implements Binding {
   }
 
   stop(): void {
-    const { cached, manager, recorder } = this.object;
+    const { cached, manager, recorder } = this.runtime;
     this.reporter.cancel();
     this.#lifecycle.stop();
     // The next actor for this object must prove its access again.
@@ -118,7 +118,7 @@ export class ObjectActor implements Binding {
 
   /** Observes the chart's snapshots. */
   next(snapshot: LifecycleSnapshot): void {
-    const { cached, manager, recorder } = this.object;
+    const { cached, manager, recorder } = this.runtime;
     const [from, to] = [this.#state, this.#lifecycle.state];
     if (from !== to) {
       this.#state = to;
@@ -133,14 +133,14 @@ export class ObjectActor implements Binding {
 
   /** Observes the chart's crash. */
   error(error: unknown): void {
-    const { cached, recorder } = this.object;
+    const { cached, recorder } = this.runtime;
     recorder.log('error', `Its actor crashed, and will be restarted: ${messageOf(error)}`, 'ActorCrashed');
     this.#onQuiet?.();
     this.#listener.crashed(cached.uid);
   }
 
   async #freeMemory(): Promise<void> {
-    const { recorder, queue, lifetime } = this.object;
+    const { recorder, queue, lifetime } = this.runtime;
     recorder.endReconcile();
     queue.tickets = undefined;
     await this.reporter.written;

@@ -41,8 +41,8 @@ export class Actors {
   startAll(): void {
     const idle = [...this.#manager.cache.all()].filter(({ uid, managed }) => managed && !this.#running.has(uid));
     const queue = [
-      ...idle.filter(({ looksSettled }) => !looksSettled),
-      ...idle.filter(({ looksSettled }) => looksSettled),
+      ...idle.filter(({ appearsReady }) => !appearsReady),
+      ...idle.filter(({ appearsReady }) => appearsReady),
     ];
     const remaining = queue.values();
     const startSome = (): void => {
@@ -50,7 +50,7 @@ export class Actors {
       for (const cached of remaining) {
         this.#start(cached);
         if (performance.now() < until) continue;
-        this.#starting = setTimeout(startSome, cached.looksSettled ? PAUSE_MS : 0);
+        this.#starting = setTimeout(startSome, cached.appearsReady ? PAUSE_MS : 0);
         return;
       }
     };
@@ -86,7 +86,7 @@ export class Actors {
   }
 
   scheduleRestart(uid: string): void {
-    const kind = this.#running.get(uid)?.object.kind.type.kind;
+    const kind = this.#running.get(uid)?.runtime.kind.type.kind;
     if (kind === undefined) return;
     this.#manager.tell({ type: 'actorRestart', kind });
     if (!this.#manager.cache.withUid(uid)) return this.forget(uid);
@@ -118,7 +118,7 @@ export class Actors {
   #drop(uid: string): string | undefined {
     const actor = this.#running.get(uid);
     if (!actor) return undefined;
-    const { key } = actor.object.cached;
+    const { key } = actor.runtime.cached;
     this.#running.delete(uid);
     this.#uidAt.delete(key);
     actor.stop();

@@ -24,15 +24,15 @@ export function createOperator(options: OperatorOptions): Operator {
   const manager: Manager = new Manager(options, {
     edited: ({ uid }) => send({ type: 'OBJECT_SEEN', uid }),
     gone: ({ uid }) => send({ type: 'OBJECT_GONE', uid }),
-    touched: ({ uid }) => actors.get(uid)?.reporter.repair(),
+    statusChanged: ({ uid }) => actors.get(uid)?.reporter.repair(),
     wake: (uids) => send({ type: 'WAKE', uids }),
     syncChanged: (kind) => {
       checkSynced();
       // A CRD that was replaced may now store more of the status, and one that is being deleted frees its objects.
-      for (const { object, reporter } of actors.all()) {
-        if (object.kind !== kind) continue;
+      for (const { runtime, reporter } of actors.all()) {
+        if (runtime.kind !== kind) continue;
         reporter.repair();
-        if (object.cached.deleting) send({ type: 'WAKE', uids: [object.cached.uid] });
+        if (runtime.cached.deleting) send({ type: 'WAKE', uids: [runtime.cached.uid] });
       }
     },
   });
@@ -90,7 +90,8 @@ export function createOperator(options: OperatorOptions): Operator {
         standForElection: () => next(standForElection),
         startActors: () => next(() => actors.startAll()),
         reportOrphans: () => {
-          for (const served of manager.kinds.values()) if (served.kind.orphans) void reportOrphans(manager, served);
+          for (const kindRuntime of manager.kinds.values())
+            if (kindRuntime.kind.orphans) void reportOrphans(manager, kindRuntime);
         },
         stopActors: () => next(() => actors.stopAll()),
         startOrTellActor: (_, { uid }) => next(() => actors.startOrTell(uid)),

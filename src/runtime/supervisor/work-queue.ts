@@ -5,21 +5,21 @@ import { Fifo } from '../fifo.ts';
  * Limits how fast reconciles begin. A reconcile reads the provider before it writes, so the number of pending writes
  * shows an overload too late.
  */
-const PASSES_PER_MS = 1;
+const RECONCILES_PER_MS = 1;
 const BURST = 32;
 const TICK_MS = 10;
 /**
  * When the API server is slow, start one new reconcile for every four writes that finish. A reconcile makes fewer than
  * four, so the backlog cannot grow.
  */
-const WRITES_PER_PASS = 4;
+const WRITES_PER_RECONCILE = 4;
 
 /**
  * Decides when reconciles begin. First reconciles and resyncs each have a FIFO queue. Provider calls are not counted,
  * so a slow provider delays no other.
  */
 export class WorkQueue {
-  readonly #writers = new Fifo<() => void>();
+  readonly #firstReconciles = new Fifo<() => void>();
   readonly #resyncs = new Fifo<() => void>();
   #pending = 0;
   #ended = 0;
@@ -33,10 +33,10 @@ export class WorkQueue {
    * server, because a running reconcile needs several times the memory of a queued one. Returns nothing if the
    * reconcile may begin at once.
    */
-  admitWriter(): Promise<void> | undefined {
-    if (this.#writers.isEmpty && this.#take()) return undefined;
-    this.#tick ??= setTimeout(() => this.#admitWriters(), TICK_MS);
-    return new Promise((admit) => this.#writers.push(admit));
+  admitFirstReconcile(): Promise<void> | undefined {
+    if (this.#firstReconciles.isEmpty && this.#take()) return undefined;
+    this.#tick ??= setTimeout(() => this.#admitFirstReconciles(), TICK_MS);
+    return new Promise((admit) => this.#firstReconciles.push(admit));
   }
 
   /** Starts one resync in each turn of the event loop, so that resyncs do not delay an edited object. */
@@ -51,7 +51,7 @@ export class WorkQueue {
     return write.finally(() => {
       this.#pending -= 1;
       this.#ended += 1;
-      if (this.#ended === WRITES_PER_PASS) this.#admitNextWriter();
+      if (this.#ended === WRITES_PER_RECONCILE) this.#admitNextFirstReconcile();
     });
   }
 
@@ -59,26 +59,26 @@ export class WorkQueue {
   stop(): void {
     clearTimeout(this.#tick);
     clearImmediate(this.#turn);
-    this.#writers.clear();
+    this.#firstReconciles.clear();
   }
 
   #take(): boolean {
     const now = performance.now();
-    this.#allowance = Math.min(BURST, this.#allowance + (now - this.#refilledAt) * PASSES_PER_MS);
+    this.#allowance = Math.min(BURST, this.#allowance + (now - this.#refilledAt) * RECONCILES_PER_MS);
     this.#refilledAt = now;
     if (this.#allowance < 1 || this.#pending >= MAX_CONCURRENT_CALLS) return false;
     this.#allowance -= 1;
     return true;
   }
 
-  #admitNextWriter(): void {
+  #admitNextFirstReconcile(): void {
     this.#ended = 0;
-    this.#writers.shift()?.();
+    this.#firstReconciles.shift()?.();
   }
 
-  #admitWriters(): void {
-    while (!this.#writers.isEmpty && this.#take()) this.#admitNextWriter();
-    this.#tick = this.#writers.isEmpty ? undefined : setTimeout(() => this.#admitWriters(), TICK_MS);
+  #admitFirstReconciles(): void {
+    while (!this.#firstReconciles.isEmpty && this.#take()) this.#admitNextFirstReconcile();
+    this.#tick = this.#firstReconciles.isEmpty ? undefined : setTimeout(() => this.#admitFirstReconciles(), TICK_MS);
   }
 
   #admitNextResync(): void {

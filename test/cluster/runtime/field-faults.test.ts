@@ -175,7 +175,7 @@ describe.concurrent('load and isolation', () => {
     const inspect = ({ kind }) =>
       kind === 'Widget'
         ? (event) => {
-            if (event.type === '@xstate.action' && event.action.type === 'reportIfLingering' && crashes-- > 0)
+            if (event.type === '@xstate.action' && event.action.type === 'reportIfSlow' && crashes-- > 0)
               throw new Error('boom');
           }
         : undefined;

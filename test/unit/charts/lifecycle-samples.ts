@@ -20,7 +20,11 @@ const resolved = labelled((is) => ({
   policy: policy({ paused: is.paused && cause }),
   recordIsNewer: is.newerRecord,
   specProblem: is.invalid && 'It is invalid',
-  changedTarget: (is.retargeted || is.outdated) && { fields: ['spec.name'], held: 'a', appliedByOther: is.outdated },
+  changedTarget: (is.retargeted || is.outdated) && {
+    fields: ['spec.name'],
+    recordedResource: 'a',
+    appliedByOther: is.outdated,
+  },
   missingDependency: is.unready && cause,
   failure: is.failed && fault('retry'),
 }));
@@ -29,7 +33,7 @@ export const OBSTACLES = ['paused', 'newerRecord', 'invalid', 'retargeted', 'out
 
 const observed = labelled((is) => {
   const isUnclaimed = is.unrecorded || is.conflict || is.knownConflict || is.undecided;
-  const rival = is.undecided ? namesake({ age: '1', access: 'untried' }) : namesake({ claim: 'recorded' });
+  const rival = is.undecided ? namesake({ creationOrder: '1', access: 'untried' }) : namesake({ claim: 'recorded' });
   return (isUnclaimed ? facts.unclaimed : facts.observation)({
     adoption: 'existing',
     policy: policy({ observeOnly: Boolean(is.watchOnly), recreate: !is.lost }),
@@ -67,7 +71,7 @@ const deletion = labelled((is) =>
   facts.deletion({
     leftover: Boolean(is.leftover),
     hasLeftovers: Boolean(is.hasLeftovers),
-    policy: policy({ releaseAtOnce: is.releaseAtOnce, held: is.held && cause, keep: is.keep }),
+    policy: policy({ releaseAtOnce: is.releaseAtOnce, deletionBlockedBy: is.held && cause, keep: is.keep }),
     namesakes: is.successor ? [namesake()] : [],
     children: is.children && cause,
     keptFor: is.inheritedKeep && 'Db/shop/first',

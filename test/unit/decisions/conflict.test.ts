@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { decideConflict, holderToRecord } from '../../../machines/decisions/conflict.ts';
 import { namesake, observation, policy, stranger, unclaimed } from './facts.ts';
 
-const older = { age: '1' };
+const older = { creationOrder: '1' };
 const holder = { claim: 'recorded' };
 
 test.for([
@@ -11,7 +11,7 @@ test.for([
   { why: 'without records, the older object wins', other: older, verdict: 'lost' },
   { why: 'a younger object does not stand in the way', other: {} },
   { why: 'nor does an older one that is being deleted', other: { ...older, deleting: true } },
-  { why: 'nor one that would not adopt the resource', other: { ...older, wouldTake: false } },
+  { why: 'nor one that would not adopt the resource', other: { ...older, wouldManage: false } },
   { why: 'nor one that misses its Secret', other: { ...older, access: 'lacking' } },
   { why: 'nor one that gets 401', other: { ...older, access: 'denied' } },
   {

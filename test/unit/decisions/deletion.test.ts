@@ -6,7 +6,9 @@ import { cause, claim, deletion, ENDED, history, namesake, policy, remains, SOON
 
 const sentDelete = { sentDelete: { resourceKey: 'orders', endedAt: ENDED } };
 const unrecorded = { claim: undefined, adoption: 'existing' };
-const [held, keep, releaseAtOnce] = [{ held: cause }, { keep: true }, { releaseAtOnce: true }].map((it) => policy(it));
+const [held, keep, releaseAtOnce] = [{ deletionBlockedBy: cause }, { keep: true }, { releaseAtOnce: true }].map((it) =>
+  policy(it),
+);
 
 /** In the order of the table. Where it can, a case also meets a later row, which shows that the order matters. */
 const rows = {

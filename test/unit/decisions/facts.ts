@@ -39,18 +39,23 @@ export const claim = (differences = {}) => ({
   ...differences,
 });
 
-export const self = (claimed = 'recorded') => ({ key: 'Db/shop/ours', namespace: 'shop', age: '5', claim: claimed });
+export const self = (claimed = 'recorded') => ({
+  key: 'Db/shop/ours',
+  namespace: 'shop',
+  creationOrder: '5',
+  claim: claimed,
+});
 
 /** A younger object in the same namespace, which has reached the resource and would adopt it. */
 export const namesake = (differences = {}) => ({
   key: 'Db/shop/other',
   namespace: 'shop',
-  age: '7',
+  creationOrder: '7',
   claim: 'none',
   deleting: false,
   access: 'proven',
   fits: true,
-  wouldTake: true,
+  wouldManage: true,
   asksToAdopt: false,
   sameTarget: true,
   ...differences,

@@ -21,12 +21,12 @@ test.for([
   { why: 'a rename in Git passes the resource on', other: namesake(), is: 'successor' },
   {
     why: 'also where adoption is off, or the rename would destroy it',
-    other: namesake({ wouldTake: false }),
+    other: namesake({ wouldManage: false }),
     is: 'successor',
   },
   {
     why: 'a kept resource is in no danger, so it needs a real adoption',
-    other: namesake({ wouldTake: false }),
+    other: namesake({ wouldManage: false }),
     facts: keeps,
     is: 'ignored',
   },
@@ -88,7 +88,10 @@ test.for([
 });
 
 test("the holder's own namespace goes first, and then the older object", () => {
-  const [oldest, near] = [stranger({ age: '1', asksToAdopt: true }), namesake({ key: 'Db/shop/b', age: '6' })];
+  const [oldest, near] = [
+    stranger({ creationOrder: '1', asksToAdopt: true }),
+    namesake({ key: 'Db/shop/b', creationOrder: '6' }),
+  ];
   expect(successorOf(deletion({ namesakes: [oldest, namesake(), near] }))).toBe(near);
 });
 
@@ -96,7 +99,7 @@ test.for([
   { why: 'by default a resource goes with its object', facts: {}, kept: false },
   { why: "the kind's policy says keep", facts: keeps, kept: true },
   { why: 'our annotation says keep', facts: { policy: policy({ releaseAtOnce: true }) }, kept: true },
-  { why: 'a protection counts as keep', facts: { policy: policy({ held: cause }) }, kept: true },
+  { why: 'a protection counts as keep', facts: { policy: policy({ deletionBlockedBy: cause }) }, kept: true },
   { why: 'a protection is passed on again', facts: { keptFor: 'Db/shop/first' }, kept: true },
   {
     why: 'deletion-policy: delete ends it',

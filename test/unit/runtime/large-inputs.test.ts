@@ -7,7 +7,7 @@ import { parseDuration } from '../../../src/cli/values.ts';
 import { sensitive } from '../../../src/index.ts';
 import { notIgnored } from '../../../src/runtime/record/annotations.ts';
 import { redact } from '../../../src/runtime/redact.ts';
-import { survey } from '../../../src/runtime/schema.ts';
+import { scanFields } from '../../../src/runtime/schema.ts';
 import { parseSelector } from '../../../src/runtime/selector.ts';
 import { printable } from '../../../src/terminal-text.ts';
 
@@ -33,7 +33,7 @@ test('text with a million spaces is printed on one line', () => {
 
 test('a credential is found 10,000 levels deep in a sensitive field', () => {
   const spec = z.object({ token: sensitive(z.string()) });
-  expect(survey(spec, { token: nest(1e4, 'hunter2') }).credentials).toEqual(['hunter2']);
+  expect(scanFields(spec, { token: nest(1e4, 'hunter2') }).credentials).toEqual(['hunter2']);
 });
 
 test('comparing two deep values reads each field a fixed number of times', () => {

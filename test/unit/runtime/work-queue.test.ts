@@ -7,7 +7,7 @@ afterEach(() => void vi.useRealTimers());
 function crowdAt(workQueue: WorkQueue, size: number) {
   const admitted: number[] = [];
   for (let index = 0; index < size; index++)
-    void Promise.resolve(workQueue.admitWriter()).then(() => admitted.push(index));
+    void Promise.resolve(workQueue.admitFirstReconcile()).then(() => admitted.push(index));
   return admitted;
 }
 

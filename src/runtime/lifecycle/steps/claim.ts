@@ -7,7 +7,7 @@ import type { Handle, LifecycleContext, Observed } from '../../../../machines/li
 import { digest } from '../../../api/json.ts';
 import { isReady } from '../../cache/cached-object.ts';
 import { recordText, Superseded } from '../../record/metadata-patch.ts';
-import { type ObjectRecord, type Protection, withProtection, writeProtections } from '../../record/record.ts';
+import { type ObjectRecord, type KeptFor, withKeptFor, writeKeptFor } from '../../record/record.ts';
 import { HELD, nextRecord, recordOf } from '../claims.ts';
 import { RuntimeFailure } from '../faults.ts';
 import { handles } from '../handles.ts';
@@ -21,33 +21,38 @@ export function observedIn({ observed }: LifecycleContext): Observed {
 }
 
 /** Throws if a parent or a namesake has changed since the chart decided, in a way that would change its decision. */
-function assertStillAllowed(object: ObjectRuntime, memory: LifecycleContext, record: ObjectRecord | undefined): void {
-  const { cached, manager } = object;
-  const { parents, blocked } = handles.request.unwrap(memory.resolved?.request);
-  const isNewParent = (key: string): boolean => !cached.inherited && cached.record?.parents?.includes(key) !== true;
+function assertStillAllowed(
+  runtime: ObjectRuntime,
+  chartContext: LifecycleContext,
+  record: ObjectRecord | undefined,
+): void {
+  const { cached, manager } = runtime;
+  const { parents, blocked } = handles.request.unwrap(chartContext.resolved?.request);
+  const isNewParent = (key: string): boolean =>
+    !cached.hasFinalizerWithoutRecord && cached.record?.parents?.includes(key) !== true;
   if (!blocked && parents.some((key) => isNewParent(key) && manager.cache.withKey(key)?.deleting))
     throw new Superseded('An object that it refers to is being deleted.');
-  const observed = observedIn(memory);
+  const observed = observedIn(chartContext);
   if (!record || observed.stored) return;
-  const namesakes = namesakesOf(object, observed.resource, record.target, memory.startedAt);
+  const namesakes = namesakesOf(runtime, observed.resource, record.target, chartContext.startedAt);
   if (decideConflict({ ...observed, namesakes })) throw new Superseded('Another object has claimed the resource.');
 }
 
 /** Saves the finalizer and the record in one patch. */
 async function saveClaim(
-  object: ObjectRuntime,
-  memory: LifecycleContext,
+  runtime: ObjectRuntime,
+  chartContext: LifecycleContext,
   record: ObjectRecord | undefined,
-  keptFor?: readonly Protection[],
+  keptFor?: readonly KeptFor[],
 ): Promise<void> {
-  const { cached, manager, kind, recorder } = object;
+  const { cached, manager, kind, recorder } = runtime;
   const hadFinalizer = cached.hasFinalizer;
-  assertStillAllowed(object, memory, record);
+  assertStillAllowed(runtime, chartContext, record);
   cached.pendingRecord = record;
   manager.cache.reindex(cached);
   try {
-    await saveMetadata(object, () => {
-      assertCurrent(object, memory);
+    await saveMetadata(runtime, () => {
+      assertCurrent(runtime, chartContext);
       const annotations = kind.conventions?.annotations?.(cached.object, { converged: false });
       return { record: recordText(cached, record, keptFor), finalizer: true, annotations };
     });
@@ -56,7 +61,7 @@ async function saveClaim(
     manager.cache.reindex(cached);
   }
   if (!cached.hasFinalizer || (record && !cached.record)) {
-    assertCurrent(object, memory);
+    assertCurrent(runtime, chartContext);
     const message =
       'The finalizer or the record was not stored as it was written. Does an admission webhook remove it?';
     throw new RuntimeFailure('retry', message, { reason: 'KubernetesError' });
@@ -64,21 +69,21 @@ async function saveClaim(
   if (!hadFinalizer) recorder.announce('claimed', 'The finalizer is attached.');
 }
 
-async function tentatively({ cached }: ObjectRuntime, write: () => Promise<void>): Promise<void> {
-  cached.tentative = true;
-  await write().finally(() => (cached.tentative = false));
+async function withoutWakingOthers({ cached }: ObjectRuntime, write: () => Promise<void>): Promise<void> {
+  cached.suppressWakeups = true;
+  await write().finally(() => (cached.suppressWakeups = false));
 }
 
 /** Comes ahead of a create. Returns the record and the finalizer as they were, for `retract`. */
-export async function claim(object: ObjectRuntime, memory: LifecycleContext): Promise<Handle> {
-  const { cached, kind, manager, recorder } = object;
-  const context = specContext(object, memory);
-  const hasVanished = replacesVanished(observedIn(memory), memory.confirmed || cached.settled);
+export async function claim(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<Handle> {
+  const { cached, kind, manager, recorder } = runtime;
+  const context = specContext(runtime, chartContext);
+  const hasVanished = replacesVanished(observedIn(chartContext), chartContext.confirmed || cached.isReadyAtGeneration);
   const before = {
-    record: cached.record ? recordText(cached, recordOf(cached, memory)) : cached.recordText,
+    record: cached.record ? recordText(cached, recordOf(cached, chartContext)) : cached.recordText,
     finalizer: cached.hasFinalizer,
   };
-  const earlier = nextRecord(cached, memory, {});
+  const earlier = nextRecord(cached, chartContext, {});
   const record: ObjectRecord = {
     ...earlier,
     state: 'creating',
@@ -88,12 +93,12 @@ export async function claim(object: ObjectRuntime, memory: LifecycleContext): Pr
     vanished: earlier.id ?? earlier.vanished,
     notes: undefined,
     sent: kind.signature && digest(kind.signature.sent(context)),
-    beforeReady: isReady(kind, cached.object) || memory.convergedGeneration !== undefined ? undefined : true,
+    beforeReady: isReady(kind, cached.object) || chartContext.convergedGeneration !== undefined ? undefined : true,
     applied: [...context.applied, ...(kind.entries?.(context, undefined) ?? [])],
   };
   // A resource that this object creates is its own, whoever held an earlier one of that name.
-  const keptFor = withProtection(cached.stored.keptFor, context.name, undefined);
-  await tentatively(object, () => saveClaim(object, memory, record, keptFor));
+  const keptFor = withKeptFor(cached.stored.keptFor, context.name, undefined);
+  await withoutWakingOthers(runtime, () => saveClaim(runtime, chartContext, record, keptFor));
   if (hasVanished) {
     manager.tell({ type: 'drift', object: recorder.name });
     recorder.announce('vanished', `${JSON.stringify(context.name)} has vanished from the provider, and is made again.`);
@@ -105,46 +110,49 @@ export async function claim(object: ObjectRuntime, memory: LifecycleContext): Pr
  * Undoes the claim after a refused create. The finalizer is removed too, because a finalizer without a record means
  * that another operator managed the object.
  */
-export async function retract(object: ObjectRuntime, { beforeClaim }: LifecycleContext): Promise<void> {
-  await tentatively(object, () => saveMetadata(object, () => handles.metadata.unwrap(beforeClaim)));
+export async function retract(runtime: ObjectRuntime, { beforeClaim }: LifecycleContext): Promise<void> {
+  await withoutWakingOthers(runtime, () => saveMetadata(runtime, () => handles.metadata.unwrap(beforeClaim)));
 }
 
 /** For a resource that is ours, or may be adopted, where the finalizer or the record does not say so yet. */
-export async function adopt(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
-  const { cached, kind, recorder } = object;
-  if (kind.referenceOnly) return saveClaim(object, memory, undefined);
-  const { state, resource } = observedIn(memory);
+export async function adopt(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<void> {
+  const { cached, kind, recorder } = runtime;
+  if (kind.referenceOnly) return saveClaim(runtime, chartContext, undefined);
+  const { state, resource } = observedIn(chartContext);
   const found = state && handles.observation.unwrap(state).found;
   const isNew = found && !sameAddress(cached.record, resource);
-  const applied = [...specContext(object, memory).applied];
-  const record = nextRecord(cached, memory, { ...HELD, serverId: resource.serverId, applied });
+  const applied = [...specContext(runtime, chartContext).applied];
+  const record = nextRecord(cached, chartContext, { ...HELD, serverId: resource.serverId, applied });
   const notes = { ...record.notes, ...found?.notes };
-  await saveClaim(object, memory, { ...record, id: found?.id ?? record.id, notes });
+  await saveClaim(runtime, chartContext, { ...record, id: found?.id ?? record.id, notes });
   if (isNew)
     recorder.announce('adopted', `${JSON.stringify(resource.name)} exists already, and is now managed by this object.`);
 }
 
 /** Comes ahead of an update. It writes only if the record must say more than it does. */
-export async function claimEntries(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
-  const { cached, kind } = object;
-  const context = specContext(object, memory);
-  const { found } = handles.observation.unwrap(memory.observed?.state);
+export async function claimEntries(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<void> {
+  const { cached, kind } = runtime;
+  const context = specContext(runtime, chartContext);
+  const { found } = handles.observation.unwrap(chartContext.observed?.state);
   const applied = [...context.applied, ...(kind.entries?.(context, found.state) ?? [])];
-  const record = nextRecord(cached, memory, { applied });
+  const record = nextRecord(cached, chartContext, { applied });
   // Once it has been updated, the resource no longer matches what the create sent.
-  const losesSignature = record.sent !== undefined && !memory.justCreated;
+  const losesSignature = record.sent !== undefined && !chartContext.justCreated;
   const before = cached.object;
-  await saveClaim(object, memory, losesSignature ? { ...record, ...HELD } : record);
+  await saveClaim(runtime, chartContext, losesSignature ? { ...record, ...HELD } : record);
   // An update can remove data, so the spec must be current. A patch proves that. Without one, read the object.
-  if (cached.object === before) await confirmCurrent(object, memory);
+  if (cached.object === before) await confirmCurrent(runtime, chartContext);
 }
 
 /** Saves the provider's answer to a create or an update, even if the object was edited during the call. */
-export async function recordReceipt(object: ObjectRuntime, memory: LifecycleContext): Promise<{ saved: boolean }> {
-  const { cached } = object;
-  const mustBeHeld = memory.receipt !== undefined || needsHeldRecord(observedIn(memory));
-  await saveMetadata(object, () => {
-    const record = recordOf(cached, memory);
+export async function recordReceipt(
+  runtime: ObjectRuntime,
+  chartContext: LifecycleContext,
+): Promise<{ saved: boolean }> {
+  const { cached } = runtime;
+  const mustBeHeld = chartContext.receipt !== undefined || needsHeldRecord(observedIn(chartContext));
+  await saveMetadata(runtime, () => {
+    const record = recordOf(cached, chartContext);
     const isPromoted = record?.state === 'creating' && mustBeHeld;
     const next = isPromoted ? { ...record, ...HELD, at: new Date().toISOString() } : record;
     return { record: recordText(cached, next), finalizer: cached.hasFinalizer };
@@ -153,29 +161,29 @@ export async function recordReceipt(object: ObjectRuntime, memory: LifecycleCont
 }
 
 /** Saves which object holds the resource, so that this one does not gain the right to delete it when that one goes. */
-export async function recordConflict(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
-  const { cached } = object;
-  const observed = observedIn(memory);
+export async function recordConflict(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<void> {
+  const { cached } = runtime;
+  const observed = observedIn(chartContext);
   const holder = holderToRecord(observed);
-  await saveMetadata(object, () => {
-    assertCurrent(object, memory);
-    const keptFor = withProtection(cached.stored.keptFor, observed.resource.name, holder);
-    return { record: writeProtections(cached.metadata, keptFor), finalizer: cached.hasFinalizer };
+  await saveMetadata(runtime, () => {
+    assertCurrent(runtime, chartContext);
+    const keptFor = withKeptFor(cached.stored.keptFor, observed.resource.name, holder);
+    return { record: writeKeptFor(cached.metadata, keptFor), finalizer: cached.hasFinalizer };
   });
 }
 
 /** Leaves the finalizer without a record, as the other operator would have left the object. */
-export async function dropRecord(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
-  const { cached, recorder } = object;
-  await saveMetadata(object, () => {
-    assertCurrent(object, memory);
+export async function dropRecord(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<void> {
+  const { cached, recorder } = runtime;
+  await saveMetadata(runtime, () => {
+    assertCurrent(runtime, chartContext);
     return { record: recordText(cached, undefined), finalizer: cached.hasFinalizer };
   });
   if (cached.record) {
-    assertCurrent(object, memory);
+    assertCurrent(runtime, chartContext);
     throw new RuntimeFailure('retry', 'The record could not be removed.', { reason: 'KubernetesError' });
   }
-  const held = memory.resolved?.changedTarget?.held;
+  const held = chartContext.resolved?.changedTarget?.recordedResource;
   recorder.warn(
     'RecordOutdated',
     `Another operator has moved this object to another resource. It no longer holds ${held}, which is left as it is.`,

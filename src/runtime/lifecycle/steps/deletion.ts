@@ -5,7 +5,7 @@ import { addressOf } from '../../../../machines/decisions/identity.ts';
 import type { Deletion, LifecycleContext } from '../../../../machines/lifecycle.types.ts';
 import { finalizerOf, isReady } from '../../cache/cached-object.ts';
 import { recordOf, type SourcedClaim } from '../claims.ts';
-import { awaitNamesakes, claimantOf, namesakesOf } from '../namesakes.ts';
+import { watchNamesakes, claimantOf, namesakesOf } from '../namesakes.ts';
 import { assertCurrent, confirmCurrent, type ObjectRuntime } from '../object-runtime.ts';
 import { policyIn, readPolicy } from '../policy.ts';
 import { childrenOf } from '../references.ts';
@@ -16,45 +16,53 @@ export function deletionIn({ deletion }: LifecycleContext): Deletion {
 }
 
 /** The claim that the deletion states are about: the record's main claim, or the first that a rename left behind. */
-export function claimToEnd({ cached }: ObjectRuntime, memory: LifecycleContext): SourcedClaim | undefined {
-  const record = recordOf(cached, memory);
-  if (memory.deletionOf === 'object') return record && { claim: record, source: 'current' };
+export function claimToEnd({ cached }: ObjectRuntime, chartContext: LifecycleContext): SourcedClaim | undefined {
+  const record = recordOf(cached, chartContext);
+  if (chartContext.deletionOf === 'object') return record && { claim: record, source: 'current' };
   const [former] = record?.former ?? [];
   return former && { claim: former, source: 'former' };
 }
 
 /** Whether the object was removed, or lost our finalizer, without our doing. */
-function isAbandoned({ cached, kind }: ObjectRuntime, { unprotectedAt, createEndedAt }: LifecycleContext): boolean {
+function isAbandoned(
+  { cached, kind }: ObjectRuntime,
+  { seenWithoutFinalizerAt, createEndedAt }: LifecycleContext,
+): boolean {
   if (cached.goneAt === undefined) return !cached.hasFinalizer;
   const { deletionTimestamp, finalizers = [] } = cached.metadata;
   const hadFinalizer = deletionTimestamp === undefined && finalizers.includes(finalizerOf(kind));
   const removal = { at: cached.goneAt, hadFinalizer, wasReady: isReady(kind, cached.object) };
-  return !lostRaceWithDelete(removal, unprotectedAt, createEndedAt);
+  return !lostRaceWithDelete(removal, seenWithoutFinalizerAt, createEndedAt);
 }
 
 /** The same facts, with the namesakes as the cache has them now. */
-export function withCurrentNamesakes(object: ObjectRuntime, memory: LifecycleContext, facts: Deletion): Deletion {
+export function withCurrentNamesakes(
+  runtime: ObjectRuntime,
+  chartContext: LifecycleContext,
+  facts: Deletion,
+): Deletion {
   const { resource } = facts;
   if (!resource) return facts;
-  const { parsedTarget } = object.cached;
-  const target = claimToEnd(object, memory)?.claim.target ?? (parsedTarget.valid ? parsedTarget.value.target : {});
-  const namesakes = namesakesOf(object, resource, target, memory.startedAt);
-  if (namesakes.length > 0) awaitNamesakes(object, resource, namesakes);
+  const { parsedTarget } = runtime.cached;
+  const target =
+    claimToEnd(runtime, chartContext)?.claim.target ?? (parsedTarget.valid ? parsedTarget.value.target : {});
+  const namesakes = namesakesOf(runtime, resource, target, chartContext.startedAt);
+  if (namesakes.length > 0) watchNamesakes(runtime, resource, namesakes);
   return { ...facts, namesakes };
 }
 
 /** Whether the CRD is being deleted is read from the API server, by a read that starts after `since`. */
 async function clusterFacts(
-  object: ObjectRuntime,
-  memory: LifecycleContext,
+  runtime: ObjectRuntime,
+  chartContext: LifecycleContext,
   policy: ObjectPolicy,
   since: number,
 ): Promise<Deletion> {
-  const { cached, kind, manager } = object;
-  const leftover = memory.deletionOf === 'leftover';
-  const claim = claimToEnd(object, memory)?.claim;
+  const { cached, kind, manager } = runtime;
+  const leftover = chartContext.deletionOf === 'leftover';
+  const claim = claimToEnd(runtime, chartContext)?.claim;
   const name = claim?.name ?? (cached.parsedTarget.valid ? cached.parsedTarget.value.name : undefined);
-  const abandoned = isAbandoned(object, memory);
+  const abandoned = isAbandoned(runtime, chartContext);
   const deletesAbandoned = Boolean(kind.deletesAbandoned && claim && (!cached.gone || (await cached.hasFinalState)));
   const isReleasedAnyway = abandoned && !deletesAbandoned;
   const crdRead = cached.deleting && !isReleasedAnyway && manager.runtimeOf(kind).definition?.isBeingDeleted(since);
@@ -79,28 +87,41 @@ async function clusterFacts(
     referenceOnly: kind.referenceOnly === true,
     replaceable: kind.replaceable === true,
     namesakes: [],
-    children: childrenMatter ? childrenOf(object) : undefined,
+    children: childrenMatter ? childrenOf(runtime) : undefined,
     remains: undefined,
     verified: false,
   };
 }
 
 /** Gathers the facts that need no credentials. */
-export async function gatherDeletion(object: ObjectRuntime, memory: LifecycleContext): Promise<Deletion> {
-  const facts = await clusterFacts(object, memory, policyIn(memory), memory.resolved?.readAt ?? performance.now());
+export async function gatherDeletion(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<Deletion> {
+  const facts = await clusterFacts(
+    runtime,
+    chartContext,
+    policyIn(chartContext),
+    chartContext.resolved?.readAt ?? performance.now(),
+  );
   // A rename's leftover may have been removed from the record by an edit, and then the reconcile starts over.
-  if (facts.leftover) assertCurrent(object, memory);
-  return withCurrentNamesakes(object, memory, facts);
+  if (facts.leftover) assertCurrent(runtime, chartContext);
+  return withCurrentNamesakes(runtime, chartContext, facts);
 }
 
 /** Gathers the same facts again, after the cache has been compared with the API server. */
-export async function verify(object: ObjectRuntime, memory: LifecycleContext): Promise<Deletion> {
-  const { manager, cached, kind } = object;
-  const { self, resource, remains, state, client } = deletionIn(memory);
+export async function verify(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<Deletion> {
+  const { manager, cached, kind } = runtime;
+  const { self, resource, remains, state, client } = deletionIn(chartContext);
   const since = performance.now();
   const crdRead = manager.runtimeOf(kind).definition?.isBeingDeleted(since);
   await Promise.all([manager.catchUpFor(cached, since), crdRead]);
-  await confirmCurrent(object, memory);
-  const facts = await clusterFacts(object, memory, readPolicy(object), since);
-  return withCurrentNamesakes(object, memory, { ...facts, self, resource, remains, state, client, verified: true });
+  await confirmCurrent(runtime, chartContext);
+  const facts = await clusterFacts(runtime, chartContext, readPolicy(runtime), since);
+  return withCurrentNamesakes(runtime, chartContext, {
+    ...facts,
+    self,
+    resource,
+    remains,
+    state,
+    client,
+    verified: true,
+  });
 }

@@ -1,6 +1,6 @@
 /** Reads what is left of a resource that is to be deleted. */
 import { isOursToDelete, needsComparison } from '../../../../machines/decisions/deletion.ts';
-import type { RemainsFacts } from '../../../../machines/decisions/facts.ts';
+import type { DeletionReadFacts } from '../../../../machines/decisions/facts.ts';
 import { sameLocation } from '../../../../machines/decisions/identity.ts';
 import { invalidSpec } from '../../../../machines/decisions/sentences.ts';
 import type { Deletion, LifecycleContext } from '../../../../machines/lifecycle.types.ts';
@@ -14,7 +14,7 @@ import { RuntimeFailure } from '../faults.ts';
 import { type AnyContext, handles } from '../handles.ts';
 import { resourceContext } from '../kind-context.ts';
 import type { ObjectRuntime } from '../object-runtime.ts';
-import { ownershipFacts, type Reading, readResource, sharedIdentity } from '../ownership-facts.ts';
+import { ownershipFacts, type Reading, readResource, identityAtProvider } from '../ownership-facts.ts';
 import { claimToEnd, deletionIn, withCurrentNamesakes } from './deletion.ts';
 import { diffOf } from './observe.ts';
 
@@ -28,11 +28,11 @@ interface Route extends Connected {
  * address in the record.
  */
 async function connect(
-  object: ObjectRuntime,
-  memory: LifecycleContext,
+  runtime: ObjectRuntime,
+  chartContext: LifecycleContext,
   claim: ResourceClaim | undefined,
 ): Promise<Route> {
-  const { cached } = object;
+  const { cached } = runtime;
   const targets: ParsedTarget[] = [];
   for (const parsed of [cached.parsedTarget, claim && cached.parseTarget(claim.target)]) {
     const fits = parsed?.valid && (!claim || parsed.value.name === claim.name);
@@ -48,7 +48,7 @@ async function connect(
   let failure: unknown;
   for (const parsedTarget of targets) {
     try {
-      const route = { parsedTarget, ...(await connectKind(object, parsedTarget.target, claim, true)) };
+      const route = { parsedTarget, ...(await connectKind(runtime, parsedTarget.target, claim, true)) };
       if (leadsThere(route.client)) return route;
       elsewhere = route;
     } catch (error) {
@@ -56,26 +56,26 @@ async function connect(
     }
   }
   if (elsewhere) return elsewhere;
-  const lastClient = memory.lastClient && handles.client.unwrap(memory.lastClient);
+  const lastClient = chartContext.lastClient && handles.client.unwrap(chartContext.lastClient);
   if (lastClient && leadsThere(lastClient))
-    return { parsedTarget: first, client: lastClient, remembered: memory.lastClient };
+    return { parsedTarget: first, client: lastClient, remembered: chartContext.lastClient };
   throw failure;
 }
 
 /** Reads the resource again as a live object would, because a read without the spec is too little for a diff. */
-async function compareWithSpec(object: ObjectRuntime, reading: Reading): Promise<RemainsFacts['comparison']> {
-  const { cached, kind, recorder } = object;
+async function compareWithSpec(runtime: ObjectRuntime, reading: Reading): Promise<DeletionReadFacts['comparison']> {
+  const { cached, kind, recorder } = runtime;
   const { spec, parsedTarget } = cached;
   const { name, client } = reading.context;
   if (!spec.valid) return { invalidSpec: recorder.redact(spec.problem) };
   if (!parsedTarget.valid) return { invalidSpec: recorder.redact(parsedTarget.problem) };
   if (parsedTarget.value.name !== name) return 'differs';
-  const claim = reading.known?.claim;
-  const context = resourceContext(object, { parsedTarget: parsedTarget.value, client, claim, spec: spec.value });
+  const claim = reading.sourcedClaim?.claim;
+  const context = resourceContext(runtime, { parsedTarget: parsedTarget.value, client, claim, spec: spec.value });
   const live = await kind.observe(context);
   if (!live.exists) return 'hidden';
   const isRefused =
-    typeof live.owner === 'object' || diffOf(object, context, live.state).some(({ refused }) => refused);
+    typeof live.owner === 'object' || diffOf(runtime, context, live.state).some(({ refused }) => refused);
   return isRefused ? 'differs' : 'fits';
 }
 
@@ -84,46 +84,46 @@ async function objectionTo(
   { policy, abandoned }: Deletion,
   context: AnyContext,
   state: unknown,
-): Promise<RemainsFacts['objection']> {
+): Promise<DeletionReadFacts['objection']> {
   const objection = await kind.objection?.(context, state, { forced: policy.forceDelete, abandoned });
   if (!objection) return undefined;
   const { verdict, reason, message } = objection;
   return { verdict, reason: 'DeletionRefused', ownReason: reason, message: recorder.redact(message) };
 }
 
-export async function locate(object: ObjectRuntime, memory: LifecycleContext): Promise<Deletion> {
-  const { cached } = object;
-  const before = deletionIn(memory);
-  const recorded = claimToEnd(object, memory);
-  const { parsedTarget, client, remembered } = await connect(object, memory, recorded?.claim);
+export async function locate(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<Deletion> {
+  const { cached } = runtime;
+  const before = deletionIn(chartContext);
+  const recorded = claimToEnd(runtime, chartContext);
+  const { parsedTarget, client, remembered } = await connect(runtime, chartContext, recorded?.claim);
   const { name } = parsedTarget;
-  const known = recorded ?? claimFor(cached, memory, name, client);
-  const relation = known ? relationTo(cached, known.claim, name, client) : 'same';
+  const sourcedClaim = recorded ?? claimFor(cached, chartContext, name, client);
+  const relation = sourcedClaim ? relationTo(cached, sourcedClaim.claim, name, client) : 'same';
   const location = relation === 'same' ? 'same' : relation === 'scopeGone' ? 'gone' : 'elsewhere';
-  const context = resourceContext(object, { parsedTarget, client, claim: known?.claim, spec: undefined });
+  const context = resourceContext(runtime, { parsedTarget, client, claim: sourcedClaim?.claim, spec: undefined });
   const reading: Reading =
     location === 'gone'
-      ? { context, known, askedAt: performance.now(), observation: { exists: false } }
-      : await readResource(object, memory, context, known);
+      ? { context, sourcedClaim, askedAt: performance.now(), observation: { exists: false } }
+      : await readResource(runtime, chartContext, context, sourcedClaim);
   const found = reading.observation.exists ? reading.observation : undefined;
 
-  let remains: RemainsFacts = {
-    ...ownershipFacts(object, before.policy, reading, undefined),
+  let remains: DeletionReadFacts = {
+    ...ownershipFacts(runtime, before.policy, reading, undefined),
     askedAt: reading.askedAt,
     resource: identityOf(client, name, found?.id),
     location,
     comparison: undefined,
     objection: undefined,
   };
-  if (needsComparison(remains, before, memory))
-    remains = { ...remains, comparison: await compareWithSpec(object, reading) };
+  if (needsComparison(remains, before, chartContext))
+    remains = { ...remains, comparison: await compareWithSpec(runtime, reading) };
   const isThere = location === 'same' || found?.owner === 'us';
-  if (found && isThere && found.busy?.activity !== 'deleting' && isOursToDelete(remains, before, memory))
-    remains = { ...remains, objection: await objectionTo(object, before, context, found.state) };
+  if (found && isThere && found.busy?.activity !== 'deleting' && isOursToDelete(remains, before, chartContext))
+    remains = { ...remains, objection: await objectionTo(runtime, before, context, found.state) };
 
-  return withCurrentNamesakes(object, memory, {
+  return withCurrentNamesakes(runtime, chartContext, {
     ...before,
-    ...(isThere && { resource: sharedIdentity(reading), self: before.leftover ? before.self : remains.self }),
+    ...(isThere && { resource: identityAtProvider(reading), self: before.leftover ? before.self : remains.self }),
     remains,
     verified: false,
     state: found && handles.remains.wrap({ context, state: found.state }),

@@ -17,16 +17,16 @@ import { deletionIn, withCurrentNamesakes } from './deletion.ts';
 const FRESH_FOR_MS = 1000;
 
 /** For a step that starts right after its object was read from the API server, or written to it. */
-function mutationsOf(object: ObjectRuntime, memory: LifecycleContext, alsoAssert?: () => void): Mutations {
+function mutationsOf(runtime: ObjectRuntime, chartContext: LifecycleContext, alsoAssert?: () => void): Mutations {
   let confirmedAt = performance.now();
   return {
     effective: 0,
     async assertStillWanted() {
       if (performance.now() - confirmedAt > FRESH_FOR_MS) {
-        await confirmCurrent(object, memory);
+        await confirmCurrent(runtime, chartContext);
         confirmedAt = performance.now();
       }
-      assertCurrent(object, memory);
+      assertCurrent(runtime, chartContext);
       alsoAssert?.();
     },
   };
@@ -37,11 +37,11 @@ function resultOf(receipt: Receipt | void): CallResult {
   return { id, notes, partial, endedAt: performance.now() };
 }
 
-export async function create(object: ObjectRuntime, memory: LifecycleContext): Promise<CallResult> {
-  const { kind, calls, recorder } = object;
-  const context = specContext(object, memory);
-  const mutations = mutationsOf(object, memory);
-  const receipt = await calls.counting(mutations, async () => {
+export async function create(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<CallResult> {
+  const { kind, calls, recorder } = runtime;
+  const context = specContext(runtime, chartContext);
+  const mutations = mutationsOf(runtime, chartContext);
+  const receipt = await calls.runMutation(mutations, async () => {
     try {
       return await kind.create(context);
     } catch (cause) {
@@ -56,36 +56,36 @@ export async function create(object: ObjectRuntime, memory: LifecycleContext): P
 }
 
 /** Whether the resource equalled the spec, and neither the object nor a dependency has changed since. */
-function isDrift({ cached }: ObjectRuntime, memory: LifecycleContext): boolean {
-  const { convergedGeneration, resolved, dependencyChange, sentUpdate, justCreated } = memory;
-  const wasEqual = cached.settled || (convergedGeneration === resolved?.generation && cached.looksSettled);
+function isDrift({ cached }: ObjectRuntime, chartContext: LifecycleContext): boolean {
+  const { convergedGeneration, resolved, dependencyChange, sentUpdate, justCreated } = chartContext;
+  const wasEqual = cached.isReadyAtGeneration || (convergedGeneration === resolved?.generation && cached.appearsReady);
   return wasEqual && dependencyChange === 'none' && !sentUpdate && !justCreated;
 }
 
-export async function update(object: ObjectRuntime, memory: LifecycleContext): Promise<CallResult> {
-  const { kind, calls, manager, recorder } = object;
-  const { found, changes } = handles.observation.unwrap(memory.observed?.state);
-  const hasDrifted = isDrift(object, memory);
+export async function update(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<CallResult> {
+  const { kind, calls, manager, recorder } = runtime;
+  const { found, changes } = handles.observation.unwrap(chartContext.observed?.state);
+  const hasDrifted = isDrift(runtime, chartContext);
   if (hasDrifted) {
     manager.tell({ type: 'drift', object: recorder.name });
     recorder.announce('drifted', `The resource no longer equals the spec in ${fieldsIn(changes)}, and is set back.`);
   }
-  const receipt = await calls.counting(mutationsOf(object, memory), () =>
-    kind.update(specContext(object, memory), found.state, changes),
+  const receipt = await calls.runMutation(mutationsOf(runtime, chartContext), () =>
+    kind.update(specContext(runtime, chartContext), found.state, changes),
   );
-  if (!hasDrifted && !memory.justCreated)
+  if (!hasDrifted && !chartContext.justCreated)
     recorder.announce('updated', `The resource was updated in ${fieldsIn(changes)}.`);
   return resultOf(receipt);
 }
 
-export async function remove(object: ObjectRuntime, memory: LifecycleContext): Promise<CallResult> {
-  const deletion = deletionIn(memory);
+export async function remove(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<CallResult> {
+  const deletion = deletionIn(chartContext);
   const { context, state } = handles.remains.unwrap(deletion.state);
   // The call may wait at the gate, and a successor that appears meanwhile still gets the resource.
-  const mutations = mutationsOf(object, memory, () => {
-    if (decideDeletion(withCurrentNamesakes(object, memory, deletion), memory).outcome !== 'delete')
+  const mutations = mutationsOf(runtime, chartContext, () => {
+    if (decideDeletion(withCurrentNamesakes(runtime, chartContext, deletion), chartContext).outcome !== 'delete')
       throw new Superseded('Another object may claim the resource.');
   });
-  await object.calls.counting(mutations, () => object.kind.delete(context, state));
+  await runtime.calls.runMutation(mutations, () => runtime.kind.delete(context, state));
   return resultOf();
 }

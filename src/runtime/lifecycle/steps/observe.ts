@@ -9,47 +9,52 @@ import { digest } from '../../../api/json.ts';
 import type { Change } from '../../../api/observation.ts';
 import { isReady } from '../../cache/cached-object.ts';
 import { HIDDEN } from '../../redact.ts';
-import { marksAt } from '../../schema.ts';
+import { fieldFlagsAt } from '../../schema.ts';
 import { claimFor, identityOf, relationTo } from '../claims.ts';
 import { type AnyContext, handles } from '../handles.ts';
 import { specContext } from '../kind-context.ts';
-import { awaitNamesakes, namesakesOf } from '../namesakes.ts';
+import { watchNamesakes, namesakesOf } from '../namesakes.ts';
 import type { ObjectRuntime } from '../object-runtime.ts';
-import { ownershipFacts, type Reading, readResource, sharedIdentity } from '../ownership-facts.ts';
+import { ownershipFacts, type Reading, readResource, identityAtProvider } from '../ownership-facts.ts';
 import { policyIn } from '../policy.ts';
 
 /** A digest is in the chart's context, and the value that it stands for may be a password. */
 const DIGEST_SALT = randomUUID();
 
-export async function observe(object: ObjectRuntime, memory: LifecycleContext): Promise<Observed> {
-  const { cached, kind } = object;
-  const context = specContext(object, memory);
-  const reading = await readResource(object, memory, context, claimFor(cached, memory, context.name, context.client));
+export async function observe(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<Observed> {
+  const { cached, kind } = runtime;
+  const context = specContext(runtime, chartContext);
+  const reading = await readResource(
+    runtime,
+    chartContext,
+    context,
+    claimFor(cached, chartContext, context.name, context.client),
+  );
   const found = reading.observation.exists ? reading.observation : undefined;
-  const changes = found ? diffOf(object, context, found.state) : [];
-  const facts = factsOf(object, memory, reading, changes);
-  if (decideConflict(facts)) awaitNamesakes(object, sharedIdentity(reading), facts.namesakes);
+  const changes = found ? diffOf(runtime, context, found.state) : [];
+  const facts = factsOf(runtime, chartContext, reading, changes);
+  if (decideConflict(facts)) watchNamesakes(runtime, identityAtProvider(reading), facts.namesakes);
 
-  const showsStatus = found && (facts.policy.observeOnly || managesResource(facts, memory));
+  const showsStatus = found && (facts.policy.observeOnly || managesResource(facts, chartContext));
   const status = showsStatus ? kind.status?.(context, found.state, changes) : undefined;
   return Object.assign(facts, {
     recheckMs: showsStatus ? found.recheckMs : undefined,
     state: found && handles.observation.wrap({ found, changes }),
-    diff: changes.length > 0 ? handles.diff.wrap(changes.map((change) => redacted(object, change))) : undefined,
+    diff: changes.length > 0 ? handles.diff.wrap(changes.map((change) => redacted(runtime, change))) : undefined,
     status: status && handles.status.wrap(status),
   });
 }
 
 function factsOf(
-  object: ObjectRuntime,
-  memory: LifecycleContext,
+  runtime: ObjectRuntime,
+  chartContext: LifecycleContext,
   reading: Reading,
   diff: readonly Change[],
 ): ObservationFacts {
-  const { cached, kind, recorder } = object;
-  const { context, known, askedAt, observation } = reading;
+  const { cached, kind, recorder } = runtime;
+  const { context, sourcedClaim, askedAt, observation } = reading;
   const { name, client, target } = context;
-  const policy = policyIn(memory);
+  const policy = policyIn(chartContext);
   const absent = observation.exists ? undefined : observation;
   const resource = identityOf(client, name, observation.exists ? observation.id : undefined);
   const { record, restored } = cached.stored;
@@ -61,12 +66,12 @@ function factsOf(
   }));
   const blocked = absent?.blocked ? { reason: 'DependencyMissing', message: absent.blocked } : undefined;
   const { lapsed } = absent ?? {};
-  return Object.assign(ownershipFacts(object, policy, reading, changes), {
+  return Object.assign(ownershipFacts(runtime, policy, reading, changes), {
     askedAt,
     resource,
     changes,
-    namesakes: takesNothing ? [] : namesakesOf(object, sharedIdentity(reading), target, memory.startedAt),
-    moved: known !== undefined && relationTo(cached, known.claim, name, client) === 'moved',
+    namesakes: takesNothing ? [] : namesakesOf(runtime, identityAtProvider(reading), target, chartContext.startedAt),
+    moved: sourcedClaim !== undefined && relationTo(cached, sourcedClaim.claim, name, client) === 'moved',
     stored:
       record && sameAddress(record, resource)
         ? { state: record.state, id: record.id, serverId: record.serverId }
@@ -74,7 +79,7 @@ function factsOf(
     heldBeforeRestore: restored?.name === name && restored.state === 'held',
     wasReady: isReady(kind, cached.object),
     referenceOnly: kind.referenceOnly === true,
-    blocked: handles.request.unwrap(memory.resolved?.request).blocked ?? recorder.redacted(blocked),
+    blocked: handles.request.unwrap(chartContext.resolved?.request).blocked ?? recorder.redacted(blocked),
     expired: recorder.redacted(lapsed && { reason: 'Lapsed', ownReason: lapsed.reason, message: lapsed.message }),
   });
 }
@@ -82,7 +87,7 @@ function factsOf(
 /** The kind's diff, in which a change of an immutable field is refused. */
 export function diffOf({ kind }: ObjectRuntime, context: AnyContext, state: unknown): Change[] {
   return kind.diff(context, state).map((change) => {
-    const { immutable, sensitive = change.sensitive } = marksAt(kind.spec, change.field);
+    const { immutable, sensitive = change.sensitive } = fieldFlagsAt(kind.spec, change.field);
     const values = sensitive ? '' : ` from ${JSON.stringify(change.from)} to ${JSON.stringify(change.to)}`;
     const refusal = immutable && `It cannot change${values} without destroying the resource`;
     return { ...change, sensitive, refused: change.refused ?? refusal };

@@ -11,45 +11,45 @@ import { assertCurrent, type ObjectRuntime, saveMetadata } from '../object-runti
 import { policyIn } from '../policy.ts';
 
 /** Once the resource equals the spec: brings the record, the annotations and the outputs up to date. */
-export async function publish(object: ObjectRuntime, memory: LifecycleContext): Promise<Published> {
-  const { cached, kind, manager } = object;
-  const unsupported = unacknowledged(cached.object, cached.survey.unsupported);
-  assertCurrent(object, memory);
-  if (policyIn(memory).observeOnly) return { unsupported, leftovers: 0 };
+export async function publish(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<Published> {
+  const { cached, kind, manager } = runtime;
+  const unsupported = unacknowledged(cached.object, cached.fieldScan.unsupported);
+  assertCurrent(runtime, chartContext);
+  if (policyIn(chartContext).observeOnly) return { unsupported, leftovers: 0 };
 
-  const { parents } = handles.request.unwrap(memory.resolved?.request);
-  const { found } = handles.observation.unwrap(memory.observed?.state);
-  await saveMetadata(object, () => {
-    assertCurrent(object, memory);
+  const { parents } = handles.request.unwrap(chartContext.resolved?.request);
+  const { found } = handles.observation.unwrap(chartContext.observed?.state);
+  await saveMetadata(runtime, () => {
+    assertCurrent(runtime, chartContext);
     const annotations = kind.conventions?.annotations?.(cached.object, { converged: true });
     if (kind.referenceOnly) return { record: undefined, finalizer: true, annotations };
-    const applied = [...(kind.entries?.(specContext(object, memory), found.state) ?? [])];
-    const record = nextRecord(cached, memory, { applied });
+    const applied = [...(kind.entries?.(specContext(runtime, chartContext), found.state) ?? [])];
+    const record = nextRecord(cached, chartContext, { applied });
     const notes = { ...record.notes, ...found.notes };
     // The earlier parents are kept for as long as a resource from before a rename may be under one of them.
     const next = { ...record, notes, parents: record.former?.length ? record.parents : [...parents] };
     return { record: recordText(cached, next), finalizer: true, annotations };
   });
-  const { wroteAll, unready } = await syncOutputs(object, {
+  const { wroteAll, unready } = await syncOutputs(runtime, {
     // The record has the receipt now, and may have newer notes.
-    wanted: (outputs) => outputs.wanted(specContext(object, { ...memory, receipt: undefined }), found.state),
-    takingOver: memory.takingOver,
+    wanted: (outputs) => outputs.wanted(specContext(runtime, { ...chartContext, receipt: undefined }), found.state),
+    takingOver: chartContext.takingOver,
   });
   const others = unready.length > 1 ? ` Outputs that are not ready: ${unready.length}.` : '';
   const unreadyOutput =
     unready[0] === undefined
       ? undefined
-      : { reason: 'OutputNotReady', message: object.recorder.redact(asSentence(unready[0]) + others) };
+      : { reason: 'OutputNotReady', message: runtime.recorder.redact(asSentence(unready[0]) + others) };
   const retryOutputsMs = wroteAll ? undefined : manager.timing.maxBackoffMs;
   return { unsupported, leftovers: cached.record?.former?.length ?? 0, retryOutputsMs, unreadyOutput };
 }
 
 /** The resource has ended as the spec asked, so the object holds it no longer. */
-export async function expire(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
-  const { cached } = object;
-  assertCurrent(object, memory);
-  await syncOutputs(object, { wanted: () => [], takingOver: memory.takingOver });
-  await saveMetadata(object, () => {
+export async function expire(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<void> {
+  const { cached } = runtime;
+  assertCurrent(runtime, chartContext);
+  await syncOutputs(runtime, { wanted: () => [], takingOver: chartContext.takingOver });
+  await saveMetadata(runtime, () => {
     const [latest, ...earlier] = cached.record?.former ?? [];
     const record = latest && { ...latest, parents: cached.record?.parents, former: earlier };
     return { record: recordText(cached, record), finalizer: record !== undefined };

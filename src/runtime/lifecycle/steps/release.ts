@@ -3,58 +3,58 @@ import { addressOf, describeObject } from '../../../../machines/decisions/identi
 import type { Deletion, LifecycleContext } from '../../../../machines/lifecycle.types.ts';
 import { orphanOutputs, removeOutputs } from '../../outputs/outputs.ts';
 import { recordText } from '../../record/metadata-patch.ts';
-import { type ObjectRecord, withProtection } from '../../record/record.ts';
+import { type ObjectRecord, withKeptFor } from '../../record/record.ts';
 import { recordOf } from '../claims.ts';
 import { assertCurrent, type ObjectRuntime, saveMetadata } from '../object-runtime.ts';
 import { deletionIn } from './deletion.ts';
 import { informNamesakes } from './hand-over.ts';
 
 /** Removes the outputs, the record and the finalizer of an object that is being deleted. */
-export async function release(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
-  const { cached } = object;
-  const { deletion, outcome, takingOver } = memory;
+export async function release(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<void> {
+  const { cached } = runtime;
+  const { deletion, outcome, takingOver } = chartContext;
   const name = cached.record?.name;
   const isUnfinalized = deletion?.abandoned === true || cached.gone;
-  const successor = deletion && (await informNamesakes(object, memory, deletion));
+  const successor = deletion && (await informNamesakes(runtime, chartContext, deletion));
   if (deletion && !keepsOutputs(deletion)) {
     const { releaseAtOnce, keep } = deletion.policy;
     // The outputs of a kind without an external resource are all that there is to keep.
-    if (deletion.referenceOnly && (releaseAtOnce || keep)) await orphanOutputs(object);
-    else await removeOutputs(object, { takingOver, mustNotFail: releaseAtOnce });
+    if (deletion.referenceOnly && (releaseAtOnce || keep)) await orphanOutputs(runtime);
+    else await removeOutputs(runtime, { takingOver, mustNotFail: releaseAtOnce });
   }
-  await saveMetadata(object, () => {
+  await saveMetadata(runtime, () => {
     // A policy that changed meanwhile still counts, unless the resource is gone.
-    if (outcome !== 'gone' && !cached.gone) assertCurrent(object, memory);
+    if (outcome !== 'gone' && !cached.gone) assertCurrent(runtime, chartContext);
     return { record: undefined, finalizer: false };
   });
 
-  const policy = memory.resolved?.policy;
+  const policy = chartContext.resolved?.policy;
   const wasMeantToStay = policy?.releaseAtOnce === true || policy?.keep === true || deletion?.keptFor !== undefined;
   if (name !== undefined && outcome === 'kept' && isUnfinalized && !wasMeantToStay)
-    return reportOrphan(object, memory, name);
-  announceOutcome(object, memory, name === undefined ? undefined : JSON.stringify(name), successor);
+    return reportOrphan(runtime, chartContext, name);
+  announceOutcome(runtime, chartContext, name === undefined ? undefined : JSON.stringify(name), successor);
 }
 
 /** Removes the old resource's entry from the record, after a rename. */
-export async function forgetLeftover(object: ObjectRuntime, memory: LifecycleContext): Promise<void> {
-  const { cached } = object;
-  const deletion = deletionIn(memory);
+export async function forgetLeftover(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<void> {
+  const { cached } = runtime;
+  const deletion = deletionIn(chartContext);
   const { name = '', resourceKey } = deletion;
-  const successor = await informNamesakes(object, memory, deletion);
+  const successor = await informNamesakes(runtime, chartContext, deletion);
   const withoutLeftover = (): ObjectRecord | undefined => {
-    const record = recordOf(cached, memory);
+    const record = recordOf(cached, chartContext);
     return record && { ...record, former: record.former?.filter((each) => addressOf(each) !== resourceKey) };
   };
-  await saveMetadata(object, () => {
-    if (memory.outcome !== 'gone') assertCurrent(object, memory);
+  await saveMetadata(runtime, () => {
+    if (chartContext.outcome !== 'gone') assertCurrent(runtime, chartContext);
     const record = withoutLeftover();
     const { keptFor = [] } = cached.stored;
-    const protections = record?.name === name ? keptFor : withProtection(keptFor, name, undefined);
+    const protections = record?.name === name ? keptFor : withKeptFor(keptFor, name, undefined);
     return { record: recordText(cached, record, protections), finalizer: cached.hasFinalizer };
   });
   // An object that is gone cannot be written, and its deletion goes on from the cached copy.
   if (cached.gone) cached.stored = { ...cached.stored, record: withoutLeftover() };
-  announceOutcome(object, memory, `${JSON.stringify(name)}, which this object held before,`, successor);
+  announceOutcome(runtime, chartContext, `${JSON.stringify(name)}, which this object held before,`, successor);
 }
 
 /** The outputs stay if the object lost our finalizer, is skipped or only observed, or its CRD is being deleted. */

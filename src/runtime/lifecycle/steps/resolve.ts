@@ -8,7 +8,7 @@ import { differingPaths } from '../../../api/json.ts';
 import { type CachedObject, isReady, type ParsedTarget } from '../../cache/cached-object.ts';
 import { recordText } from '../../record/metadata-patch.ts';
 import type { ResourceClaim } from '../../record/record.ts';
-import { marksAt } from '../../schema.ts';
+import { fieldFlagsAt } from '../../schema.ts';
 import { awaitAdmission } from '../admission.ts';
 import { recordOf, relationTo } from '../claims.ts';
 import { connectKind } from '../connect.ts';
@@ -21,10 +21,10 @@ import { followReferences } from '../references.ts';
 /** Each stage adds what it found, so that a failure further on does not lose it. */
 type Findings = { -readonly [Field in keyof Resolved]: Resolved[Field] };
 
-export async function resolve(object: ObjectRuntime, memory: LifecycleContext): Promise<Resolved> {
-  const { cached, kind, manager, lifetime } = object;
+export async function resolve(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<Resolved> {
+  const { cached, kind, manager, lifetime } = runtime;
   const [askedAt, wasDeleting] = [performance.now(), cached.deleting];
-  const admission = awaitAdmission(object, memory);
+  const admission = awaitAdmission(runtime, chartContext);
   if (admission) await admission;
   if (cached.hasFinalState) await cached.hasFinalState;
   lifetime.signal.throwIfAborted();
@@ -40,24 +40,24 @@ export async function resolve(object: ObjectRuntime, memory: LifecycleContext): 
     createIsConfirmed: record?.beforeReady && isReady(kind, cached.object),
   };
   try {
-    const policy = (found.policy = readPolicy(object));
-    if (deleting && !policy.releaseAtOnce) found.changedTarget = await staleTargetOf(object);
+    const policy = (found.policy = readPolicy(runtime));
+    if (deleting && !policy.releaseAtOnce) found.changedTarget = await staleTargetOf(runtime);
     if (deleting) return found;
     if (cached.lostRecord)
-      await saveMetadata(object, () => ({ record: recordText(cached, cached.record), finalizer: true }));
-    if (!policy.skip && !policy.paused && !found.recordIsNewer) await readSpec(object, memory, found);
+      await saveMetadata(runtime, () => ({ record: recordText(cached, cached.record), finalizer: true }));
+    if (!policy.skip && !policy.paused && !found.recordIsNewer) await readSpec(runtime, chartContext, found);
     return found;
   } catch (error) {
-    return { ...found, failure: faultOf(object, error, 'resolve') };
+    return { ...found, failure: faultOf(runtime, error, 'resolve') };
   }
 }
 
-async function readSpec(object: ObjectRuntime, memory: LifecycleContext, found: Findings): Promise<void> {
-  const { cached, kind, manager, recorder } = object;
+async function readSpec(runtime: ObjectRuntime, chartContext: LifecycleContext, found: Findings): Promise<void> {
+  const { cached, kind, manager, recorder } = runtime;
   const { parsedTarget: parsed, spec, object: asRead } = cached;
   if (!parsed.valid) return void (found.specProblem = recorder.redact(spec.valid ? parsed.problem : spec.problem));
   const parsedTarget = parsed.value;
-  const record = recordOf(cached, memory);
+  const record = recordOf(cached, chartContext);
   const editedTarget = (client?: Connection): ChangedTarget | undefined => {
     const changed = record && changedTarget(cached, record, parsedTarget, client);
     // An object that is only observed gets no write of ours.
@@ -69,7 +69,7 @@ async function readSpec(object: ObjectRuntime, memory: LifecycleContext, found: 
   let client: Connection | undefined;
   let connectError: unknown;
   try {
-    const connected = await connectKind(object, parsedTarget.target, record, false);
+    const connected = await connectKind(runtime, parsedTarget.target, record, false);
     client = connected.client;
     found.location = { endpoint: client.endpoint, scope: client.scope, serverId: client.serverId };
     if (!record || relationTo(cached, record, parsedTarget.name, client) === 'same')
@@ -82,10 +82,11 @@ async function readSpec(object: ObjectRuntime, memory: LifecycleContext, found: 
   if (!spec.valid) return void (found.specProblem = recorder.redact(spec.problem));
   kind.validate?.({ object: asRead, spec: spec.value, session: manager.runtimeOf(kind).session.shared });
 
-  const { references, parents, blocked } = followReferences(object);
+  const { references, parents, blocked } = followReferences(runtime);
   found.references = references;
   // An object that holds a resource goes on managing it, whatever the state of its parents.
-  const mustWait = blocked && !record && !cached.inherited && (client || blocked.reason === 'DependencyNotReady');
+  const mustWait =
+    blocked && !record && !cached.hasFinalizerWithoutRecord && (client || blocked.reason === 'DependencyNotReady');
   if (mustWait) return void (found.missingDependency = { ...blocked, failed: 'resolve' });
   if (!client) throw connectError;
   found.changedTarget = editedTarget(client);
@@ -112,21 +113,21 @@ function changedTarget(
   const changed = differingPaths(record.target, wanted.target);
   // With the same spec, it is the connection that leads elsewhere. The observation decides about that.
   if (!isRenamed && changed.length === 0) return undefined;
-  const immutable = changed.filter((field) => marksAt(kind.spec, field).immutable);
+  const immutable = changed.filter((field) => fieldFlagsAt(kind.spec, field).immutable);
   return {
     fields: (immutable.length > 0 ? immutable : changed).map((field) => `spec.${field}`),
-    held: `${JSON.stringify(record.name)} at ${describeLocation(record)}`,
+    recordedResource: `${JSON.stringify(record.name)} at ${describeLocation(record)}`,
     appliedByOther: wasApplied(cached),
   };
 }
 
 /** During deletion, an edit of the target counts only if another operator has applied it. */
-async function staleTargetOf(object: ObjectRuntime): Promise<ChangedTarget | undefined> {
-  const { cached } = object;
+async function staleTargetOf(runtime: ObjectRuntime): Promise<ChangedTarget | undefined> {
+  const { cached } = runtime;
   const { record, parsedTarget } = cached;
   if (!record || cached.gone || !parsedTarget.valid) return undefined;
   const wanted = parsedTarget.value;
   if (differingPaths(record.target, wanted.target).length === 0 || !wasApplied(cached)) return undefined;
-  const connected = record.name === wanted.name ? await connectKind(object, wanted.target, record, false) : undefined;
+  const connected = record.name === wanted.name ? await connectKind(runtime, wanted.target, record, false) : undefined;
   return changedTarget(cached, record, wanted, connected?.client);
 }

@@ -1,7 +1,7 @@
 /** How the lifecycle's context changes. Each function is the body of the `assign` action of the same name. */
 import { accessAfterFailure, accessAfterRead, accessAfterResolve } from './decisions/access.ts';
 import { addressOf } from './decisions/identity.ts';
-import { managesResource, refusedChange, wouldTake } from './decisions/observation.ts';
+import { managesResource, refusedChange, wouldManage } from './decisions/observation.ts';
 import { sameDigests } from './decisions/settling.ts';
 import { deletionDecision } from './lifecycle.guards.ts';
 import type {
@@ -47,11 +47,11 @@ export const initialContext = ({ input }: { readonly input: LifecycleInput }): L
   sentUpdate: undefined,
   updates: 0,
   sentDelete: undefined,
-  hiddenSince: undefined,
+  readsDisagreeSince: undefined,
   justCreated: false,
   receipt: undefined,
   convergedGeneration: undefined,
-  unprotectedAt: undefined,
+  seenWithoutFinalizerAt: undefined,
   lastClient: undefined,
   diff: undefined,
   status: undefined,
@@ -87,7 +87,7 @@ export const rememberObject = ({ context }: Args, resolved: Resolved): Update =>
   access: accessAfterResolve(context.access, { ...resolved, asksToAdopt: resolved.policy?.adopt }),
 });
 
-export function concludeAccess({ context: { access, cause, fault, attempts } }: Args): Update {
+export function updateAccessAfterAttempt({ context: { access, cause, fault, attempts } }: Args): Update {
   // A fault stays in the context until a call succeeds, so it ended this reconcile only if it is also the cause.
   return { access: access && accessAfterFailure(access, cause === fault ? fault : undefined, attempts), rereads: 0 };
 }
@@ -95,7 +95,7 @@ export function concludeAccess({ context: { access, cause, fault, attempts } }: 
 export function rememberObservation({ context }: Args, observed: Observed): Update {
   const { found, stored, resource } = observed;
   const { sentUpdate, sentDelete, access } = context;
-  const intentions = { fits: !refusedChange(observed), wouldTake: wouldTake(observed, context) };
+  const intentions = { fits: !refusedChange(observed), wouldManage: wouldManage(observed, context) };
   return {
     observed,
     diff: observed.diff,
@@ -111,11 +111,14 @@ export function rememberObservation({ context }: Args, observed: Observed): Upda
   };
 }
 
-export const rememberClaim = ({ context: { observed, unprotectedAt } }: Args, beforeClaim: Handle): Update => ({
+export const rememberClaim = (
+  { context: { observed, seenWithoutFinalizerAt } }: Args,
+  beforeClaim: Handle,
+): Update => ({
   beforeClaim,
   confirmed: false,
   receipt: undefined,
-  unprotectedAt: observed?.hasFinalizer === false ? observed.askedAt : unprotectedAt,
+  seenWithoutFinalizerAt: observed?.hasFinalizer === false ? observed.askedAt : seenWithoutFinalizerAt,
 });
 
 function withReceipt(earlier: Receipt | undefined, { id, notes }: Receipt): Receipt | undefined {
@@ -179,7 +182,7 @@ export function rememberDeletion({ context }: Args, deletion: Deletion): Update 
     deletion,
     access: access && remains && !leftover ? accessAfterRead(access, remains.resource) : access,
     lastClient: (leftover ? undefined : client) ?? context.lastClient,
-    hiddenSince: context.hiddenSince ?? (remains?.comparison === 'hidden' ? remains.askedAt : undefined),
+    readsDisagreeSince: context.readsDisagreeSince ?? (remains?.comparison === 'hidden' ? remains.askedAt : undefined),
   };
 }
 
