@@ -40,7 +40,10 @@ export interface Outputs<Ctx, State, Session = unknown> {
    * never pass to a successor. An owner reference to the object is removed, since foreground deletion would follow it.
    */
   readonly boundToUid?: boolean;
-  /** Each output carries the kind's finalizer, for another operator that relies on it. Otherwise it is removed. */
+  /**
+   * With true, each output carries the kind's finalizer, for another operator that relies on it. With false, that
+   * finalizer is removed. Leave it out for an output that has a lifecycle of its own, under the same finalizer.
+   */
   readonly finalizer?: boolean;
   /** A failure to write one is logged, and does not keep the owner from being Ready. */
   readonly bestEffort?: boolean;

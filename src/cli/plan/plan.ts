@@ -115,6 +115,15 @@ function wouldBeCreated(key: string, outcomes: ReadonlyMap<string, Outcome>, pat
   return unusable.length > 0 && unusable.every((other) => wouldBeCreated(other, outcomes, [...path, key]));
 }
 
+/** An object without an external resource consists of its outputs, so their writes say what happens to it. */
+function actionOnOutputs(action: Action, writes: readonly OutputWrite[]): Action {
+  const areAll = (wanted: OutputWrite['verb']): boolean => writes.every(({ verb }) => verb === wanted);
+  if (writes.length === 0) return action;
+  if (action === 'keep') return areAll('delete') ? 'delete' : 'keep';
+  if (action === 'none') return areAll('create') ? 'create' : 'update';
+  return action;
+}
+
 function describe(
   cached: CachedObject,
   outcomes: ReadonlyMap<string, Outcome>,
@@ -137,8 +146,10 @@ function describe(
     };
   }
   const { adopts, cause } = outcome;
-  const action =
-    !cached.deleting && !cached.record && !cached.kind.referenceOnly && wouldBeCreated(cached.key, outcomes)
+  const outputs = dryRunClient.outputWrites.get(outcome.signal) ?? [];
+  const action = cached.kind.referenceOnly
+    ? actionOnOutputs(outcome.action, outputs)
+    : !cached.deleting && !cached.record && wouldBeCreated(cached.key, outcomes)
       ? 'create'
       : outcome.action;
   return {
@@ -149,7 +160,7 @@ function describe(
     message: cause?.message,
     changes: action === 'create' ? fieldsSetBy(cached) : outcome.changes,
     unapplied: cached.deleting || action === 'skip' ? [] : notIgnored(cached.object, cached.fieldScan.unsupported),
-    outputs: dryRunClient.outputWrites.get(outcome.signal) ?? [],
+    outputs,
   };
 }
 

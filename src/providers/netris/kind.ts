@@ -126,7 +126,7 @@ export function defineNetrisKind<Spec extends object, Item extends Row>(
       definition: meta,
       // netris-operator deletes nothing in Netris for an object whose Meta has gone first.
       boundToUid: true,
-      finalizer: resource.meta.hasFinalizer,
+      finalizer: resource.meta.hasFinalizer ?? false,
       exclusive: true,
       bestEffort: true,
       inherited: ({ metadata }) => [metadata.uid],

@@ -4,14 +4,13 @@ import type { AnyOutputs, Output } from '../../api/outputs.ts';
 import { isKubeError } from '../../kubernetes/errors.ts';
 import { describeKey, isClusterScoped, namespaceFor } from '../../kubernetes/resources.ts';
 import type { JsonPatchOperation, KubeObject } from '../../kubernetes/types.ts';
-import { finalizerOf } from '../cache/cached-object.ts';
 import type { MetadataCache, PlacedKey } from '../cache/metadata-cache.ts';
 import { RuntimeFailure } from '../lifecycle/faults.ts';
 import type { ObjectRuntime } from '../lifecycle/object-runtime.ts';
 import { assertLeading } from '../record/metadata-patch.ts';
 import { desiredFor, isCurrent, isShared } from './desired.ts';
 import { FIELD_MANAGER, takeOver } from './managed-fields.ts';
-import { wantedMetadata } from './metadata.ts';
+import { wantedMetadata, withoutOurFinalizer } from './metadata.ts';
 import { OWNER, ownerKeyOf, ownerText } from './owner.ts';
 
 /** The controller of an output such as a Deployment writes its status often, and each write can conflict with ours. */
@@ -103,7 +102,7 @@ export class OutputSet {
       if (!existing) continue;
       await this.#patchMetadata(existing, {
         ownerReferences: existing.metadata.ownerReferences?.filter(({ uid }) => uid !== cached.uid),
-        finalizers: existing.metadata.finalizers?.filter((each) => each !== finalizerOf(kind)),
+        finalizers: withoutOurFinalizer(kind, this.#declared, existing.metadata.finalizers),
       });
     }
   }
@@ -203,7 +202,7 @@ export class OutputSet {
     const existing = await this.#readOurs(key);
     if (!existing) return;
     const { uid, finalizers } = existing.metadata;
-    await this.#patchMetadata(existing, { finalizers: finalizers?.filter((each) => each !== finalizerOf(kind)) });
+    await this.#patchMetadata(existing, { finalizers: withoutOurFinalizer(kind, this.#declared, finalizers) });
     await this.#write(key, async () => {
       // Without a policy, the API server leaves the Pods of a Job running.
       const options = { uid, signal: lifetime.signal, propagationPolicy: 'Background' } as const;

@@ -1,10 +1,13 @@
 import { afterAll, describe, test } from 'vitest';
-import { secrets } from '../../../src/index.ts';
+import { secrets, standardReadiness } from '../../../src/index.ts';
+import { crdsOf } from '../../../src/manifests/crd.ts';
 import { conditionOf, describeLifecycle, openCluster } from '../../../src/testing/index.ts';
 import { app, awaitedApp, deployments, deploymentSpec, roles } from '../../support/apps.ts';
 import { startCommand } from '../../support/command-line.ts';
+import { account, inWorkshop, widget } from '../../support/widgets.ts';
 
 const cluster = await openCluster({ kinds: [app] });
+await cluster.installCrds(crdsOf([account, widget]));
 afterAll(cluster.close);
 
 const types = [roles, secrets, deployments];
@@ -199,18 +202,18 @@ describe.concurrent('outputs', () => {
 
   test('show in plan, rbac and hand-back', ({ expect }) =>
     cluster.inNamespace(async (ns) => {
-      const planned = async () =>
-        JSON.parse((await command(ns, 'plan', '-o', 'json')).stdout).objects[0].outputs.map(
-          ({ verb, kind }) => `${verb} ${kind}`,
-        );
+      const planned = async () => {
+        const [{ action, outputs }] = JSON.parse((await command(ns, 'plan', '-o', 'json')).stdout).objects;
+        return [action, ...outputs.map(({ verb, kind }) => `${verb} ${kind}`)];
+      };
       await ns.apply(app, 'web', spec);
-      expect(await planned()).toEqual(['create Role', 'create Secret', 'create Deployment']);
+      expect(await planned()).toEqual(['create', 'create Role', 'create Secret', 'create Deployment']);
       expect(await ownersOf(ns)).toEqual([]);
       await (await ready(ns)).stop();
-      expect(await planned()).toEqual([]);
+      expect(await planned()).toEqual(['none']);
       await ns.edit(app, 'web', { image: 'web:2' });
       await ns.patch(secrets, 'web', { data: { more: 'eA==' } });
-      expect(await planned()).toEqual(['update Secret', 'update Deployment']);
+      expect(await planned()).toEqual(['update', 'update Secret', 'update Deployment']);
 
       const { stdout } = await startCommand([app], ['rbac']).ended;
       for (const { plural } of types) expect(stdout).toContain(`- ${plural}\n`);
@@ -219,6 +222,20 @@ describe.concurrent('outputs', () => {
       expect(await command(ns, 'hand-back')).toMatchObject({ code: 0 });
       for (const type of types) expect((await ns.get(type, 'web')).metadata.annotations).toBeUndefined();
     }));
+
+  test('that are objects of another kind keep their own finalizer, so their resources are deleted', ({ expect }) => {
+    const wanted = ({ metadata: { name } }) => [{ name, body: { spec: { name, size: 3 } } }];
+    const parent = { ...app, owns: [...app.owns, { type: widget.type, wanted, readiness: standardReadiness }] };
+    return inWorkshop(cluster, { timing, kinds: [parent, account, widget] }, async ({ ns, server }) => {
+      await ns.apply(app, 'web', spec);
+      await ns.untilReady(app, 'web');
+      expect(server.all).toMatchObject([{ name: 'web', size: 3 }]);
+      expect((await ns.get(widget, 'web')).metadata.finalizers).toEqual(['stateward.dev/finalizer']);
+      await ns.delete(app, 'web');
+      await ns.untilGone(widget, 'web');
+      expect(server.all).toEqual([]);
+    });
+  });
 
   test('of one type cannot be declared twice', ({ expect }) =>
     cluster.inNamespace(async (ns) => {
