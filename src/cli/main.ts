@@ -6,6 +6,7 @@ import { tuneEngine } from './engine.ts';
 tuneEngine();
 const { builtInKinds } = await import('../providers/index.ts');
 const { runCli } = await import('./program.ts');
+const { initCommand } = await import('./init/command.ts');
 const { sandboxCommand } = await import('./sandbox.ts');
 
 await runCli({
@@ -13,5 +14,5 @@ await runCli({
   version: manifest.version,
   description: 'Keeps Vault, Pulsar, Atlas and Netris resources equal to their custom resources',
   kinds: builtInKinds,
-  extraCommands: [sandboxCommand],
+  extraCommands: [sandboxCommand, initCommand],
 });

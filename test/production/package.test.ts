@@ -1,4 +1,4 @@
-import { cp, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -186,3 +186,24 @@ test('examples/postgres-role builds, and passes its suite on a real PostgreSQL',
   await npm(cwd, 'run', 'build');
   expect(await testsOf(cwd)).toMatch(/Tests +\d+ passed \(/);
 });
+
+test(
+  'init, from the packed package, writes an operator that builds and passes its suite',
+  { timeout: 600_000 },
+  async () => {
+    const project = join(scratch.path, 'shop-operator');
+    const cwd = join(scratch.path, 'installed');
+    await mkdir(cwd);
+    await writeFile(join(cwd, 'package.json'), '{}');
+    await npm(cwd, 'install', await sources['npm pack']());
+    await run(join(cwd, 'node_modules/.bin/stateward'), ['init', project, '--group', 'shop.example.org'], { cwd, env });
+    await rm(cwd, { recursive: true });
+    await npm(project, 'install');
+    await npm(project, 'run', 'build');
+    const [crd] = objectsIn(await run(process.execPath, ['dist/main.js', 'crds'], { cwd: project }));
+    expect(crd.metadata.name).toBe('entities.shop.example.org');
+    expect(await testsOf(project)).toMatch(/Tests +\d+ passed \(/);
+    const manual = await readdir(join(project, 'node_modules/stateward/docs'));
+    expect(manual).toEqual(expect.arrayContaining(['writing-a-kind.md', 'outputs.md', 'testing.md']));
+  },
+);

@@ -10,7 +10,7 @@ const proseOf = (file) => read(file).replaceAll(/^```.*?^```/gms, '');
 const pages = [
   'README.md',
   'CONTRIBUTING.md',
-  ...['custom-kind', 'postgres-role'].map((name) => `examples/${name}/README.md`),
+  ...['custom-kind', 'postgres-role', 'starter'].map((name) => `examples/${name}/README.md`),
   ...filesIn('docs'),
 ].filter((name) => name.endsWith('.md'));
 

@@ -1,0 +1,6 @@
+apiVersion: example.com/v1
+kind: Entity
+metadata:
+  name: checkout
+spec:
+  team: shop
