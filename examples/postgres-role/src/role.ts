@@ -62,7 +62,7 @@ export const postgresRole = defineKind({
     const role = row.parse(found);
     // Otherwise anyone who may write a PostgresRole could set the password of any role, the superuser's too.
     const stranger = { other: `The role ${name} was not made by this operator for this namespace`, final: true };
-    return { exists: true, state: { role, password }, owner: role.mark === client.mark ? 'us' : stranger };
+    return { exists: true, state: { role, password }, owner: role.mark === client.mark ? undefined : stranger };
   },
 
   diff: ({ spec, held }, { role, password }) =>

@@ -31,6 +31,9 @@ const fixture: Fixture = {
       ...role(namespace, 'app'),
       sibling: (index) => role(namespace, `app-${index}`),
       dependency: secretManifest('login', { password }),
+      // A role's mark names its namespace, so an object elsewhere can never have it.
+      inOtherNamespace: false,
+      withoutAccess: { spec: { name: `${namespace}-app`, passwordSecret: 'missing' } },
       operator: { settings: { postgres: { url } } },
       credentials: [password, adminPassword],
     };
