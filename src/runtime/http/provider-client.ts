@@ -70,8 +70,9 @@ export class ProviderClient {
     request: CallRequest,
     work: (signal: AbortSignal) => Promise<Result>,
   ): Promise<Result> {
-    // Only a call that says that it changes nothing is treated so, also in a kind that has no type checks.
-    const { name, endpoint, account = '', mutating = true } = request;
+    const { name, endpoint, account = '' } = request;
+    // A kind without type checks may leave the flag out, and its call must then not pass for a read.
+    const mutating = request.mutating !== false;
     const gate = this.#gateFor(`${endpoint} ${account}`);
     return throughGate(gate, caller, mutating, async (control) => {
       const startedAt = performance.now();

@@ -26,7 +26,7 @@ const NAMES = [
   'on-missing',
   'reconcile-at',
 ];
-const KNOWN = new Set([...NAMES, 'owner', 'record'].map((name) => `stateward.dev/${name}`));
+const KNOWN = new Set([...NAMES, 'applied', 'owner', 'record'].map((name) => `stateward.dev/${name}`));
 
 /** An annotation with a mistyped name pauses the object, since it may have been meant to keep the resource. */
 function misnamed({ metadata }: KubeObject): Cause | undefined {

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { inspect } from 'node:util';
 import { Failure } from '../../api/failure.ts';
-import { parseRetryAfter } from '../../network/retry-after.ts';
 import type { AroundCall } from '../../runtime/options.ts';
 import type { ProviderCall } from './calls.ts';
 import { InjectedFailure } from './faults.ts';
@@ -45,7 +44,7 @@ export function interceptCall(interceptor: Interceptor, lag: ReadLag): AroundCal
       if (!(error instanceof InjectedFailure)) throw error;
       const { status, headers } = error.reply;
       if (status !== 429) throw new Error(`${name} failed: ${error.message}`, { cause: error });
-      const retryAfterMs = parseRetryAfter(headers?.['retry-after'] ?? null);
+      const retryAfterMs = Number(headers?.['retry-after']) * 1000 || undefined;
       throw Failure.retry(`${name} was throttled: ${error.message}`, {
         retryAfterMs,
         refused: call.outcome === 'stopped',

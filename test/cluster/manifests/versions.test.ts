@@ -67,17 +67,18 @@ describe.concurrent('a second version of a CRD', () => {
     await install(v2, v1);
     await inWorkshop(cluster, { kinds: [account, v1] }, async ({ ns, op, server }) => {
       await ns.apply(v2, 'a', { name: 'a', note: 'x' });
-      await ns.untilReady(v2, 'a');
+      const before = await ns.untilReady(v2, 'a');
       const mark = op.mark();
       await install(v2, { ...v1, served: false });
       await expect.poll(() => ns.list(v1).catch(({ reason }) => reason)).toBe('MissingResourceType');
-      // To repair this drift, the operator first reads the object, and so learns that it cannot.
+      // To repair this drift, the operator first asks for the object, and so learns that it is not served.
       server.all[0].size = 9;
       await ns.until('the actor to stop', () => op.statesOf('Widget', 'a').at(-1) === '(stopped)');
       server.all[0].size = 1;
       await op.restart({ kinds: [account, v2] });
       await op.untilLooked('Widget', 'a');
-      expect([op.providerWrites(mark), op.kubeWrites(mark), server.names()]).toEqual([[], [], ['a']]);
+      expect([op.providerWrites(mark), server.names()]).toEqual([[], ['a']]);
+      expect([await ns.get(v2, 'a'), await ns.readSecret('a-note')]).toEqual([before, { note: 'x' }]);
     });
   });
 

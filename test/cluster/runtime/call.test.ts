@@ -99,9 +99,11 @@ describe.concurrent('context.call', () => {
       'delete',
       { delete: ({ call, name }) => call({ name: 'delete', endpoint, mutating: false }, async () => drop(name)) },
     ],
-  ])('the generated suite fails when it cannot see the write of a %s', async ([operation, functions], { expect }) => {
+  ])('the generated suite fails when it cannot see the write of a %s', async ([, functions], { expect }) => {
     const plan = planLifecycle({ cluster, kind: { ...row, ...functions }, fixture });
-    await expect(plan.crash()).rejects.toThrow(`The ${operation} of Row changed the provider without a call`);
+    await expect(plan.crash()).rejects.toThrow(
+      `The ${Object.keys(functions)[0]} of Row changed the provider without a call`,
+    );
   });
 });
 

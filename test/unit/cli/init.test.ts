@@ -51,7 +51,7 @@ test.for([
   ['quoted', ['--name', "x'); exit('"], 'cannot be the name of an operator'],
   ['no-dot', ['--group', 'example'], 'Give a domain'],
 ])('it refuses %s %j', async ([folder, flags, message]) => {
-  const { code, output, dir } = await init(folder, ...flags);
+  const { code, output, dir } = await init(folder, ...[flags].flat());
   expect([code, existsSync(dir)]).toEqual([2, false]);
   expect(output).toContain(message);
 });
