@@ -109,7 +109,10 @@ const call = { endedAt: ENDED };
 export const outputs = {
   resolve: [{}, ...one(...OBSTACLES), ...each(one('deleting'), [{}, ...one('paused', 'failed')])].map(resolved),
   observe: observations.map(observed),
-  publish: each([{ leftovers: 0 }, { leftovers: 1 }], [{}, { unsupported: cause }], [{}, { unreadyOutput: cause }]),
+  publish: each(
+    [{ leftovers: 0 }, { leftovers: 1 }],
+    [{}, { unsupported: cause }, { unreadyOutput: cause, unsupported: cause }],
+  ),
   gatherDeletion: gathered.map(deletion),
   locate: located.map(deletion),
   verify: verified.map(deletion),
