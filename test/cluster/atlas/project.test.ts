@@ -66,6 +66,23 @@ test('a deferral is sent once each time it is turned on, also across a restart',
   expect(shop().maintenanceWindow.numberOfDeferrals).toBe(2);
 });
 
+test('a block that keeps failing does not stop a deferral, or make it repeat', async ({ expect, ns, op, shop }) => {
+  const fault = op.faults.fail({ method: 'PATCH', path: /settings$/ }, { status: 503 });
+  await ns.apply(atlasProject, 'shop', {
+    name: 'Shop',
+    settings: { isDataExplorerEnabled: false },
+    maintenanceWindow: { dayOfWeek: 3, defer: true },
+  });
+  await fault.hit(3);
+  const failing = await ns.untilObject(atlasProject, 'shop', (object) => {
+    return conditionOf(object, 'ProjectSettingsReady')?.message?.includes('503');
+  });
+  expect(conditionOf(failing, 'MaintenanceWindowReady')).toMatchObject({ status: 'True' });
+  fault.clear();
+  await ns.untilReady(atlasProject, 'shop');
+  expect(shop().maintenanceWindow.numberOfDeferrals).toBe(1);
+});
+
 test('blocks that are not implemented are named, stay out of last-applied, and hold up no child', async ({
   expect,
   ns,

@@ -107,7 +107,7 @@ describe.concurrent('an issued secret', () => {
     }));
 
   test('that a crash kept from its Secret is replaced', ({ expect }) =>
-    withGadgets(async ({ ns, op, server }) => {
+    withGadgets(async ({ ns, op }) => {
       const crash = op.crashAt({ to: 'provider', method: 'PUT' }, 'after');
       await ns.apply(gadgetKey, 'a', {});
       await crash.hit();
