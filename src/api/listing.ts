@@ -18,7 +18,7 @@ export interface Listed {
   /** Its name at the provider. It becomes `metadata.name` where the spec has no field for it. */
   readonly name: string;
   readonly id?: string | undefined;
-  /** Unparsed, with the references of its place. It never holds a credential. */
+  /** It has the references of its place, and no credential. It is invalid if the schema cannot express the resource. */
   readonly spec: Readonly<Record<string, unknown>>;
   /** The fields of the spec that cannot be read back, or must not be printed. The user has to supply them. */
   readonly unreadable?: readonly string[] | undefined;

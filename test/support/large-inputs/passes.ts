@@ -60,6 +60,8 @@ function contextFor(subject, { entries, secrets, settings, http, onRead, signal 
     },
     wasSent: () => false,
     neighbours: () => [],
+    peers: () => [],
+    useOperatorCredentials() {},
     readOutput: async () => undefined,
     exclusively: (_key, work) => work(),
     run: (chart, input) => toPromise(createActor(chart, { input, clock }).start()),

@@ -24,6 +24,7 @@ async function specsOf(kind, base) {
 test('Netris lists each kind apart, with names in place of ids', async ({ onTestFinished }) => {
   const sim = await startNetrisSimulator();
   onTestFinished(() => sim.stop());
+  sim.state.sites.get(1).publicAsn = 65_001;
   sim.state.allocations.add({ name: 'all', tenantId: 2 });
   sim.state.subnets.add({ name: 'net', prefix: '10.1.0.0/24', siteIds: [1] });
   sim.state.devices.add({ name: 'ctl', mainAddress: '10.1.0.5' });

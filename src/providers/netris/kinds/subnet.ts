@@ -62,15 +62,15 @@ export const subnet = defineNetrisKind({
   ],
   fields: {
     prefix: { normalize: canonical },
-    tenant: byId('tenant'),
-    purpose: { initial: 'common' },
-    defaultGateway: {},
     sites: {
       toWire: (names, { catalog }) =>
         Promise.all([...new Set(names)].map(async (name) => ({ id: await catalog.idOf('site', name) }))),
       read: ({ sites }, { catalog }) => Promise.all((sites ?? []).map((pointer) => catalog.nameOf('site', pointer))),
       normalize: asSet,
     },
+    tenant: byId('tenant'),
+    purpose: { initial: 'common' },
+    defaultGateway: {},
   },
   async onCreate(subject) {
     assertWholeBlock(subject.spec.prefix);
