@@ -74,11 +74,8 @@ export function expectSuccess(answer: Answer): void {
 /** The body of a successful reply. */
 export function bodyOf<Body>(answer: Answer, schema: z.ZodType<Body>): Body {
   expectSuccess(answer);
-  return parseReply(
-    schema,
-    answer.json,
-    (problem) =>
-      `The reply to ${answer.call.method} ${answer.call.path} is not in Vault's form (${problem}). ` +
-      'Check that --vault-address is the address of Vault.',
-  );
+  return parseReply(schema, answer.json, (problem) => {
+    const fault = answer.json === undefined ? 'is not a JSON object' : `is not in Vault's form (${problem})`;
+    return `The reply to ${answer.call.method} ${answer.call.path} ${fault}. Check that --vault-address is the address of Vault.`;
+  });
 }
