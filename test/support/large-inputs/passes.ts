@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { createActor, toPromise } from 'xstate';
 import { Failure, parseBounded } from '../../../src/index.ts';
-import { survey } from '../../../src/runtime/schema.ts';
+import { scanFields } from '../../../src/runtime/schema.ts';
 
 const log = pino({ enabled: false });
 
@@ -60,7 +60,7 @@ function contextFor(subject, { entries, secrets, settings, http, onRead, signal 
     },
     wasSent: () => false,
     neighbours: () => [],
-    peers: () => [],
+    peers: list,
     useOperatorCredentials() {},
     readOutput: async () => undefined,
     exclusively: (_key, work) => work(),
@@ -73,7 +73,7 @@ function contextFor(subject, { entries, secrets, settings, http, onRead, signal 
 async function prepare(subject, surroundings) {
   const { kind, object } = subject;
   const context = contextFor(subject, surroundings);
-  survey(kind.spec, object.spec);
+  scanFields(kind.spec, object.spec);
   kind.conventions?.policy?.(object, { ...context, settings: surroundings.settings.get(kind.provider) });
   kind.inheritedEntries?.(object);
   kind.outputs?.inherited?.(object);

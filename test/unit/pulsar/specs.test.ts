@@ -8,7 +8,7 @@ import {
 } from '../../../src/providers/pulsar/index.ts';
 import { endpointOf } from '../../../src/providers/pulsar/connection/spec.ts';
 import { parseTopic } from '../../../src/providers/pulsar/names.ts';
-import { parse, survey } from '../../../src/runtime/schema.ts';
+import { parse, scanFields } from '../../../src/runtime/schema.ts';
 import { NAMESPACE_SAMPLES, specOf, TOPIC_SAMPLES } from '../../support/pulsar/every-policy.ts';
 import { namespacePolicies, topicPolicies } from '../../../src/providers/pulsar/policies/fields.ts';
 
@@ -103,7 +103,7 @@ test.for([
 });
 
 test('validateProducerName, which Pulsar lacks, is reported when it is on', () => {
-  const unsupported = (validateProducerName) => survey(pulsarNamespace.spec, { validateProducerName }).unsupported;
+  const unsupported = (validateProducerName) => scanFields(pulsarNamespace.spec, { validateProducerName }).unsupported;
   expect([unsupported(true), unsupported(false)]).toEqual([['validateProducerName'], []]);
 });
 
