@@ -51,10 +51,13 @@ export function shareAccess(cached: CachedObject, access: Access | undefined, de
   const before = cached.access;
   if (before === access) return;
   const awaited = [cached.key, ...cached.indexKeys].filter((key) => dependencies.has(key));
-  const standing = (): boolean[] => [countsElsewhere(cached), sharesElsewhere(cached)];
-  const stoodBefore = awaited.length > 0 && standing();
+  const [counted, shared] = awaited.length > 0 ? [countsElsewhere(cached), sharesElsewhere(cached)] : [];
   cached.access = access;
   if (awaited.length === 0 || sameJson(before, access)) return;
-  const concernsAll = !sameJson(stoodBefore, standing());
-  for (const key of awaited) if (concernsAll || indexKey.isIdentity(key)) dependencies.wake(key, cached.uid);
+  const countChanged = counted !== countsElsewhere(cached);
+  const shareChanged = shared !== sharesElsewhere(cached) && !cached.kind.referenceOnly;
+  // A reader of this one object may be a parent that waits for it. Only readers of a list care about its peers.
+  const concerns = (key: string): boolean => countChanged || (shareChanged && key !== cached.key);
+  for (const key of awaited)
+    if (indexKey.isIdentity(key) || (concerns(key) && !cached.suppressWakeups)) dependencies.wake(key, cached.uid);
 }

@@ -22,6 +22,8 @@ export interface KubeCall extends Sent {
   readonly namespace: string | undefined;
   readonly name: string | undefined;
   readonly subresource: 'status' | undefined;
+  /** A list or a watch asked for the objects' metadata alone. */
+  readonly metadataOnly?: boolean | undefined;
   /** The object or the patch that was sent. */
   readonly body: unknown;
   /** The object as the write left it. */

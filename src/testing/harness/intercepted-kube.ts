@@ -7,7 +7,7 @@ import { InjectedFailure } from './faults.ts';
 import type { Watches } from './watches.ts';
 import type { Interceptor } from './interceptor.ts';
 
-type Details = Partial<Pick<KubeCall, 'namespace' | 'name' | 'subresource' | 'body'>> & {
+type Details = Partial<Pick<KubeCall, 'namespace' | 'name' | 'subresource' | 'body' | 'metadataOnly'>> & {
   readonly signal?: AbortSignal | undefined;
 };
 
@@ -23,13 +23,23 @@ export function interceptKube(kube: KubeClient, interceptor: Interceptor, watche
   async function intercept<Result>(
     verb: KubeCall['verb'],
     type: ResourceType,
-    { namespace, name, subresource, body, signal }: Details,
+    { namespace, name, subresource, body, metadataOnly, signal }: Details,
     send: (signal: AbortSignal, call: KubeCall) => Promise<Result>,
   ): Promise<Result> {
     const label = `${verb} ${type.kind}${subresource ? `/${subresource}` : ''} ${name ?? ''}`.trim();
     const write = verb === 'create' || verb === 'patch' || verb === 'delete';
     const sent = { index: interceptor.calls.length, write, label, outcome: 'sent' } as const;
-    const call: KubeCall = { ...sent, to: 'kubernetes', verb, kind: type.kind, namespace, name, subresource, body };
+    const call: KubeCall = {
+      ...sent,
+      to: 'kubernetes',
+      verb,
+      kind: type.kind,
+      namespace,
+      name,
+      subresource,
+      body,
+      metadataOnly,
+    };
     try {
       return await interceptor.intercept(call, signal, (sending) => send(sending, call));
     } catch (error) {

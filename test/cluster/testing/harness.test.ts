@@ -90,7 +90,9 @@ test.concurrent('a lagging read gets the reply from before the write, until the 
 
 test.concurrent('a cut watch is resumed, and an expired one is followed by a list', ({ expect }) =>
   withOperator(async (ns, operator) => {
-    const sent = (verb: string) => operator.calls.filter((call) => call.label === `${verb} Widget`).length;
+    // After a cut, the informer also lists the metadata of one object, to learn whether etcd was restored.
+    const sent = (verb: string) =>
+      operator.calls.filter((call) => call.label === `${verb} Widget` && !call.metadataOnly).length;
     const untilWatch = (count: number) =>
       ns.until('a watch', () => sent('watch') === count && operator.watches.isOpen('Widget'));
     await untilWatch(1);

@@ -11,7 +11,7 @@ function calls(level, spec, applied: string[], found: object, more = {}) {
   const steps = stepsTowards(goalsOf(spec, applied, around(level, more)), new Map(Object.entries(found)));
   return steps
     .map((step) => callFor('', step))
-    .map(({ method, path, body }) => [method, path, body].filter(Boolean).join(' '));
+    .map(({ method, path, body }) => [method, path, body].filter(Boolean).map(String).join(' '));
 }
 
 const s3 = { managedLedgerOffloadDriver: 'aws-s3', s3ManagedLedgerOffloadBucket: 'cold' };
