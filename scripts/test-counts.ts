@@ -80,7 +80,7 @@ function mutantTable(metas: readonly Meta[]): string {
 }
 
 console.log('Traversing the charts');
-const units = await metaOf(['--project', 'unit', 'test/unit/charts', 'test/unit/testing/mutants']);
+const units = await metaOf(['--project', 'unit', 'test/unit/machines', 'test/unit/testing/mutants']);
 console.log('Recording a fault-free run of each kind');
 // No scenario has this name, so they are all generated and none is run.
 const kinds = await metaOf(['--project', 'cluster', '-t', 'lifecycle of', ...(await lifecycleFiles())], {

@@ -12,13 +12,13 @@ import { kindsOf } from '../../src/testing/lifecycle/scenario-run.ts';
 import { runScenarios } from '../../src/testing/lifecycle/pool.ts';
 import { randomRuns } from '../../src/testing/lifecycle/random/runs.ts';
 import { type FamilyName, familyNamed } from '../../src/testing/lifecycle/scenario.ts';
-import { tenantFixture } from '../cluster/pulsar/lifecycle-fixtures.ts';
+import { tenantFixture } from '../cluster/providers/pulsar/lifecycle-fixtures.ts';
 import { engineFixture, keyFixture } from '../cluster/testing/vault-fixtures.ts';
 import { widget, widgetFixture } from '../cluster/testing/widgets.ts';
-import { profile as informer } from '../unit/charts/profiles/informer.ts';
-import { profile as leader } from '../unit/charts/profiles/leader.ts';
-import { profile as lifecycle } from '../unit/charts/profiles/lifecycle.ts';
-import { profile as supervisor } from '../unit/charts/profiles/supervisor.ts';
+import { profile as informer } from '../unit/machines/profiles/informer.ts';
+import { profile as leader } from '../unit/machines/profiles/leader.ts';
+import { profile as lifecycle } from '../unit/machines/profiles/lifecycle.ts';
+import { profile as supervisor } from '../unit/machines/profiles/supervisor.ts';
 
 const charts = {
   informer: () => checkChart(informerMachine, informer),

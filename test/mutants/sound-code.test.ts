@@ -1,7 +1,7 @@
 import { pulsarTenant } from '../../src/providers/pulsar/index.ts';
 import { vaultTransitEngine, vaultTransitKey } from '../../src/providers/vault/index.ts';
 import { describeLifecycle } from '../../src/testing/index.ts';
-import { tenantFixture } from '../cluster/pulsar/lifecycle-fixtures.ts';
+import { tenantFixture } from '../cluster/providers/pulsar/lifecycle-fixtures.ts';
 import { engineFixture, keyFixture } from '../cluster/testing/vault-fixtures.ts';
 import { widget, widgetFixture } from '../cluster/testing/widgets.ts';
 

@@ -13,7 +13,7 @@ import { openCluster } from '../../../src/testing/index.ts';
 import { planLifecycle } from '../../../src/testing/lifecycle/plan.ts';
 import { runScenarios } from '../../../src/testing/lifecycle/pool.ts';
 import { kindsOf } from '../../../src/testing/lifecycle/scenario-run.ts';
-import { tenantFixture } from '../pulsar/lifecycle-fixtures.ts';
+import { tenantFixture } from '../providers/pulsar/lifecycle-fixtures.ts';
 import { keyFixture } from './vault-fixtures.ts';
 import { widget, widgetFixture } from './widgets.ts';
 

@@ -3,7 +3,7 @@ import * as atlas from '../../../src/providers/atlas/index.ts';
 import { operations } from '../../../src/sandbox/simulators/atlas/api.ts';
 import { createRouter } from '../../../src/sandbox/simulators/router.ts';
 import { openCluster } from '../../../src/testing/index.ts';
-import { inHours } from '../../unit/atlas-simulator/bodies.ts';
+import { inHours } from '../../unit/sandbox/atlas-simulator/bodies.ts';
 import { unexplained } from './deviations.ts';
 import { onStage, refusals } from './stage.ts';
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { operations } from '../../../src/sandbox/simulators/atlas/api.ts';
 import { createRouter } from '../../../src/sandbox/simulators/router.ts';
-import * as bodies from '../../unit/atlas-simulator/bodies.ts';
-import { openSession } from '../../unit/atlas-simulator/session.ts';
+import * as bodies from '../../unit/sandbox/atlas-simulator/bodies.ts';
+import { openSession } from '../../unit/sandbox/atlas-simulator/session.ts';
 import { replyDeviations, requestDeviations, unexplained } from './deviations.ts';
 import { documentedVersions, violations } from './openapi.ts';
 import { asExchange, recording } from './reference.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { cluster, flexCluster, inHours, user } from '../../unit/atlas-simulator/bodies.ts';
-import { openSession } from '../../unit/atlas-simulator/session.ts';
+import { cluster, flexCluster, inHours, user } from '../../unit/sandbox/atlas-simulator/bodies.ts';
+import { openSession } from '../../unit/sandbox/atlas-simulator/session.ts';
 import { type Recording, recording, recordings } from './reference.ts';
 
 type Session = Awaited<ReturnType<typeof openSession>>;

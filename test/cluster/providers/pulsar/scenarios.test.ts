@@ -1,0 +1,17 @@
+import { afterAll } from 'vitest';
+import { pulsarKinds } from '../../../../src/providers/pulsar/index.ts';
+import { openCluster } from '../../../../src/testing/index.ts';
+import { describeAddressScenarios } from '../../../support/pulsar/scenarios-addresses.ts';
+import { describePolicyScenarios } from '../../../support/pulsar/scenarios-policies.ts';
+import { describeResourceScenarios } from '../../../support/pulsar/scenarios-resources.ts';
+import { describeTakeoverScenarios } from '../../../support/pulsar/scenarios-takeover.ts';
+import { simulatedBrokers } from '../../../support/pulsar/simulated-brokers.ts';
+
+const cluster = await openCluster({ kinds: pulsarKinds });
+afterAll(cluster.close);
+const brokers = await simulatedBrokers();
+
+describeResourceScenarios(cluster, brokers);
+describePolicyScenarios(cluster, brokers);
+describeTakeoverScenarios(cluster, brokers);
+describeAddressScenarios(cluster, brokers);

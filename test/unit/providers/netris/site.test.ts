@@ -1,0 +1,42 @@
+import { expect, test, vi } from 'vitest';
+import { siteRow } from '../../../../src/providers/netris/api/rows.ts';
+import { site } from '../../../../src/providers/netris/index.ts';
+
+const spec = {
+  publicAsn: 1,
+  rohAsn: 2,
+  vmAsn: 3,
+  rohRoutingProfile: 'full',
+  siteMesh: 'hub',
+  aclDefaultPolicy: 'deny',
+};
+
+test("an update hands a fabric provider's settings back, and conceals its credentials", async () => {
+  const switchFabricProviders = { equinixMetal: { location: 'am', projectApiKey: 'key-1' }, phoenixNapBmc: null };
+  const kept = { id: 4, switchFabric: 'equinix_metal', vlanRangeAutoAssign: '2-99', switchFabricProviders };
+  const [send, conceal] = [vi.fn(async () => ({ ok: true })), vi.fn()];
+  const netris = { login: { send }, conceal, catalog: { sites: { outdate() {} } } };
+  await site.update({ name: 'west', spec, client: { netris } }, { row: siteRow.parse({ name: 'west', ...kept }) });
+  expect(send.mock.calls[0][1]).toMatchObject({ method: 'PUT', path: '/api/v2/sites/4', json: kept });
+  expect(conceal.mock.calls).toEqual([['key-1']]);
+});
+
+test.for([
+  ['not reported, never sent', undefined, {}, [{ field: 'rohRoutingProfile', from: undefined, to: 'full' }]],
+  ['not reported, sent', undefined, { rohRoutingProfile: 'full' }, []],
+  [
+    'not reported, edited since',
+    undefined,
+    { rohRoutingProfile: 'default' },
+    [{ field: 'rohRoutingProfile', from: 'default', to: 'full' }],
+  ],
+  [
+    'reported otherwise than sent',
+    'default',
+    { rohRoutingProfile: 'full' },
+    [{ field: 'rohRoutingProfile', from: 'default', to: 'full' }],
+  ],
+])('the routing profile: %s', ([, rohRoutingProfile, notes, changes]) => {
+  const state = { row: { name: 'west' }, found: { ...spec, rohRoutingProfile }, notes };
+  expect(site.diff({ name: 'west', spec }, state)).toEqual(changes);
+});
