@@ -15,7 +15,7 @@ export interface InformerContext {
   readonly resourceVersion: string;
   /** Where the next page of the list starts. */
   readonly continueToken: string | undefined;
-  /** Attempts in a row that came to nothing. */
+  /** How many lists and watches in a row have failed or ended at once. */
   readonly failures: number;
   /** How many watches have ended since the last list. */
   readonly watches: number;

@@ -2,7 +2,7 @@ import { assign, fromPromise, setup } from 'xstate';
 
 /**
  * Times, as fractions of the lease. A leader stops writing well before a standby may take over, which leaves room for
- * calls under way; a standby takes over a little early, so that it is at work when the lease time has passed.
+ * calls under way; a standby takes over a little early, so that it is already working when the lease expires.
  */
 const RENEW_EVERY = 2 / 15;
 const LEAD_FOR = 2 / 3;

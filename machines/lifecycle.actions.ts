@@ -68,7 +68,7 @@ export const beginReconcile = ({ context }: Args): Update => ({
   recheckMs: undefined,
 });
 
-/** An object at rest lets go of the spec, the state and all else that only a reconcile needs. */
+/** Frees the spec, the resource's state and all else that only a running reconcile needs. */
 export function endReconcile({ context: { resolved, dependencyChange, dirty, urgent } }: Args): Update {
   return {
     urgent: urgent && dirty,

@@ -30,7 +30,7 @@ const fromObserved =
 export const deletionDecision = ({ context }: Args): DeletionDecision | undefined =>
   context.deletion && decideDeletion(context.deletion, context);
 
-/** Why the object goes to the state that it does. An edge passes one of these to the action `setCause`. */
+/** The reasons and messages that the status shows. A transition passes one of these to the action `setCause`. */
 export const causes = {
   suspended: fromResolved(({ policy }) =>
     policy?.skip ? { reason: 'Skipped', message: 'Its reconciliation policy says to skip it.' } : policy?.paused,

@@ -18,7 +18,7 @@ export type Phase =
   | 'Finalized';
 
 /**
- * An opaque reference that one step returns and a later one opens. Inspectors can see an actor's context and events,
+ * An opaque reference that one step returns and a later one unwraps. Inspectors can see an actor's context and events,
  * so a spec, a provider client or a resource's state passes through the chart only in this form.
  */
 export interface Handle {
@@ -46,7 +46,7 @@ export interface Resolved {
   readonly specProblem?: string | undefined;
   /** An edit has pointed the object at another resource than the one in its record. */
   readonly changedTarget?: ChangedTarget | undefined;
-  /** An object that must be Ready first is not. */
+  /** An object that this one depends on is missing or not Ready. */
   readonly missingDependency?: Cause | undefined;
   /** One of the kind's functions threw, or a write failed. */
   readonly failure?: Fault | undefined;
@@ -68,7 +68,7 @@ export interface ChangedTarget {
 }
 
 export interface Observed extends ObservationFacts {
-  /** The kind asked to look again within this time. */
+  /** The kind asked for another reconcile within this time. */
   readonly recheckMs: number | undefined;
   /** The resource's state and its diff, as the kind returned them. */
   readonly state: Handle | undefined;
@@ -106,7 +106,7 @@ export interface Published {
   readonly unsupported?: Cause | undefined;
   /** An output whose readiness counts for its owner is not ready. */
   readonly unreadyOutput?: Cause | undefined;
-  /** An optional output could not be written. Look again within this time. */
+  /** An optional output could not be written. The next reconcile is due within this time. */
   readonly retryOutputsMs?: number | undefined;
 }
 
@@ -154,7 +154,7 @@ export interface LifecycleContext extends CallHistory, LifecycleInput {
   /** How often in a row a deletion started over because a dependency had changed. */
   readonly rereads: number;
   readonly outcome: Outcome | undefined;
-  /** Look again within this time, even if the resync is not due. */
+  /** The next reconcile starts within this time, even if the resync is not due. */
   readonly recheckMs: number | undefined;
 
   /** The provider confirmed a create, and the resource has not been seen to equal the spec since. */
@@ -175,14 +175,14 @@ export interface LifecycleContext extends CallHistory, LifecycleInput {
 export type LifecycleEvent =
   /** The object was edited. */
   | { readonly type: 'CHANGED' }
-  /** An object or a Secret that it looked up has changed. */
+  /** An object, a Secret or an output that it looked up has changed. */
   | { readonly type: 'DEPENDENCY_CHANGED' }
   /** The object was removed from the cluster. */
   | { readonly type: 'GONE' };
 
 /**
  * - `writing`: the step is allowed to finish at shutdown
- * - `mutating`: the step may change the resource. In any other state, the gate refuses a mutating call
+ * - `mutating`: the step may change the resource. In any other state, a mutating call is refused
  * - `waiting`: nothing happens until a timer or a change
  * - The others say what the state is for. `stateward plan` reports them.
  */

@@ -10,7 +10,7 @@ export interface PulsarPoliciesInput {
 export interface PulsarPoliciesOutput {
   /** The policies that the broker would not take. */
   readonly refused: readonly string[];
-  /** The one that it took and never showed. Those behind it were not written. */
+  /** The policy that the broker accepted and never showed. The policies after it were not written. */
   readonly unseen: string | undefined;
 }
 
@@ -43,7 +43,7 @@ export const pulsarPolicies = setup({
     refusalsMayHaveCleared: ({ context }) => context.refused.length > 0 && context.progressed,
     answeredNo: (_, { answer }: { answer: boolean }) => !answer,
     readsLag: ({ context }) => context.readBack,
-    // The pauses before 15 looks add up to about 21 s.
+    // The pauses before 15 reads add up to about 21 s.
     tooManyReads: ({ context }) => context.looks >= 15,
   },
   actions: {

@@ -16,8 +16,8 @@ export function accessAfterResolve(
 ): Access {
   const { revision, location, asksToAdopt, hasRecord } = object;
   const hasMoved = location !== undefined && before?.resource !== undefined && !sameLocation(before.resource, location);
-  const stillHolds = before !== undefined && (hasRecord || (before.revision === revision && !hasMoved));
-  return { ...(stillHolds ? before : { state: 'untried' }), revision, location, asksToAdopt };
+  const isStillValid = before !== undefined && (hasRecord || (before.revision === revision && !hasMoved));
+  return { ...(isStillValid ? before : { state: 'untried' }), revision, location, asksToAdopt };
 }
 
 /** The access of an object that the provider has answered about its resource. "Not found" is such an answer too. */
@@ -43,7 +43,7 @@ export function contradictsRead(record: ResourceIdentity | undefined, read: Reso
 }
 
 /**
- * Whether an object in another namespace counts as a child, or as a fellow user of a shared list. Within a namespace
+ * Whether an object in another namespace counts as a child, or as another user of a shared list. Within a namespace
  * every object counts, because its author could use any Secret there.
  */
 export function countsAcrossNamespaces(holdsResource: boolean, access: AccessState): boolean {
@@ -51,7 +51,10 @@ export function countsAcrossNamespaces(holdsResource: boolean, access: AccessSta
   return holdsResource && access !== 'lacking' && access !== 'denied';
 }
 
-/** The access that others grant an object whose actor runs here. `isOverdue`: its first attempt is taking too long. */
+/**
+ * The access that other objects assume for an object whose actor runs in this process. `isOverdue` says that its first
+ * attempt is taking too long.
+ */
 export function accessOfManaged(
   shown: AccessState | undefined,
   recordIsContradicted: boolean,
@@ -69,8 +72,9 @@ export function accessOfUnmanaged(holdsResource: boolean, statusShowsAccess: boo
 }
 
 /**
- * Whether such an object also has a say in a shared list. Its spec alone cannot show which list that is, because a
- * name may lead elsewhere with other credentials. So once it has read its resource, its record must name that one.
+ * Whether the entries that an object in another namespace wants in a shared list count. Its spec alone cannot show
+ * which list that is, because a name may lead elsewhere with other credentials. So once it has read its resource, its
+ * record must name that one.
  */
 export function countsAsPeer(record: ResourceIdentity | undefined, read: ResourceIdentity | undefined): boolean {
   return read === undefined || (record !== undefined && (record.id === undefined || record.id === read.id));

@@ -16,14 +16,14 @@ export interface Conflict {
 const RANK = { none: 0, restored: 1, recorded: 2 } as const;
 
 /** An object whose record names the resource wins, then one with a restored record. The older object wins a tie. */
-function goesFirst(other: Namesake, self: Claimant): boolean {
+function hasPriority(other: Namesake, self: Claimant): boolean {
   if (other.claim !== self.claim) return RANK[other.claim] > RANK[self.claim];
   return !other.deleting && other.creationOrder < self.creationOrder;
 }
 
 function verdictAgainst(other: Namesake, facts: ConflictFacts): Conflict['verdict'] | undefined {
   const { self, keptFor, found, policy } = facts;
-  if (!goesFirst(other, self)) return undefined;
+  if (!hasPriority(other, self)) return undefined;
   if (other.claim === 'none') {
     if (other.access === 'proven') return other.wouldManage ? 'lost' : undefined;
     return other.access === 'untried' ? 'undecided' : undefined;
@@ -34,7 +34,7 @@ function verdictAgainst(other: Namesake, facts: ConflictFacts): Conflict['verdic
   // Users can forge a record, so an object without access never wins against one whose record names the resource.
   if (self.claim === 'recorded') return undefined;
   if (mayStillProveAccess) return 'undecided';
-  // It may be the true holder, whose credentials have expired. Its resource is therefore not adopted unasked.
+  // It may be the true holder, whose credentials have expired. So adoption needs the annotation.
   return found && !policy.forceAdopt ? 'lost' : undefined;
 }
 

@@ -44,12 +44,12 @@ const mayMissCreate = (remains: DeletionReadFacts, facts: DeletionFacts, history
 
 function waitFor(other: Namesake | undefined): DeletionDecision | undefined {
   if (!other) return undefined;
-  const doubt =
+  const obstacle =
     other.access === 'proven'
       ? 'names the same resource, and its spec cannot be applied to it'
       : 'names a resource of the same name, and it is not known yet whether that is this one';
   const message =
-    `${describeObject(other.key)} ${doubt}. ` +
+    `${describeObject(other.key)} ${obstacle}. ` +
     'Fix or delete that object, or annotate this one with stateward.dev/deletion-policy=delete or keep.';
   return hold({ reason: 'PossibleSuccessor', message });
 }
@@ -154,8 +154,8 @@ export const deletionTable: readonly Row[] = [
       // `hidden` means that the deletion's read found the resource, and the read with the spec did not. Either one read
       // lags, or the resource is partly deleted. Waiting for the settle time tells which.
       const mayLag = comparison === 'hidden' && askedAt < (history.readsDisagreeSince ?? askedAt) + history.settleMs;
-      const mayBeComing = location !== 'gone' && !found?.mark && !isOursToDelete(remains, facts, history);
-      return (mayLag || (mayBeComing && mayMissCreate(remains, facts, history))) && { outcome: 'settle' };
+      const mayStillAppear = location !== 'gone' && !found?.mark && !isOursToDelete(remains, facts, history);
+      return (mayLag || (mayStillAppear && mayMissCreate(remains, facts, history))) && { outcome: 'settle' };
     }),
   },
   {

@@ -113,7 +113,7 @@ export interface Claimant {
 /**
  * Whether an object has read the resource with its own credentials, since this process started.
  * - `untried`: its first attempt has not ended
- * - `failing`: its attempts have failed in a way that may pass, and it has not tried for long yet
+ * - `failing`: its attempts have failed with errors that may be temporary, and it has not tried for long yet
  * - `lacking`: it misses a Secret or a connection, has an invalid spec, is paused, or has been failing for long
  * - `denied`: the provider answered 401 or 403
  */
@@ -183,11 +183,11 @@ export interface ObservationFacts extends OwnershipFacts {
   readonly referenceOnly: boolean;
   /** Why the resource cannot be created yet. */
   readonly blocked: Cause | undefined;
-  /** The resource has ended as the spec asked. */
+  /** The resource has expired as the spec asked. */
   readonly expired: Cause | undefined;
 }
 
-/** What a read during deletion found of the resource. */
+/** The result of reading the resource during a deletion. */
 export interface DeletionReadFacts extends OwnershipFacts {
   readonly askedAt: number;
   /** Where the object's connection leads now. */
@@ -208,14 +208,14 @@ export interface DeletionFacts {
   readonly resourceKey: string;
   /** The resource's name in the record, if there is one. */
   readonly name: string | undefined;
-  /** The resource is one that a rename left behind, and the object may well stay. */
+  /** The resource is one that a rename left behind, so the object itself need not be deleted. */
   readonly leftover: boolean;
   /** The record lists such resources. */
   readonly hasLeftovers: boolean;
   readonly self: Claimant;
   readonly policy: ObjectPolicy;
   readonly keptFor: string | undefined;
-  /** The object was removed, or lost our finalizer, without our doing. */
+  /** The object was removed, or lost our finalizer, without the operator releasing it. */
   readonly abandoned: boolean;
   /** Its kind deletes what such an object held, and the object's last state is known. */
   readonly deletesAbandoned: boolean;

@@ -11,7 +11,7 @@ export const sameAddress = (a: ResourceIdentity | undefined, b: ResourceIdentity
 export const addressOf = ({ endpoint, scope, name }: ResourceIdentity): string =>
   JSON.stringify([endpoint, scope, name]);
 
-/** Like `sameAddress`, but it also sees through a second address of one server, and a second name for one id. */
+/** Like `sameAddress`, but two addresses of one server count as equal, and so do two names with one id. */
 export function sameResource(a: ResourceIdentity, b: ResourceIdentity): boolean {
   const sameServer = a.endpoint === b.endpoint || (a.serverId !== undefined && a.serverId === b.serverId);
   return sameServer && a.scope === b.scope && (a.name === b.name || (a.id !== undefined && a.id === b.id));

@@ -1,5 +1,5 @@
 /**
- * Decides what an object may use in isolation mode. What is in its own namespace is always its to use. An object or a
+ * Decides what an object may use in isolation mode. It may always use what is in its own namespace. An object or a
  * Secret in another namespace must name the object's namespace in a grant, and the operator's own credentials serve
  * only the namespaces that the operator's settings list. A cluster-scoped object has the empty namespace. It is not
  * restricted, since creating one takes rights over the whole cluster, and it needs a grant to be used by others.

@@ -22,7 +22,7 @@ export interface ObjectView extends ObjectName {
   /** The diff at the last observation. */
   readonly changes: readonly Change[];
   readonly procedure: { readonly chart: string; readonly state: string } | undefined;
-  /** When it looks next, in milliseconds since the epoch. */
+  /** When its next reconcile is due, in milliseconds since the epoch. */
   readonly nextLookAt: number | undefined;
 }
 

@@ -39,7 +39,7 @@ export interface ManagerListener extends Pick<CacheListener, 'edited' | 'statusC
   readonly syncChanged: (kind: Kind) => void;
 }
 
-/** Everything that the actors of one operator share: caches, provider sessions, and the way to the API server. */
+/** Everything that the actors of one operator share: caches, provider sessions, and the Kubernetes client. */
 export class Manager {
   readonly options: OperatorOptions;
   readonly timing: Timing;
@@ -59,7 +59,7 @@ export class Manager {
   /** Asked before every write. It checks the lease deadline each time. */
   isLeader: () => boolean = () => false;
   draining = false;
-  readonly #life = new AbortController();
+  readonly #shutdown = new AbortController();
   readonly #transport: HttpTransport;
   readonly #watching: WatchSettings;
   readonly #metadataCaches = new Map<string, MetadataCache>();
@@ -73,7 +73,7 @@ export class Manager {
     this.kube = options.kube;
     this.log = options.log ?? pino({ enabled: false });
     this.installation = options.installation;
-    this.signal = this.#life.signal;
+    this.signal = this.#shutdown.signal;
     setMaxListeners(0, this.signal);
     this.#listener = listener;
     this.#transport = new HttpTransport(options.fetch, this.timing.requestTimeoutMs, options.aroundCall);
@@ -116,7 +116,7 @@ export class Manager {
   }
 
   close(): void {
-    this.#life.abort(new Error('The operator stopped'));
+    this.#shutdown.abort(new Error('The operator stopped'));
     for (const { watchScope } of this.kinds.values()) watchScope.stop();
     this.workQueue.stop();
     this.events.stop();

@@ -37,7 +37,7 @@ export const defaultTiming: Timing = {
   drainMs: 25_000,
 };
 
-/** Stands between the gate and the work of a `context.call`. */
+/** Wraps the function of a `context.call`, after the gate has admitted it. */
 export type AroundCall = <Result>(
   request: CallRequest,
   signal: AbortSignal,
@@ -75,7 +75,7 @@ export interface OperatorOptions {
   readonly log?: Logger | undefined;
   /** Sends provider calls, after the gate. A test passes one that injects faults. */
   readonly fetch?: typeof fetch | undefined;
-  /** The same for the calls that kinds make through `context.call`. */
+  /** Wraps each call that a kind makes through `context.call`. A test passes one that injects faults. */
   readonly aroundCall?: AroundCall | undefined;
   /** Returns an XState inspector for those objects whose actors should be inspected. */
   readonly inspect?: ((object: KubeObject) => ((event: InspectionEvent) => void) | undefined) | undefined;

@@ -62,10 +62,10 @@ export function planCommand(cli: Cli): Command {
         isJson ? `${JSON.stringify({ objects, summary }, null, 2)}\n` : planAsText(objects, painterFor(cli)),
       );
       if (summary['error']) throw new Exit(1, `${summary['error']} of ${objects.length} objects could not be planned`);
-      const isQuiet = objects.every(
+      const hasNoChanges = objects.every(
         ({ action, unapplied }) => ['none', 'adopt', 'keep', 'skip'].includes(action) && unapplied.length === 0,
       );
-      if (flags.exitCode && !isQuiet) throw new Exit(CHANGES, '');
+      if (flags.exitCode && !hasNoChanges) throw new Exit(CHANGES, '');
     } finally {
       await connection.kube.close();
     }

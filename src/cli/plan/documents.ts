@@ -48,7 +48,7 @@ function* syntaxTrees(text: string): Generator<CST.Token> {
   yield* parser.end();
 }
 
-/** Names what a copy from a web page leaves behind, which the parser's own message does not. */
+/** Returns a hint if the text has a Markdown fence or no-break spaces, as text pasted from a web page may. */
 function pastingHint(text: string): string {
   if (/^```/m.test(text)) return ' Remove the Markdown fence (```).';
   return /^[ -]*(\w[\w./-]*:)?\u00a0/m.test(text) ? ' Replace the no-break spaces (U+00A0) with plain ones.' : '';

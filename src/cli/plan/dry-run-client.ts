@@ -72,7 +72,7 @@ function applied(manifest: NamespacedManifest, live: KubeObject | undefined): Ku
 export class DryRunClient implements KubeClient {
   /** Rejects when the cluster cannot be read. */
   readonly failed: Promise<never>;
-  /** By the signal of the actor that made them. */
+  /** The writes to outputs, keyed by the abort signal of the actor that made them. */
   readonly outputWrites = new WeakMap<AbortSignal, OutputWrite[]>();
   readonly #real: Pick<KubeClient, 'get' | 'list'>;
   readonly #kinds: ReadonlySet<string>;

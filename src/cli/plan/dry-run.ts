@@ -14,7 +14,7 @@ import { Reporter } from '../../runtime/status/reporter.ts';
 
 export type Action = 'create' | 'update' | 'adopt' | 'delete' | 'keep' | 'none' | 'wait' | 'skip' | 'refuse' | 'error';
 
-/** Where one reconcile would take an object. */
+/** What one reconcile of an object would do. */
 export interface Outcome {
   readonly action: Action;
   /** The resource exists, and the object would take it over. */
@@ -30,7 +30,9 @@ export interface Outcome {
 
 const neverFinishes = fromPromise<CallResult, LifecycleContext>(() => new Promise(() => {}));
 
-/** The operator's own chart and steps, without the three that mutate. The gate refuses a mutation from any other. */
+/**
+ * The operator's own chart and steps, without the three that mutate. A mutating call from any other step is refused.
+ */
 const dryRunLifecycle = boundLifecycle.provide({
   actors: {
     create: neverFinishes,

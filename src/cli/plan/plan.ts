@@ -168,10 +168,10 @@ function describe(
 function fieldsSetBy({ kind, object, fieldScan }: CachedObject): Change[] {
   const unsupported = new Set(fieldScan.unsupported);
   const leavesOf = (value: unknown, field: string): Change[] => {
-    const marks = fieldFlagsAt(kind.spec, field);
+    const flags = fieldFlagsAt(kind.spec, field);
     // An unimplemented field is not applied, and it may hold a credential that no schema marks.
-    if (value === undefined || marks.unsupported || unsupported.has(field.replaceAll(/\[\d+\]/g, ''))) return [];
-    if (marks.sensitive) return [{ field, from: undefined, to: HIDDEN }];
+    if (value === undefined || flags.unsupported || unsupported.has(field.replaceAll(/\[\d+\]/g, ''))) return [];
+    if (flags.sensitive) return [{ field, from: undefined, to: HIDDEN }];
     if (isFields(value)) {
       return Object.entries(value).flatMap(([key, item]) => leavesOf(item, field === '' ? key : `${field}.${key}`));
     }

@@ -29,34 +29,35 @@ export function accessStateOf(cached: CachedObject, notBefore: number): AccessSt
   return accessOfUnmanaged(record !== undefined || cached.hasFinalizerWithoutRecord, statusShowsAccess, isOverdue);
 }
 
-const countsElsewhere = (cached: CachedObject): boolean =>
+const countsInOtherNamespaces = (cached: CachedObject): boolean =>
   countsAcrossNamespaces(
     Boolean(cached.record ?? cached.pendingRecord) || cached.hasFinalizerWithoutRecord,
     accessStateOf(cached, 0),
   );
 
-const sharesElsewhere = (cached: CachedObject): boolean =>
-  countsElsewhere(cached) && countsAsPeer(cached.record ?? cached.pendingRecord, cached.access?.resource);
+const isPeerInOtherNamespaces = (cached: CachedObject): boolean =>
+  countsInOtherNamespaces(cached) && countsAsPeer(cached.record ?? cached.pendingRecord, cached.access?.resource);
 
-/** Whether `other` has a say in a list that it shares with `cached`. */
+/** Whether the entries of `other` count in a list that it shares with `cached`. */
 export const isPeer = (other: CachedObject, cached: CachedObject): boolean =>
-  other.metadata.namespace === cached.metadata.namespace || sharesElsewhere(other);
+  other.metadata.namespace === cached.metadata.namespace || isPeerInOtherNamespaces(other);
 
-/** Whether `other` counts as a child or a neighbour of `cached`. */
+/** Whether `other` counts as a child of `cached`, or as a neighbour: an object with a resource in the same scope. */
 export const mayAffect = (other: CachedObject, cached: CachedObject): boolean =>
-  other.metadata.namespace === cached.metadata.namespace || countsElsewhere(other);
+  other.metadata.namespace === cached.metadata.namespace || countsInOtherNamespaces(other);
 
 /** Copies an actor's access to the cache, and wakes the objects whose decisions depend on it. */
 export function shareAccess(cached: CachedObject, access: Access | undefined, dependencies: DependencyIndex): void {
   const before = cached.access;
   if (before === access) return;
   const awaited = [cached.key, ...cached.indexKeys].filter((key) => dependencies.has(key));
-  const [counted, shared] = awaited.length > 0 ? [countsElsewhere(cached), sharesElsewhere(cached)] : [];
+  const [counted, shared] =
+    awaited.length > 0 ? [countsInOtherNamespaces(cached), isPeerInOtherNamespaces(cached)] : [];
   cached.access = access;
   if (awaited.length === 0 || sameJson(before, access)) return;
-  const countChanged = counted !== countsElsewhere(cached);
-  const shareChanged = shared !== sharesElsewhere(cached) && !cached.kind.referenceOnly;
-  // A reader of this one object may be a parent that waits for it. Only readers of a list care about its peers.
+  const countChanged = counted !== countsInOtherNamespaces(cached);
+  const shareChanged = shared !== isPeerInOtherNamespaces(cached) && !cached.kind.referenceOnly;
+  // A parent that waits for this object looks it up by key. Peers matter only to objects that looked up a list.
   const concerns = (key: string): boolean => countChanged || (shareChanged && key !== cached.key);
   for (const key of awaited)
     if (indexKey.isIdentity(key) || (concerns(key) && !cached.suppressWakeups)) dependencies.wake(key, cached.uid);

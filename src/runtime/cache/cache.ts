@@ -108,7 +108,7 @@ export class Cache {
     return this.#index.get(UNRECORDED_CHILDREN);
   }
 
-  /** Takes what a list or a watch showed. It may be older than what our own write returned. */
+  /** Stores an object from a list or a watch. It may be older than what our own write returned. */
   applyWatchEvent(kind: Kind, object: KubeObject): void {
     const cached = this.#byUid.get(object.metadata.uid);
     const version = versionOf(object);
@@ -121,14 +121,14 @@ export class Cache {
     if (!cached || !(version <= versionOf(cached.object))) this.applyRead(kind, object);
   }
 
-  /** Takes what the API server has just answered. */
+  /** Stores an object that was just read from the API server. */
   applyRead(kind: Kind, object: KubeObject): void {
     const known = this.#byUid.get(object.metadata.uid);
     if (!known) return this.#add(kind, object);
     if (known.object.metadata.resourceVersion !== object.metadata.resourceVersion) this.applyChange(known, object);
   }
 
-  /** Takes a change that the object's own actor did not make. */
+  /** Stores a change that the object's own actor did not make. */
   applyChange(cached: CachedObject, object: KubeObject): void {
     const edited = isEdit(cached.kind, cached.object, object);
     if (edited) cached.revision += 1;
@@ -139,7 +139,7 @@ export class Cache {
     else this.#listener.statusChanged(cached);
   }
 
-  /** Takes the result of a write by the object's own actor, which starts no reconcile. */
+  /** Stores the result of a write by the object's own actor, which starts no reconcile. */
   applyWrite(cached: CachedObject, object: KubeObject, by: 'us' | 'others' = 'us'): void {
     const { kind, object: before, record, indexKeys } = cached;
     cached.replace(object, by);
@@ -170,7 +170,7 @@ export class Cache {
     this.#deleted.set(uid, true);
     this.reindex(cached);
     this.#listener.gone(cached);
-    this.#announce(cached, indexKeys);
+    this.#wakeDependents(cached, indexKeys);
   }
 
   /** Brings the indexes up to date with an object's spec and records. */
@@ -212,10 +212,10 @@ export class Cache {
     this.#byKey.set(cached.key, cached);
     this.reindex(cached);
     this.#listener.edited(cached);
-    this.#announce(cached, cached.indexKeys);
+    this.#wakeDependents(cached, cached.indexKeys);
   }
 
-  #announce(cached: CachedObject, indexKeys: readonly string[]): void {
+  #wakeDependents(cached: CachedObject, indexKeys: readonly string[]): void {
     for (const key of [cached.key, ...indexKeys])
       if (this.#wakesOnChange(key)) this.#dependencies.wake(key, cached.uid);
   }

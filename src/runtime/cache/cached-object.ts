@@ -57,8 +57,8 @@ export class CachedObject {
   /** A record that is being written. Other objects must respect it already. */
   pendingRecord: ObjectRecord | undefined;
   /**
-   * A create is being claimed, or the claim taken back. That wakes no other object. If it did, two objects whose
-   * creates the provider refuses would wake each other for ever, and never back off.
+   * Set while the claim for a create is written or undone, so that the write wakes no other object. If it did, two
+   * objects whose creates the provider refuses would wake each other for ever, and never back off.
    */
   suppressWakeups = false;
   /** The version that the watch last showed. Our own writes put `object` ahead of it. */
@@ -87,7 +87,10 @@ export class CachedObject {
     return this.object.metadata.annotations?.[RECORD];
   }
 
-  /** The object that had the named resource before this one, if this one must not delete that resource unasked. */
+  /**
+   * The object that had the named resource before this one, if this one may delete it only under `deletion-policy:
+   * delete`.
+   */
   keptFor(name: string | undefined): string | undefined {
     return this.stored.keptFor?.find((protection) => protection.name === name)?.holder;
   }
@@ -114,7 +117,7 @@ export class CachedObject {
     return this.hasFinalizer && this.record === undefined;
   }
 
-  /** The record is in memory only, since the object was replaced whole. */
+  /** The record is in memory only, because `kubectl replace` dropped the annotation. */
   get lostRecord(): boolean {
     return this.record !== undefined && this.recordText === undefined;
   }
@@ -136,7 +139,10 @@ export class CachedObject {
     return this.#observedGeneration !== undefined && this.appearsReady;
   }
 
-  /** Its status says Ready, for this generation or with no observedGeneration. That decides what is scheduled first. */
+  /**
+   * Its status says Ready, for this generation or with no observedGeneration. Objects that do not appear Ready are
+   * scheduled first.
+   */
   get appearsReady(): boolean {
     const { generation } = this.object.metadata;
     return !this.deleting && (this.#observedGeneration ?? generation) === generation && isReady(this.kind, this.object);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /**
- * A read that many callers share, although each needs an answer that is newer than its own question. Callers that
+ * A read that many callers share, although each needs a read that started after it asked. Callers that
  * arrive during one read share the next, so deleting thousands of objects costs few reads.
  */
 export class FreshRead<Result> {

@@ -27,7 +27,7 @@ export class InstalledCrd {
     this.#settings = settings;
     this.#signal = signal;
     this.#fieldSelector = `metadata.name=${qualifiedName(type)}`;
-    const learn = (): void => {
+    const markKnown = (): void => {
       this.known = true;
       onChange();
     };
@@ -42,12 +42,12 @@ export class InstalledCrd {
       },
       onGone: () => (this.statusSchema = undefined),
       onSynced: () => {
-        if (!this.known) learn();
+        if (!this.known) markKnown();
       },
       onFailure: (error) => {
         if (error.status !== 403) return;
         this.#informer.stop();
-        learn();
+        markKnown();
       },
     });
     signal.addEventListener('abort', () => this.#informer.stop());

@@ -100,7 +100,7 @@ export class MetadataCache {
     return syncState === 'synced';
   }
 
-  /** A later change wakes the reader. */
+  /** Fetches an object, or returns the cached copy. A later change wakes the object whose uid is `reader`. */
   async read(namespace: string, name: string, reader: string): Promise<KubeObject | undefined> {
     if (!(await this.synced(namespace))) return undefined;
     const key = this.#keyOf(namespace, name);
@@ -132,7 +132,10 @@ export class MetadataCache {
     await known.recheck.after(since);
   }
 
-  /** Whole objects by label. One list serves all who ask within a minute, as every object does at a takeover. */
+  /**
+   * Lists whole objects by label. The result is reused for up to a minute, because every object asks for it when we
+   * take over from another operator.
+   */
   matching(namespace: string, labelSelector: string): Promise<readonly KubeObject[]> {
     const key = `${namespace} ${labelSelector}`;
     const known = this.#lists.get(key);
@@ -153,12 +156,15 @@ export class MetadataCache {
     });
   }
 
-  /** Runs a write, which returns the object that it left. It wakes the object's readers, except the writer. */
-  async write<Left extends KubeObject | undefined>(
+  /**
+   * Runs a write, which returns the object as stored, or nothing for a delete. It wakes the objects that have read that
+   * object, except the writer.
+   */
+  async write<Stored extends KubeObject | undefined>(
     { namespace, name }: PlacedKey,
     writer: string,
-    call: () => Promise<Left>,
-  ): Promise<Left> {
+    call: () => Promise<Stored>,
+  ): Promise<Stored> {
     const key = this.#keyOf(namespace, name);
     this.#writing.set(key, undefined);
     this.#fetched.delete(key);

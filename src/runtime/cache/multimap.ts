@@ -1,6 +1,6 @@
 const NONE: ReadonlySet<never> = new Set();
 
-/** Sets of values by key. Most keys have one value, which is kept bare: a set takes 200 bytes. */
+/** Sets of values by key. Most keys have one value, which is stored without a `Set` to save 200 bytes. */
 export class Multimap<Value extends object | string> {
   readonly #single = new Map<string, Value>();
   readonly #sets = new Map<string, Set<Value>>();

@@ -78,7 +78,7 @@ export class WatchScope {
     if (this.#stopped) return undefined;
     const { namespaces, metadataOnly, onChange, onObject, log, type } = this.#options;
     const mayFallBack = namespace === CLUSTER && namespaces !== undefined;
-    const see = (syncState: SyncState): void => {
+    const setSyncState = (syncState: SyncState): void => {
       const changed =
         typeof syncState === 'string' ? watch.syncState !== syncState : typeof watch.syncState === 'string';
       watch.syncState = syncState;
@@ -89,26 +89,26 @@ export class WatchScope {
       informer: startInformer({
         ...this.#options,
         scope: { namespace: namespace === CLUSTER ? undefined : namespace, metadataOnly },
-        // Being refused the whole cluster is no fault in an operator that was given namespaces.
+        // An operator that was given namespaces may lack the right to watch the cluster, so that is not logged.
         log: mayFallBack ? log.child({}, { level: 'error' }) : log,
         onObject: (object) => {
           if (watch.syncState !== 'synced') watch.syncState = 'listing';
           onObject(object);
         },
-        onSynced: () => see('synced'),
+        onSynced: () => setSyncState('synced'),
         onMissing: () => {
           if (mayFallBack)
             log.warn(
               `The CRD ${qualifiedName(type)} is not installed. Its kind waits for: stateward crds | kubectl apply --server-side -f -`,
             );
-          see('missing');
+          setSyncState('missing');
         },
         onFailure: (error) => {
           if (error.status !== 403 || watch.syncState === 'synced') {
             if (mayFallBack) log.warn(error.message);
             return;
           }
-          if (!mayFallBack) return see({ denied: error.message });
+          if (!mayFallBack) return setSyncState({ denied: error.message });
           log.info(`Not allowed to watch ${qualifiedName(type)} across the cluster, so watching single namespaces.`);
           watch.informer.stop();
           this.#watches.delete(CLUSTER);

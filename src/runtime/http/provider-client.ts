@@ -71,7 +71,7 @@ export class ProviderClient {
     work: (signal: AbortSignal) => Promise<Result>,
   ): Promise<Result> {
     const { name, endpoint, account = '' } = request;
-    // A kind without type checks may leave the flag out, and its call must then not pass for a read.
+    // A kind without type checks may leave the flag out, and its call then counts as mutating.
     const mutating = request.mutating !== false;
     const gate = this.#gateFor(`${endpoint} ${account}`);
     return throughGate(gate, caller, mutating, async (control) => {

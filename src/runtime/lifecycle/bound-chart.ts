@@ -23,7 +23,7 @@ export interface Binding {
   onDelay(ms: number): void;
 }
 
-/** By XState system. Each actor is its own system, so that one machine can serve them all. */
+/** Keyed by XState system. Each actor has its own system, so all actors can share one machine. */
 export const bindings = new WeakMap<object, Binding>();
 
 function bindingOf({ system }: Pick<AnyActorRef, 'system'>): Binding {

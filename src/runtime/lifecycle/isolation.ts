@@ -34,7 +34,7 @@ export function assertAllowed(
 const alwaysUsesOperatorCredentials = ({ kind }: CachedObject): boolean =>
   kind.provider.operatorCredentials?.use !== 'onRequest';
 
-/** Whether the object's provider may be called for it at all. */
+/** Whether isolation mode allows any call to the provider on behalf of `other`. */
 export const mayConnect = ({ manager }: Asker, other: CachedObject): boolean =>
   !alwaysUsesOperatorCredentials(other) ||
   mayUseOperatorCredentials(manager.options.isolation, other.metadata.namespace, other.kind.provider.name);

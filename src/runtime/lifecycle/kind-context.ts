@@ -81,9 +81,10 @@ export function resourceContext(runtime: ObjectRuntime, { parsedTarget, client, 
       if (!declared) throw new TypeError(`${kind.type.kind} has no ${wanted ?? 'outputs'} to read`);
       const namespace = namespaceFor(declared.type, where?.namespace || cached.metadata.namespace);
       const output = await manager.metadataCache(declared.type).read(namespace, name, cached.uid);
-      // What is outside the places that outputs may be in is someone else's, and needs a grant like any reference.
-      const isOutputPlace = namespace === '' || declared.namespaces?.(base).includes(namespace) === true;
-      if (!isOutputPlace) assertAllowed(runtime, { kind: declared.type.kind, namespace, name, grant: grantOn(output) });
+      // Outside the namespaces that the kind declares for outputs, a read needs a grant like any reference.
+      const isOutputNamespace = namespace === '' || declared.namespaces?.(base).includes(namespace) === true;
+      if (!isOutputNamespace)
+        assertAllowed(runtime, { kind: declared.type.kind, namespace, name, grant: grantOn(output) });
       return output;
     },
     exclusively: (key, work) => manager.locks.run(`${kind.provider.name} ${key}`, work),

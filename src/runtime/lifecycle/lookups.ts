@@ -1,6 +1,6 @@
 /**
  * A kind's reads of other objects and of Secrets. Each makes a later change wake the object that asked. In isolation
- * mode, what is not granted to the object looks exactly like what does not exist, and a new grant is such a change.
+ * mode, what is not granted to the object looks exactly like what does not exist, and a new grant wakes the object too.
  */
 import { z } from 'zod';
 import { describeKey, namespaceFor, secrets } from '../../kubernetes/resources.ts';
@@ -38,8 +38,8 @@ export function assertSynced({ manager, cached }: Reader, kind: string, namespac
   throw new RuntimeFailure('wait', syncState.denied, { reason: 'Forbidden' });
 }
 
-/** Whether objects in the namespace `from` may have the target. A use of a grant is reported to the reader. */
-function admit(reader: Reader, from: string, target: KubeObject): boolean {
+/** Whether objects in the namespace `from` may use the target. A use of a grant is reported to the reader. */
+function tryUse(reader: Reader, from: string, target: KubeObject): boolean {
   if (!isGranted(reader, from, target)) return false;
   if (target.metadata.namespace !== from) reader.onGrantUsed?.();
   return true;
@@ -56,7 +56,7 @@ export function findCached(
   assertSynced(reader, kind, namespace);
   reader.manager.dependencies.add(key, reader.cached.uid);
   const found = reader.manager.cache.withKey(key);
-  if (!found || !admit(reader, from, found.object)) return undefined;
+  if (!found || !tryUse(reader, from, found.object)) return undefined;
   reader.recorder.addCredentials(`${found.uid} ${found.metadata.generation}`, found.fieldScan.credentials);
   return found;
 }
@@ -68,13 +68,13 @@ export function listCached<Spec>(reader: Reader, { type }: Readable<Spec>): read
   return reader.manager.cache.list(type.kind) as readonly Referent<Spec>[];
 }
 
-/** Anyone can write a record, so one does not count in a namespace for which the provider is never called. */
+/** Users can forge a record, so it counts only if isolation mode lets its object call the provider. */
 function holdsResource(reader: Reader, { metadata }: Referent): boolean {
   const other = reader.manager.cache.withUid(metadata.uid);
   return other?.record !== undefined && mayConnect(reader, other);
 }
 
-/** `home` is the namespace of a key that names none, and the one that grants must name. */
+/** `defaultNamespace` is used for a key without a namespace. It is also the namespace that a grant must name. */
 export function lookupsFor(reader: Reader, defaultNamespace: string = reader.cached.metadata.namespace): Lookups {
   // An object's spec was parsed by the schema of the kind with that name, which is the one that `Readable` carries.
   const find = <Spec>({ type }: Readable<Spec>, key: ObjectKey): Referent<Spec> | undefined =>
@@ -102,7 +102,7 @@ export function lookupsFor(reader: Reader, defaultNamespace: string = reader.cac
       if (!reader.manager.options.isolation) return all;
       const shown = all.filter(
         (it) =>
-          admit(reader, defaultNamespace, it.object) ||
+          tryUse(reader, defaultNamespace, it.object) ||
           (options?.ungrantedHolders === true && holdsResource(reader, it)),
       );
       return shown.length === all.length ? all : shown;

@@ -68,7 +68,7 @@ export function ownershipFacts(
   const isClaimed = sameAddress(sourcedClaim?.claim, identityOf(context.client, found?.name ?? context.name));
   const rank =
     sourcedClaim?.source === 'restored' ? 'restored' : sourcedClaim?.source === 'current' ? 'recorded' : 'none';
-  // A copied or restored object carries a record that is not its own, and no other operator left that.
+  // A copied or restored object has a record with another uid, so its finalizer is not from another operator.
   const isInherited = cached.hasFinalizerWithoutRecord && cached.recordText === undefined;
   return {
     self: claimantOf(cached, isClaimed ? rank : 'none'),

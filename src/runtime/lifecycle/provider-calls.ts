@@ -1,4 +1,4 @@
-/** The way from one object to its provider. It lets a mutating call through only while the chart allows one. */
+/** Makes one object's calls to its provider. It lets a mutating call through only while the chart allows one. */
 import type { Invoke } from '../../api/call.ts';
 import type { Http } from '../../api/http.ts';
 import type { CachedObject } from '../cache/cached-object.ts';

@@ -77,7 +77,7 @@ export class Recorder {
   }
 
   /** The same cause, with its message redacted. */
-  redacted<Told extends { readonly message: string }>(cause: Told | undefined): Told | undefined {
+  redacted<Given extends { readonly message: string }>(cause: Given | undefined): Given | undefined {
     return cause && { ...cause, message: this.redact(cause.message) };
   }
 

@@ -12,7 +12,7 @@ import type { ObjectRuntime } from './object-runtime.ts';
 
 const CHILDREN_NAMED = 5;
 
-/** What `owner` refers to. Whatever is read on the way wakes `object` when it changes. */
+/** What `owner` refers to. Whatever is read on the way wakes the object of `runtime` when it changes. */
 function referencesOf(runtime: ObjectRuntime, owner: CachedObject): (Reference & { readonly namespace: string })[] {
   const { kind, spec, metadata } = owner;
   if (!kind.references || !spec.valid) return [];

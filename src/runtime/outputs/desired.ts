@@ -20,7 +20,10 @@ export interface Desired {
 
 const isSecret = ({ type }: AnyOutputs): boolean => qualifiedName(type) === secrets.plural;
 
-/** A Secret is always exclusive, because a digest of its data would let a reader of metadata test guesses. */
+/**
+ * No one else may set fields in the body of an exclusive output, so it is compared by value and has no digest. A Secret
+ * is always exclusive, because a digest of its data would let a reader of metadata test guesses.
+ */
 const isExclusive = (declared: AnyOutputs): boolean =>
   isSecret(declared) || (declared.exclusive ?? qualifiedName(declared.type) === 'configmaps');
 

@@ -66,19 +66,19 @@ function union(a: unknown, b: unknown): Fields {
 export function takeOver(existing: KubeObject, fields: readonly string[]): ManagedFields[] | undefined {
   const { managedFields: entries = [] } = existing.metadata;
   const members = fields.map((name) => `f:${name}`);
-  const yields = (entry: ManagedFields): boolean =>
+  const losesFields = (entry: ManagedFields): boolean =>
     !isOurs(entry) && !entry.subresource && members.some((member) => entry.fieldsV1?.[member] !== undefined);
-  if (entries.some(isOurs) && !entries.some(yields)) return undefined;
+  if (entries.some(isOurs) && !entries.some(losesFields)) return undefined;
 
   const part = ({ fieldsV1 = {} }: ManagedFields, isTaken: boolean): Fields =>
     Object.fromEntries(Object.entries(fieldsV1).filter(([member]) => members.includes(member) === isTaken));
   // An object that was restored from a backup may have fields without any manager.
   const present = setOf(Object.fromEntries(Object.entries(existing).filter(([name]) => fields.includes(name))));
-  const taken = entries.filter(yields).map((entry) => part(entry, true));
+  const taken = entries.filter(losesFields).map((entry) => part(entry, true));
   const fieldsV1 = [...taken, ourFields(existing)].reduce(union, entries.length === 0 ? present : {});
   const others = entries
     .filter((entry) => !isOurs(entry))
-    .map((entry) => (yields(entry) ? { ...entry, fieldsV1: part(entry, false) } : entry));
+    .map((entry) => (losesFields(entry) ? { ...entry, fieldsV1: part(entry, false) } : entry));
   const { apiVersion } = existing;
   return [...others, { manager: FIELD_MANAGER, operation: 'Apply', apiVersion, fieldsType: 'FieldsV1', fieldsV1 }];
 }

@@ -84,7 +84,7 @@ export class OutputSet {
     return { written, unready };
   }
 
-  /** Marks them as those of the object with this key, which then keeps or prunes them. */
+  /** Sets the owner annotation of each output to the object with this key, which then keeps or prunes them. */
   async transfer(successor: string): Promise<void> {
     for (const key of await this.#owned()) {
       const existing = await this.#readOurs(key);
@@ -111,7 +111,7 @@ export class OutputSet {
     return { name, namespace: namespaceFor(this.#declared.type, namespace || this.#defaultNamespace) };
   }
 
-  /** Where outputs may be beside the owner's namespace. `undefined` means anywhere. */
+  /** The namespaces that outputs may be in, besides the owner's. `undefined` means anywhere. */
   #otherNamespaces(): readonly string[] | undefined {
     const { manager, kind } = this.#runtime;
     if (isClusterScoped(this.#declared.type)) return [];
@@ -189,7 +189,8 @@ export class OutputSet {
       ...wantedMetadata(kind, this.#declared, cached.object, existing.metadata),
       managedFields: takesFields ? takeOver(existing, Object.keys(body)) : undefined,
     });
-    // An output that someone has deleted goes with its last finalizer. The watch then shows that, and it is made again.
+    // A deleted output disappears once its last finalizer is removed. The watch then wakes its owner, which creates it
+    // again.
     const isGone = deletionTimestamp !== undefined && !prepared.metadata.finalizers?.length;
     if (!mustApply || isGone) return { live: prepared, wrote: prepared !== existing };
     const { uid, resourceVersion } = prepared.metadata;
@@ -228,7 +229,7 @@ export class OutputSet {
     return this.#write(key, () => manager.kube.patch(this.#declared.type, key, patch, options));
   }
 
-  #write<Left extends KubeObject | undefined>(key: PlacedKey, call: () => Promise<Left>): Promise<Left> {
+  #write<Stored extends KubeObject | undefined>(key: PlacedKey, call: () => Promise<Stored>): Promise<Stored> {
     assertLeading(this.#runtime.manager);
     return this.#metadataCache.write(key, this.#runtime.cached.uid, call);
   }

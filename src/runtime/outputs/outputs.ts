@@ -27,7 +27,7 @@ export async function transferOutputs(runtime: ObjectRuntime, successor: CachedO
   }
 }
 
-/** Lets the outputs outlive their owner. An object of the same name takes them up again. */
+/** Lets the outputs outlive their owner. A new object of the same name adopts them. */
 export async function orphanOutputs(runtime: ObjectRuntime): Promise<void> {
   for (const declared of outputsOf(runtime.kind)) await new OutputSet(runtime, declared).orphan();
 }
@@ -54,7 +54,7 @@ export async function syncOutputs(runtime: ObjectRuntime, request: SyncRequest):
   const unready: string[] = [];
   let wroteAll = true;
   const fail = (error: unknown, declared: AnyOutputs): void => {
-    // An owner goes with its own namespace, so it has nothing to report when that one refuses an output.
+    // A terminating namespace refuses new outputs. The owner is deleted with it, so there is nothing to report.
     const { namespace } = runtime.cached.metadata;
     if (isKubeError(error, 'NamespaceTerminating') && error.message.includes(`in namespace "${namespace}"`)) return;
     if (!(request.tolerates?.(error, declared) ?? declared.bestEffort)) return void failures.push(error);
@@ -96,9 +96,9 @@ export async function removeOutputs(
   { takingOver, mustNotFail }: { readonly takingOver: boolean; readonly mustNotFail: boolean },
 ): Promise<void> {
   const tolerates = (error: unknown, { bestEffort = false, boundToUid }: AnyOutputs): boolean => {
-    // Nothing else would remove an output that is bound to a uid, so its owner stays until a passing failure is over.
-    const mayPass = isKubeError(error) && ([0, 409, 429].includes(error.status) || error.status >= 500);
-    return mustNotFail || (bestEffort && !(boundToUid && mayPass));
+    // Nothing else would remove an output that is bound to a uid, so its owner stays until a temporary failure is over.
+    const isTemporary = isKubeError(error) && ([0, 409, 429].includes(error.status) || error.status >= 500);
+    return mustNotFail || (bestEffort && !(boundToUid && isTemporary));
   };
   await syncOutputs(runtime, { wanted: () => [], takingOver, tolerates });
 }

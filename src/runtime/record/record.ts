@@ -44,7 +44,10 @@ export type ResourceClaim = Readonly<z.infer<typeof claimSchema>>;
 /** The object's claim on the resource that its spec names, with its parents and its earlier claims. */
 export type ObjectRecord = Readonly<z.infer<typeof recordSchema>>;
 
-/** Another object, `holder`, had the resource `name` first. This object does not delete that resource unasked. */
+/**
+ * Another object, `holder`, had the resource `name` first. This object deletes that resource only under
+ * `deletion-policy: delete`.
+ */
 export type KeptFor = Readonly<z.infer<typeof keptForSchema>>;
 
 /** All that the annotation says. */
@@ -110,14 +113,14 @@ export function writeRecord(
   return JSON.stringify({ v: VERSION, uid: metadata.uid, object: objectNameOf(metadata), ...record, keptFor });
 }
 
-/** The text of the annotation with other protections. All else stays, also a claim from before a restore. */
+/** The text of the annotation with `keptFor` replaced. All else stays, also a claim from before a restore. */
 export function writeKeptFor(metadata: ObjectMeta, protections: readonly KeptFor[]): string | undefined {
   const stored = fieldsIn(metadata);
   if (stored?.['v'] !== VERSION || stored['state'] === undefined) return writeRecord(metadata, undefined, protections);
   return JSON.stringify({ ...stored, keptFor: unlessEmpty(protections) });
 }
 
-/** Sets or, without a holder, removes the protection of one resource. */
+/** Sets the `keptFor` entry of one resource, or removes it if there is no holder. */
 export function withKeptFor(
   protections: readonly KeptFor[] | undefined,
   name: string,

@@ -34,7 +34,7 @@ interface PendingReport {
   logged: boolean;
 }
 
-/** An object that stays is not in the phase Deleting while it deletes a resource that a rename left behind. */
+/** A live object does not show the phase Deleting while it deletes a resource that a rename left behind. */
 export const phaseShown = (phase: Phase, { resolved }: LifecycleContext, otherwise: Phase): Phase =>
   phase === 'Deleting' && resolved?.deleting === false ? otherwise : phase;
 
@@ -63,7 +63,7 @@ export class Reporter {
   report(phase: Phase, context: LifecycleContext): void {
     this.cancel();
     if (context.cause?.reason === 'Skipped') return;
-    this.#note(phaseShown(phase, context, 'Pending'), context);
+    this.#setLatest(phaseShown(phase, context, 'Pending'), context);
     this.flush();
   }
 
@@ -71,11 +71,11 @@ export class Reporter {
   reportIfSlow(phase: Phase, context: LifecycleContext): void {
     if (context.fault && !context.cause) return;
     const shown = phaseShown(phase, context, 'Updating');
-    this.#note(shown, shown === phase ? context : { ...context, cause: retiring });
+    this.#setLatest(shown, shown === phase ? context : { ...context, cause: retiring });
     this.#timer ??= setTimeout(() => this.#flushUnlessQueued(), this.#runtime.manager.timing.lingerMs);
   }
 
-  /** Someone else changed the status, or the CRD. */
+  /** Writes the status again if needed, after someone else has changed the status or the CRD. */
   repair(): void {
     this.#altered = undefined;
     if (this.#timer === undefined && this.#latest?.generation === this.#runtime.cached.metadata.generation)
@@ -138,7 +138,7 @@ export class Reporter {
     this.#timer = setTimeout(() => this.#flushUnlessQueued(), leftMs);
   }
 
-  #note(phase: Phase, { cause: given, resolved, status }: LifecycleContext): void {
+  #setLatest(phase: Phase, { cause: given, resolved, status }: LifecycleContext): void {
     const runtime = this.#runtime;
     const { deleting } = runtime.cached;
     const cause = given ?? defaultCauses[phase] ?? { reason: phase, message: '' };

@@ -77,8 +77,8 @@ export function pruned(value: unknown, schema: Fields | undefined): unknown {
 }
 
 /**
- * For when the CRD cannot be read: a stored status without `phase` is under a CRD that prunes what we add,
- * so the standard fields that it lacks are taken to be pruned too.
+ * Guesses what is pruned when the CRD cannot be read. If the stored status has no `phase`, the CRD must be pruning our
+ * fields, so the other standard fields that it lacks are left out too.
  */
 export function withoutLikelyPruned(wanted: Fields, object: KubeObject): Fields {
   const stored = fieldsOf(object.status);

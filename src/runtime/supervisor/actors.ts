@@ -5,7 +5,9 @@ import type { Manager } from '../manager.ts';
 
 /** Actors are started for this long in one turn of the event loop, so that an edit is not kept waiting behind them. */
 const STARTING_MS = 1;
-/** The pause between such turns for objects that are Ready. They are in no hurry, and leave the time to others. */
+/**
+ * The pause between such turns for objects that are Ready. It leaves the event loop free for new and edited objects.
+ */
 const PAUSE_MS = 4;
 
 interface Crash {

@@ -28,7 +28,7 @@ export function createOperator(options: OperatorOptions): Operator {
     wake: (uids) => send({ type: 'WAKE', uids }),
     syncChanged: (kind) => {
       checkSynced();
-      // A CRD that was replaced may now store more of the status, and one that is being deleted frees its objects.
+      // A CRD that was replaced may now store more of the status, and one that is being deleted releases its objects.
       for (const { runtime, reporter } of actors.all()) {
         if (runtime.kind !== kind) continue;
         reporter.repair();

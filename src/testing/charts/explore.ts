@@ -13,7 +13,7 @@ import { type Edge, shortestPaths } from '../covering-paths.ts';
 import type { ChartProfile, ChartStep } from './profile.ts';
 import { delayOf, describeEvent, describeTransition, eventsIn, invokesOf } from './structure.ts';
 
-const MOST_STEPS = 500_000;
+const MAX_STEPS = 500_000;
 
 /** A state of the chart, with what the rules remember of the path that led to it. */
 export interface Situation {
@@ -108,17 +108,17 @@ export function explore(
   const start = situationAfter(first, profile.rules?.map((rule) => rule.initial) ?? [], profile);
   let steps = 0;
   const watched = fromTransition(({ snapshot, memories }: Situation, event: AnyEventObject, scope) => {
-    if ((steps += 1) > (profile.mostSteps ?? MOST_STEPS)) {
+    if ((steps += 1) > (profile.mostSteps ?? MAX_STEPS)) {
       throw new Error(`${machine.id} has no end of situations: cap its counters in \`distinguish\``);
     }
     // XState's own `transition` makes a new actor system at each call, which is most of its cost.
     const actions: ExecutableActionObject[] = [];
-    const noting: AnyActorScope = { ...scope, actionExecutor: (action) => void actions.push(action) };
+    const recordingScope: AnyActorScope = { ...scope, actionExecutor: (action) => void actions.push(action) };
     const taken: string[] = [];
     const inspection = scope.system.inspect((inspected) => {
       if (inspected.type === '@xstate.microstep') taken.push(...inspected._transitions.map(describeTransition));
     });
-    const next: AnyMachineSnapshot = machine.transition(snapshot, event, noting);
+    const next: AnyMachineSnapshot = machine.transition(snapshot, event, recordingScope);
     inspection.unsubscribe();
     return { ...situationAfter(stepOf(snapshot, event, [next, actions]), memories, profile), taken };
   }, start);
@@ -136,13 +136,13 @@ export function explore(
     move: JSON.stringify([state.context.snapshot.value, describeEvent(event), nextState.context.taken]),
   }));
   const graph = { input, start, situations, edges };
-  const bad = [...situations.values()].find(({ broken }) => broken) ?? findTrap(graph, profile, known);
+  const bad = [...situations.values()].find(({ broken }) => broken) ?? findDeadEnd(graph, profile, known);
   if (!bad) return graph;
   const path = describePath(graph, shortestPaths(start.key, edges)(bad.key));
   throw new Error(`${machine.id}: ${bad.broken ?? 'No way leads from here to rest or to an end.'}\n${path}`);
 }
 
-function findTrap(
+function findDeadEnd(
   { situations, edges }: ChartGraph,
   { restsIn = [] }: ChartProfile,
   known: ReadonlySet<string>,

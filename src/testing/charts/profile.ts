@@ -40,7 +40,7 @@ export interface ChartProfile {
   readonly errors?: readonly unknown[];
   /** Returns the part of the context that decides anything, with counters capped. The default is all of it. */
   distinguish?(context: unknown): unknown;
-  /** The search gives up after this many situations. The default is 500,000. */
+  /** The search gives up after this many steps. The default is 500,000. */
   readonly mostSteps?: number;
   /** Leaves out events that the rest of the program cannot send in that state. */
   isPossible?(event: AnyEventObject, snapshot: AnyMachineSnapshot): boolean;

@@ -31,8 +31,8 @@ export interface KubeCall extends Sent {
 }
 
 /**
- * A request that the operator sent to a provider. For a `context.call`, `method` is its name, `path` is its subject, and
- * `status` is 200 once it has succeeded.
+ * A request that the operator sent to a provider. For a `context.call`, `method` is the request's `name`, `path` is its
+ * `subject`, and `status` is 200 once it has succeeded.
  */
 export interface ProviderCall extends Sent {
   readonly to: 'provider';

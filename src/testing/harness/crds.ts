@@ -59,11 +59,11 @@ export async function installCrd(kube: KubeClient, manifest: unknown): Promise<v
     return false;
   };
 
-  const losingARace = (error: unknown): false => {
+  const ignoreRace = (error: unknown): false => {
     if (isKubeError(error, 'AlreadyExists', 'Conflict', 'MissingResourceType')) return false;
     throw error;
   };
-  await until(`the CRD ${key.name} to be established`, () => isInstalled().catch(losingARace), {
+  await until(`the CRD ${key.name} to be established`, () => isInstalled().catch(ignoreRace), {
     timeoutMs: 60_000,
     explain: () => refusals,
   });

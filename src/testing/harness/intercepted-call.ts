@@ -32,7 +32,7 @@ export function interceptCall(interceptor: Interceptor, lag: ReadLag): AroundCal
       return await interceptor.intercept(call, signal, async (sending) => {
         if (mutating) lag.noteWrite();
         const stale = canLag ? lag.recallResult(url) : undefined;
-        // The same name and subject stand for the same read, so the earlier result has the type of this one.
+        // The same `name` and `subject` stand for the same read, so the earlier result has the type of this one.
         const result = stale ? (stale.result as Awaited<ReturnType<typeof work>>) : await work(sending);
         if (stale) call.outcome = 'stale';
         else if (canLag) lag.rememberResult(url, result);

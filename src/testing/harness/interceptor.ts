@@ -48,7 +48,7 @@ export class Interceptor {
         signal?.removeEventListener('abort', abort);
         settle();
       };
-      this.#pass(call, sending, send).then(
+      this.#sendWithFaults(call, sending, send).then(
         (result) => deliver(() => resolve(result)),
         (error: unknown) => deliver(() => reject(error)),
       );
@@ -73,33 +73,33 @@ export class Interceptor {
     await nextTurn();
   }
 
-  async #pass<Result>(
+  async #sendWithFaults<Result>(
     call: Call,
     sending: AbortController,
     send: (signal: AbortSignal) => Promise<Result>,
   ): Promise<Result> {
     const steps = this.#faults.take(call);
-    let ifItFails: Call['outcome'] = 'stopped';
+    let outcomeOnFailure: Call['outcome'] = 'stopped';
     const signal = AbortSignal.any([sending.signal, this.#closed.signal]);
     signal.addEventListener('abort', () => {
       // A fault may hold the call until after its sender has given up.
-      if (call.outcome === 'sent' && ifItFails !== 'failed') call.outcome = ifItFails;
+      if (call.outcome === 'sent' && outcomeOnFailure !== 'failed') call.outcome = outcomeOnFailure;
     });
     try {
       for (const { before } of steps) await before?.(call);
       if (this.#isCut) throw new InjectedFailure({});
       sending.signal.throwIfAborted();
-      ifItFails = 'failed';
+      outcomeOnFailure = 'failed';
       const result = await this.#track(
         call,
         this.jitter.around(() => send(signal)),
       );
-      ifItFails = 'lost';
+      outcomeOnFailure = 'lost';
       for (const { after } of steps) await after?.(call);
       if (call.outcome === 'sent') call.outcome = this.#isCut ? 'lost' : 'answered';
       return result;
     } catch (error) {
-      call.outcome = ifItFails;
+      call.outcome = outcomeOnFailure;
       if (error instanceof InjectedFailure && error.reply.status !== undefined) call.status ??= error.reply.status;
       throw error;
     }

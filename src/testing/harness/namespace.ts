@@ -249,7 +249,7 @@ export class TestNamespace {
       async () => pick((last = await this.find(kind, name))),
       { ...wait, explain: () => `${describeObject(last)}\n${this.explain()}` },
     );
-    // A write can show here before its writer has the reply, and the test goes on as if the operator knew.
+    // A write can show here before its writer has the reply, so wait until the operator has the reply too.
     await Promise.all(this.#operators.map((operator) => operator.untilAnswered({ kind: typeOf(kind).kind, name })));
     return found;
   }

@@ -166,9 +166,9 @@ export class TestOperator {
 
   /** Waits until this many more reconciles of an object have ended. One that is under way counts. */
   async untilLooked(kind: string, name: string, times = 1): Promise<void> {
-    const passes = (): number => this.statesOf(kind, name).filter((state) => AT_REST.has(state)).length;
-    const goal = passes() + times;
-    await until(`${times} pass(es) over ${kind} ${name}`, () => passes() >= goal, { explain: () => this.explain() });
+    const ended = (): number => this.statesOf(kind, name).filter((state) => AT_REST.has(state)).length;
+    const goal = ended() + times;
+    await until(`${times} pass(es) over ${kind} ${name}`, () => ended() >= goal, { explain: () => this.explain() });
   }
 
   /** Waits until it has the replies to the matching writes that it has sent. */
@@ -176,7 +176,7 @@ export class TestOperator {
     await this.#run?.interceptor.untilAnswered(match);
   }
 
-  /** Waits until every Event so far is written. Events trail behind other writes, so call it before a `mark`. */
+  /** Waits until every Event so far is written. Events are written in the background, so call it before a `mark`. */
   async untilEventsWritten(): Promise<void> {
     // When one Event write ends, the next starts in the same turn of the event loop. So if none is in flight, none is
     // queued.

@@ -15,7 +15,7 @@ export interface LagPlan {
 
 /**
  * The lag for a run, given how many earlier runs saw no read lag. Either the operator read a URL for the first time,
- * which dropping a write cures, or the machine was so busy that the lag was over before the next read.
+ * which `dropNextWrite` prevents, or the machine was so busy that the lag was over before the next read.
  */
 export function lagPlan(earlier: number): LagPlan {
   const lagMs = 300 * 4 ** Math.max(0, earlier - 1);

@@ -187,7 +187,7 @@ export class ObjectUnderTest {
   /** Waits until the status of this generation has one of these phases, and says why the object is not Ready. */
   async expectNotReady(...phases: readonly string[]): Promise<void> {
     await this.#run.untilSeen('G7', `the status to say why ${this.fixture.name} is not Ready`, async () => {
-      const object = await this.#findKept();
+      const object = await this.#findOrFail();
       return explainsNotReady(object) && phases.includes(statusOf(object).phase ?? '');
     });
   }
@@ -205,7 +205,7 @@ export class ObjectUnderTest {
 
   async expectPhase(phase: string): Promise<void> {
     await this.#run.untilSeen('G7', `${this.fixture.name} to be ${phase}`, async () => {
-      const object = await this.#findKept();
+      const object = await this.#findOrFail();
       return statusOf(object).phase === phase && isCurrent(object);
     });
   }
@@ -243,17 +243,17 @@ export class ObjectUnderTest {
   /** Checks that another reconcile writes nothing, and with `restart` that a restart writes nothing either. */
   async expectQuiet({ restart = false } = {}): Promise<void> {
     const { operator } = this.#run;
-    const lookAgain = async (): Promise<void> => {
+    const reconcileAgain = async (): Promise<void> => {
       await this.#run.until('G8', 'the operator to see the object', () => this.#hasActor());
       await Promise.all([operator.untilLooked(this.#kindName, this.fixture.name), this.nudge()]);
       await this.#run.untilWritesChecked();
     };
     await this.#run.until('G6', `${this.fixture.name} to come to rest`, () => !this.#isBusy());
     const mark = operator.mark();
-    // Events are written in the background, so those of earlier passes may still turn up during this one.
-    await (restart ? operator.restart() : lookAgain());
+    // Events are written in the background, so those of earlier reconciles may still turn up during this one.
+    await (restart ? operator.restart() : reconcileAgain());
     const markForEvents = operator.mark();
-    await lookAgain();
+    await reconcileAgain();
     const unexpected = operator
       .writes(mark)
       .filter((call) => this.concerns(call) || (call.index >= markForEvents && this.#isItsEvent(call)));
@@ -308,7 +308,7 @@ export class ObjectUnderTest {
     return object?.metadata.finalizers?.includes(finalizerOf(this.#run.kind)) ?? false;
   }
 
-  async #findKept(): Promise<KubeObject> {
+  async #findOrFail(): Promise<KubeObject> {
     const object = await this.find();
     if (!object) throw new Violation('G1', `${this.fixture.name} is gone, although its finalizer should have stayed`);
     return object;

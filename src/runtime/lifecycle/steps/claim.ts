@@ -74,7 +74,10 @@ async function withoutWakingOthers({ cached }: ObjectRuntime, write: () => Promi
   await write().finally(() => (cached.suppressWakeups = false));
 }
 
-/** Comes ahead of a create. Returns the record and the finalizer as they were, for `retract`. */
+/**
+ * Saves the finalizer and a `creating` record before a create. Returns the record and the finalizer as they were, for
+ * `retract`.
+ */
 export async function claim(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<Handle> {
   const { cached, kind, manager, recorder } = runtime;
   const context = specContext(runtime, chartContext);
@@ -114,7 +117,7 @@ export async function retract(runtime: ObjectRuntime, { beforeClaim }: Lifecycle
   await withoutWakingOthers(runtime, () => saveMetadata(runtime, () => handles.metadata.unwrap(beforeClaim)));
 }
 
-/** For a resource that is ours, or may be adopted, where the finalizer or the record does not say so yet. */
+/** Saves the finalizer and a `held` record, for a resource that is ours, may be adopted or was lost. */
 export async function adopt(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<void> {
   const { cached, kind, recorder } = runtime;
   if (kind.referenceOnly) return saveClaim(runtime, chartContext, undefined);
@@ -129,7 +132,7 @@ export async function adopt(runtime: ObjectRuntime, chartContext: LifecycleConte
     recorder.announce('adopted', `${JSON.stringify(resource.name)} exists already, and is now managed by this object.`);
 }
 
-/** Comes ahead of an update. It writes only if the record must say more than it does. */
+/** Saves the list entries that an update is about to apply. It writes only if the record changes. */
 export async function claimEntries(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<void> {
   const { cached, kind } = runtime;
   const context = specContext(runtime, chartContext);

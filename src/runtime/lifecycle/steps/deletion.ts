@@ -23,7 +23,7 @@ export function claimToEnd({ cached }: ObjectRuntime, chartContext: LifecycleCon
   return former && { claim: former, source: 'former' };
 }
 
-/** Whether the object was removed, or lost our finalizer, without our doing. */
+/** Whether the object was removed, or lost our finalizer, without the operator releasing it. */
 function isAbandoned(
   { cached, kind }: ObjectRuntime,
   { seenWithoutFinalizerAt, createEndedAt }: LifecycleContext,
@@ -51,7 +51,7 @@ export function withCurrentNamesakes(
   return { ...facts, namesakes };
 }
 
-/** Whether the CRD is being deleted is read from the API server, by a read that starts after `since`. */
+/** Gathers the facts that the cluster has. The CRD is read from the API server, by a read that starts after `since`. */
 async function clusterFacts(
   runtime: ObjectRuntime,
   chartContext: LifecycleContext,

@@ -59,7 +59,7 @@ async function handOver(
     const record = recordOf(cached, chartContext);
     if (!record || facts.leftover || successor.record || !recordIsTrustedFor(to, facts, chartContext.access?.state))
       return { record: writeKeptFor(successor.metadata, keptFor), finalizer: successor.hasFinalizer };
-    // The protections of the resources that a rename left behind pass on with the claims on them.
+    // The successor gets the claims on what a rename left behind, so it gets their `keptFor` entries too.
     const inherited = cached.stored.keptFor?.filter((protection) => protection.name !== name) ?? [];
     const next = { ...record, target: parsedTarget.value.target, beforeReady: undefined };
     return { record: recordText(successor, next, [...inherited, ...keptFor]), finalizer: true };

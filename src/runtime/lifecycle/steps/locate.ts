@@ -18,7 +18,7 @@ import { ownershipFacts, type Reading, readResource, identityAtProvider } from '
 import { claimToEnd, deletionIn, withCurrentNamesakes } from './deletion.ts';
 import { diffOf } from './observe.ts';
 
-interface Route extends Connected {
+interface ConnectedTarget extends Connected {
   readonly parsedTarget: ParsedTarget;
 }
 
@@ -31,7 +31,7 @@ async function connect(
   runtime: ObjectRuntime,
   chartContext: LifecycleContext,
   claim: ResourceClaim | undefined,
-): Promise<Route> {
+): Promise<ConnectedTarget> {
   const { cached } = runtime;
   const targets: ParsedTarget[] = [];
   for (const parsed of [cached.parsedTarget, claim && cached.parseTarget(claim.target)]) {
@@ -44,7 +44,7 @@ async function connect(
     throw new RuntimeFailure('stall', invalidSpec(problem, 'delete').message);
   }
   const leadsThere = (client: Connection): boolean => !claim || sameLocation(client, claim);
-  let elsewhere: Route | undefined;
+  let elsewhere: ConnectedTarget | undefined;
   let failure: unknown;
   for (const parsedTarget of targets) {
     try {
@@ -62,7 +62,7 @@ async function connect(
   throw failure;
 }
 
-/** Reads the resource again as a live object would, because a read without the spec is too little for a diff. */
+/** Reads the resource again as a live object would, because a diff needs a read with the spec. */
 async function compareWithSpec(runtime: ObjectRuntime, reading: Reading): Promise<DeletionReadFacts['comparison']> {
   const { cached, kind, recorder } = runtime;
   const { spec, parsedTarget } = cached;

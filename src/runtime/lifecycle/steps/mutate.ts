@@ -16,7 +16,10 @@ import { deletionIn, withCurrentNamesakes } from './deletion.ts';
 /** A call that waits at the gate for longer than this reads its object from the API server once more. */
 const FRESH_FOR_MS = 1000;
 
-/** For a step that starts right after its object was read from the API server, or written to it. */
+/**
+ * Tracks the mutating calls of a step. The step must start right after its object was read from the API server, or
+ * written to it.
+ */
 function mutationsOf(runtime: ObjectRuntime, chartContext: LifecycleContext, alsoAssert?: () => void): Mutations {
   let confirmedAt = performance.now();
   return {

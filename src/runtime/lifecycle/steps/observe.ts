@@ -18,7 +18,7 @@ import type { ObjectRuntime } from '../object-runtime.ts';
 import { ownershipFacts, type Reading, readResource, identityAtProvider } from '../ownership-facts.ts';
 import { policyIn } from '../policy.ts';
 
-/** A digest is in the chart's context, and the value that it stands for may be a password. */
+/** Digests are salted, because inspectors see them in the chart's context and the value may be a password. */
 const DIGEST_SALT = randomUUID();
 
 export async function observe(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<Observed> {
@@ -58,7 +58,7 @@ function factsOf(
   const absent = observation.exists ? undefined : observation;
   const resource = identityOf(client, name, observation.exists ? observation.id : undefined);
   const { record, restored } = cached.stored;
-  const takesNothing = policy.observeOnly || kind.referenceOnly;
+  const claimsNothing = policy.observeOnly || kind.referenceOnly;
   const changes = diff.map(({ field, to, refused }) => ({
     field,
     digest: digest([DIGEST_SALT, field, to]),
@@ -70,7 +70,7 @@ function factsOf(
     askedAt,
     resource,
     changes,
-    namesakes: takesNothing ? [] : namesakesOf(runtime, identityAtProvider(reading), target, chartContext.startedAt),
+    namesakes: claimsNothing ? [] : namesakesOf(runtime, identityAtProvider(reading), target, chartContext.startedAt),
     moved: sourcedClaim !== undefined && relationTo(cached, sourcedClaim.claim, name, client) === 'moved',
     stored:
       record && sameAddress(record, resource)

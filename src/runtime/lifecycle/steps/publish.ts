@@ -44,7 +44,7 @@ export async function publish(runtime: ObjectRuntime, chartContext: LifecycleCon
   return { unsupported, leftovers: cached.record?.former?.length ?? 0, retryOutputsMs, unreadyOutput };
 }
 
-/** The resource has ended as the spec asked, so the object holds it no longer. */
+/** The resource has expired as the spec asked, so the object holds it no longer. */
 export async function expire(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<void> {
   const { cached } = runtime;
   assertCurrent(runtime, chartContext);

@@ -18,7 +18,7 @@ export async function release(runtime: ObjectRuntime, chartContext: LifecycleCon
   const successor = deletion && (await informNamesakes(runtime, chartContext, deletion));
   if (deletion && !keepsOutputs(deletion)) {
     const { releaseAtOnce, keep } = deletion.policy;
-    // The outputs of a kind without an external resource are all that there is to keep.
+    // A kind without an external resource has only its outputs, so a keep policy keeps those.
     if (deletion.referenceOnly && (releaseAtOnce || keep)) await orphanOutputs(runtime);
     else await removeOutputs(runtime, { takingOver, mustNotFail: releaseAtOnce });
   }

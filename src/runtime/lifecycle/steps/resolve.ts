@@ -41,7 +41,7 @@ export async function resolve(runtime: ObjectRuntime, chartContext: LifecycleCon
   };
   try {
     const policy = (found.policy = readPolicy(runtime));
-    if (deleting && !policy.releaseAtOnce) found.changedTarget = await staleTargetOf(runtime);
+    if (deleting && !policy.releaseAtOnce) found.changedTarget = await editAppliedByOtherOperator(runtime);
     if (deleting) return found;
     if (cached.lostRecord)
       await saveMetadata(runtime, () => ({ record: recordText(cached, cached.record), finalizer: true }));
@@ -60,7 +60,7 @@ async function readSpec(runtime: ObjectRuntime, chartContext: LifecycleContext, 
   const record = recordOf(cached, chartContext);
   const editedTarget = (client?: Connection): ChangedTarget | undefined => {
     const changed = record && changedTarget(cached, record, parsedTarget, client);
-    // An object that is only observed gets no write of ours.
+    // The record of an object that is only observed is never dropped, because that would be a write.
     return changed && found.policy?.observeOnly ? { ...changed, appliedByOther: false } : changed;
   };
   if ((found.changedTarget = editedTarget())) return;
@@ -75,7 +75,8 @@ async function readSpec(runtime: ObjectRuntime, chartContext: LifecycleContext, 
     if (!record || relationTo(cached, record, parsedTarget.name, client) === 'same')
       found.client = connected.remembered;
   } catch (error) {
-    // An object that is refused goes no further, so that it learns nothing about the objects that it refers to.
+    // If isolation mode refuses the object, it stops here, so that its status reveals nothing about the objects that it
+    // refers to.
     if (error instanceof Failure && error.options.reason === NOT_GRANTED) throw error;
     connectError = error;
   }
@@ -122,7 +123,7 @@ function changedTarget(
 }
 
 /** During deletion, an edit of the target counts only if another operator has applied it. */
-async function staleTargetOf(runtime: ObjectRuntime): Promise<ChangedTarget | undefined> {
+async function editAppliedByOtherOperator(runtime: ObjectRuntime): Promise<ChangedTarget | undefined> {
   const { cached } = runtime;
   const { record, parsedTarget } = cached;
   if (!record || cached.gone || !parsedTarget.valid) return undefined;

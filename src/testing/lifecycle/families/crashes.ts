@@ -44,8 +44,8 @@ function attempt(suite: Suite, crash: Crash): Promise<void> {
 }
 
 /**
- * The operator crashes before or after each recorded write, and the user does each of the possible things before it
- * restarts. `all` are the kind's recordings.
+ * The operator crashes before or after each recorded write, and before it restarts the user does nothing, edits the
+ * object or deletes it. `all` are the kind's recordings.
  */
 export function crashScenarios(suite: Suite, recording: Recording, all: readonly Recording[]): Scenario[] {
   const { operation, writes } = recording;

@@ -87,7 +87,7 @@ async function afterWrite(run: ScenarioRun, reply: FailureReply, operation: Oper
 }
 
 export function gatewayScenarios(suite: Suite, setup: ScenarioSetup): Scenario[] {
-  // A kind may stall on an answer that it does not know, and a stalled object looks again only at a resync.
+  // A kind may stall on an answer that it does not know, and a stalled object is reconciled again only at a resync.
   const scenario = (name: string, work: (run: ScenarioRun) => Promise<void>): Scenario => ({
     name,
     run: () => withScenarioRun(suite, { resyncMs: RESYNC_MS }, work),

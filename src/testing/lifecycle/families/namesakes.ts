@@ -47,7 +47,7 @@ async function startConflict(run: ScenarioRun, given: Case): Promise<Pair> {
   return { ...given, run, holder, namesake };
 }
 
-/** Deletes the holder. `keeps` only spares it the check for leaks, since the namesake may have the resource by then. */
+/** Deletes the holder. `keeps` only turns off the check for leaks, since the namesake may have the resource by then. */
 async function deleteHolder({ run, holder }: Pair): Promise<void> {
   run.steps.push('delete the holder');
   await holder.delete({ keeps: true, isIdle: false });

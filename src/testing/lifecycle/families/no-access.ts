@@ -28,7 +28,7 @@ async function confirmDeletionIfAsked(run: ScenarioRun, tested: ObjectUnderTest,
 }
 
 /** The object under test is applied, edited and deleted as if the other did not exist. */
-async function liveBeside(run: ScenarioRun, place: Place, age: Age): Promise<void> {
+async function runBesideObjectWithoutAccess(run: ScenarioRun, place: Place, age: Age): Promise<void> {
   const tested = new ObjectUnderTest(run);
   const other = await SecondObject.begin(run, place);
   const applyOther = async (): Promise<number> => {
@@ -73,13 +73,13 @@ export function noAccessScenarios(suite: Suite, setup: ScenarioSetup): Scenario[
   // Within a namespace every object counts in a shared list, since its author could use any Secret there. So only a
   // namesake of a kind without list entries is tried in the same namespace.
   const isNamesake = sharesIdentity(suite, setup, 'the same namespace');
-  const isTriedBeside = isNamesake && !suite.kind.entries && !needsOwnNamespace;
+  const isTriedInSameNamespace = isNamesake && !suite.kind.entries && !needsOwnNamespace;
   return placesFor(suite.kind)
-    .filter((place) => place === 'another namespace' || isTriedBeside)
+    .filter((place) => place === 'another namespace' || isTriedInSameNamespace)
     .flatMap((place) =>
       (['older', 'newer'] as const).map((age) => ({
         name: `the object without access is ${age}, in ${place}`,
-        run: () => withScenarioRun(suite, {}, (run) => liveBeside(run, place, age)),
+        run: () => withScenarioRun(suite, {}, (run) => runBesideObjectWithoutAccess(run, place, age)),
       })),
     );
 }

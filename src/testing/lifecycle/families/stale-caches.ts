@@ -9,7 +9,7 @@ import type { Scenario } from '../scenario.ts';
 /** What the user does to an object whose deletion is stuck. */
 type Change = KeepPolicy | 'a pause' | 'the keep annotation, and the finalizer removed';
 
-/** States in which the operator does not look again until it is told of a change. */
+/** States in which the operator does not reconcile again until it is told of a change. */
 const WAITS_FOR_CHANGE = new Set(['Finalized', '(stopped)', 'Stalled', 'Suspended']);
 
 const silence = ({ kinds }: ScenarioRun, { watches }: TestOperator): (() => void) =>

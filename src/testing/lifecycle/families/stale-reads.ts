@@ -56,7 +56,7 @@ function attempt(suite: Suite, { recording, index, cause, deletes }: UnseenCreat
 
 /**
  * In these scenarios a create takes effect, the operator gets no reply, and reads do not show it yet (G1 and G2).
- * Only a GET can lag, so a kind that reads in another way has no such scenarios.
+ * Only a GET, or a `context.call` with a `subject`, can lag. A kind that reads in another way has no such scenarios.
  */
 export function staleReadScenarios(suite: Suite, recording: Recording): Scenario[] {
   const index = recording.writes.findIndex((call) => call.to === 'provider' && isAcceptedWrite(call));

@@ -41,7 +41,7 @@ export class ModelExecutor {
     this.#step = { before, event, mark: this.#run.operator.mark() };
     const fault = 'fault' in event ? event.fault : undefined;
     if (fault === 'editMidCall' || fault === 'deleteMidCall') return this.#interrupt(before, event, fault);
-    if (fault !== undefined) this.#arm(fault);
+    if (fault !== undefined) this.#injectFault(fault);
     return this.#do(before, event);
   }
 
@@ -128,7 +128,7 @@ export class ModelExecutor {
     else if (object !== 'none') await this.#tested.annotate('management', null);
   }
 
-  #arm(fault: WriteFault): void {
+  #injectFault(fault: WriteFault): void {
     const { operator } = this.#run;
     const { faults, lag } = operator;
     const mark = operator.mark();

@@ -1,6 +1,6 @@
 /**
- * A model of what a user and a provider can do, and of where the guarantees say that leaves things once the operator
- * has done what it can. It knows nothing of the lifecycle chart.
+ * A model of what a user and a provider can do, and of the state that the guarantees then promise once the operator has
+ * converged. It knows nothing of the lifecycle chart.
  */
 
 /** What the kind and its fixture support, which decides the events that the model offers. */
@@ -15,9 +15,15 @@ export interface Capabilities {
   readonly usurp: boolean;
   /** A resource that has vanished is not made again. */
   readonly stallsWhenLost: boolean;
-  /** The kind reads with GET, so reads can lag after a write whose reply was lost. */
+  /**
+   * The kind reads with GET, or with a `context.call` that has a `subject`, so reads can lag after a write whose reply
+   * was lost.
+   */
   readonly readsWithGet: boolean;
-  /** The actions after whose answered write a read can lag. A read by an id from the write's reply cannot. */
+  /**
+   * The actions after which a read can lag although the write got its reply. A read by an id from that reply cannot
+   * lag, because its URL is new.
+   */
   readonly laggingActions: readonly Action[];
 }
 

@@ -47,8 +47,8 @@ export function modelPaths(can: Capabilities): Step[][] {
     }),
   );
   // Cover as many edges as possible without resyncs, because a resync would hide a change that the operator missed.
-  const prompt = edges.filter(({ label }) => !needsResync(label.before, label.event));
-  const first = coveringPaths(keyOf(initialState), prompt, { length: PATH_LENGTH });
+  const withoutResync = edges.filter(({ label }) => !needsResync(label.before, label.event));
+  const first = coveringPaths(keyOf(initialState), withoutResync, { length: PATH_LENGTH });
   const taken = new Set(first.flat());
   const rest = coveringPaths(keyOf(initialState), edges, { length: PATH_LENGTH, wanted: (edge) => !taken.has(edge) });
   return [...first, ...rest].map((path) => path.map(({ label }) => label));
