@@ -11,10 +11,7 @@ import { untilDue } from './renewal.ts';
 type Data = Readonly<Record<string, string>>;
 
 /** As much of a kind's context as an issued secret needs. The kind's `outputs.type` must be `secrets`. */
-export type IssuedContext = Pick<
-  Context<unknown, unknown, unknown, unknown>,
-  'http' | 'held' | 'readOutput' | 'metadata'
->;
+export type IssuedContext = Pick<Context<unknown, unknown, unknown, unknown>, 'http' | 'held' | 'readOutput' | 'name'>;
 
 /** How a credential is kept and replaced. */
 export interface IssuedSecretOptions {
@@ -44,10 +41,13 @@ const secretSchema = z.object({ data: z.record(z.string(), z.string()) });
 const mapValues = (data: Data, convert: (value: string) => string): Data =>
   Object.fromEntries(Object.entries(data).map(([key, value]) => [key, convert(value)]));
 
-/** The uid salts the digest. It is still fit only for what the provider generates, and not for a password. */
-const digestOf = ({ metadata }: IssuedContext, data: Data): string =>
+/**
+ * The resource's name salts the digest, because the record keeps its notes through a restore or a handover, where the
+ * object's uid changes. The digest is fit only for what the provider generates, and not for a password.
+ */
+const digestOf = ({ name }: IssuedContext, data: Data): string =>
   createHash('sha256')
-    .update(canonicalJson([metadata.uid, data]))
+    .update(canonicalJson([name, data]))
     .digest('hex')
     .slice(0, 32);
 
@@ -67,7 +67,7 @@ export class IssuedSecret {
     return { [this.#options.field]: digestOf(context, data) };
   }
 
-  /** For `observe`. An object without a record, as after a takeover or a restore, accepts the Secret that it finds. */
+  /** For `observe`. An object without a record, as after a takeover, accepts the Secret that it finds. */
   async observe(context: IssuedContext, name: string): Promise<IssuedState> {
     const encoded = parseBounded(secretSchema, await context.readOutput(name)).value?.data;
     const stored = encoded && mapValues(encoded, (value) => Buffer.from(value, 'base64').toString());

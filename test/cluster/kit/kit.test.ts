@@ -106,6 +106,19 @@ describe.concurrent('an issued secret', () => {
       expect(server.state.issued).toBe(2);
     }));
 
+  test('is still valid after its object was restored under a new uid', ({ expect }) =>
+    withGadgets(async ({ ns, op, server }) => {
+      await ns.apply(gadgetKey, 'a', {});
+      const { annotations, finalizers } = (await ns.untilReady(gadgetKey, 'a')).metadata;
+      await op.stop();
+      await ns.patch(gadgetKey, 'a', { metadata: { finalizers: null } });
+      await ns.delete(gadgetKey, 'a');
+      await ns.create({ kind: gadgetKey, name: 'a', spec: {}, metadata: { annotations, finalizers } });
+      await op.start();
+      await ns.untilReady(gadgetKey, 'a');
+      expect([server.state.issued, (await ns.readSecret('a-key')).key]).toEqual([1, 'key-1']);
+    }));
+
   test('that a crash kept from its Secret is replaced', ({ expect }) =>
     withGadgets(async ({ ns, op }) => {
       const crash = op.crashAt({ to: 'provider', method: 'PUT' }, 'after');
