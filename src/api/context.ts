@@ -135,7 +135,8 @@ export interface Context<Spec, Target, Session, Client> extends BaseContext<Targ
   ) => readonly Referent[];
   /**
    * Reads an object of a type that the kind's outputs have, whoever owns it. By default that is the first such type, in
-   * the object's namespace. A later change to it starts a new reconcile.
+   * the object's namespace. A later change to it starts a new reconcile. In isolation mode, an object outside that
+   * namespace needs a grant unless it is this object's own output.
    */
   readonly readOutput: (
     name: string,

@@ -20,6 +20,10 @@ export const grantOn = (object: KubeObject | undefined): string | undefined => o
 export const isGranted = ({ manager }: Asker, from: string, target: KubeObject): boolean =>
   mayRefer(manager.options.isolation, from, { namespace: target.metadata.namespace ?? '', grant: grantOn(target) });
 
+/** Whether objects in the namespace `from` can use what is in `namespace` only with a grant. */
+export const needsGrant = ({ manager }: Asker, from: string, namespace: string): boolean =>
+  !mayRefer(manager.options.isolation, from, { namespace, grant: undefined });
+
 /** Throws the refusal, if isolation mode does not allow this use. */
 export function assertAllowed(
   { manager, cached }: Asker,

@@ -8,6 +8,7 @@ import { namespaceFor, qualifiedName } from '../../kubernetes/resources.ts';
 import { isPeer, mayAffect } from '../cache/access.ts';
 import type { ParsedTarget } from '../cache/cached-object.ts';
 import { indexKey } from '../cache/dependency-index.ts';
+import { ownerKeyOf } from '../outputs/owner.ts';
 import { asHeld, type ResourceClaim } from '../record/record.ts';
 import { claimFor } from './claims.ts';
 import { type AnyContext, handles } from './handles.ts';
@@ -81,9 +82,10 @@ export function resourceContext(runtime: ObjectRuntime, { parsedTarget, client, 
       if (!declared) throw new TypeError(`${kind.type.kind} has no ${wanted ?? 'outputs'} to read`);
       const namespace = namespaceFor(declared.type, where?.namespace || cached.metadata.namespace);
       const output = await manager.metadataCache(declared.type).read(namespace, name, cached.uid);
-      // Outside the namespaces that the kind declares for outputs, a read needs a grant like any reference.
-      const isOutputNamespace = namespace === '' || declared.namespaces?.(base).includes(namespace) === true;
-      if (!isOutputNamespace)
+      // Where outputs may be, an object may read its own and see that a name is free. All else needs a grant.
+      const isOutputPlace = namespace === '' || declared.namespaces?.(base).includes(namespace) === true;
+      const isOwnOrAbsent = output === undefined || ownerKeyOf(output.metadata) === cached.key;
+      if (!isOutputPlace || !isOwnOrAbsent)
         assertAllowed(runtime, { kind: declared.type.kind, namespace, name, grant: grantOn(output) });
       return output;
     },

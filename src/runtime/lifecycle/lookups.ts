@@ -16,11 +16,12 @@ import {
   isGranted,
   isOperatorSecret,
   mayConnect,
+  needsGrant,
 } from './isolation.ts';
 import type { ObjectRuntime } from './object-runtime.ts';
 
 export interface Reader extends Pick<ObjectRuntime, 'manager' | 'cached' | 'recorder'> {
-  /** Called when the reader is given something from another namespace. */
+  /** Called when the reader is given something that it could not have had without a grant. */
   readonly onGrantUsed?: () => void;
 }
 
@@ -41,7 +42,7 @@ export function assertSynced({ manager, cached }: Reader, kind: string, namespac
 /** Whether objects in the namespace `from` may use the target. A use of a grant is reported to the reader. */
 function tryUse(reader: Reader, from: string, target: KubeObject): boolean {
   if (!isGranted(reader, from, target)) return false;
-  if (target.metadata.namespace !== from) reader.onGrantUsed?.();
+  if (needsGrant(reader, from, target.metadata.namespace ?? '')) reader.onGrantUsed?.();
   return true;
 }
 
@@ -134,7 +135,7 @@ export async function readSecret(reader: Reader, key: ObjectKey): Promise<Secret
   const isOperators = isOperatorSecret(reader, { namespace, name: key.name });
   if (isOperators) assertOperatorCredentials(reader);
   const object = await reader.manager.metadataCache(secrets).read(namespace, key.name, reader.cached.uid);
-  if (!isOperators && namespace !== defaultNamespace) {
+  if (!isOperators && needsGrant(reader, defaultNamespace, namespace)) {
     assertAllowed(reader, { kind: secrets.kind, namespace, name: key.name, grant: grantOn(object) });
     reader.onGrantUsed?.();
   }

@@ -24,6 +24,11 @@ const remote = defineKind({
   },
 });
 
+const clusterWide = {
+  ...remote,
+  type: { ...widget.type, kind: 'ClusterWidget', plural: 'clusterwidgets', scope: 'Cluster' },
+};
+
 /** Shows in its status which accounts it can list and find. */
 const survey = defineReferenceKind({
   provider: widget.provider,
@@ -50,6 +55,9 @@ const peek = defineKubernetesKind({
 const kinds = [account, remote, survey, peek];
 const cluster = await openCluster({ kinds });
 afterAll(cluster.close);
+/** Its operators watch every namespace, as a cluster-scoped kind requires. */
+const unconfined = await openCluster({ kinds: [account, clusterWide] });
+afterAll(unconfined.close);
 
 async function stage(context) {
   const [teams, server] = await Promise.all([twoTeams(cluster, context), startWidgets()]);
@@ -180,6 +188,41 @@ describe.concurrent('isolation mode', () => {
     await refused(peek, 'p', /^Secret \S+\/token is not granted/);
     await grant(secrets, 'token');
     context.expect(statusOf(await guest.untilReady(peek, 'p'))).toMatchObject({ found: true });
+  });
+
+  test('reads only its own outputs without a grant, in a namespace that is declared for them', async (context) => {
+    const { owner, guest, start, grant, refused } = await twoTeams(cluster, context);
+    const wanted = () => [{ name: 'own', namespace: owner.name, body: {} }];
+    await start({ kinds: [{ ...peek, owns: [{ type: secrets, namespaces: () => [owner.name], wanted }] }] }, ['*']);
+    await owner.secret('token', { token: TOKEN });
+    await guest.apply(peek, 'p', { name: 'own', namespace: owner.name });
+    await guest.untilReady(peek, 'p');
+    await guest.nudge(peek, 'p');
+    await guest.untilObject(peek, 'p', ({ status }) => status.found);
+    await guest.edit(peek, 'p', { name: 'token' });
+    await refused(peek, 'p', /^Secret \S+\/token is not granted/);
+    await grant(secrets, 'token');
+    context.expect(statusOf(await guest.untilReady(peek, 'p'))).toMatchObject({ found: true });
+  });
+
+  test("deletes a cluster-scoped object's resource after its Secret has gone, since it used no grant", async (context) => {
+    const [ns, server] = await Promise.all([unconfined.namespace(), startWidgets()]);
+    context.onTestFinished(async () => {
+      await ns.close();
+      await server.stop();
+    });
+    await ns.startOperator({ isolation: { operatorCredentialsFor: ['*'] } });
+    await Promise.all([
+      ns.secret('token', { token: TOKEN }),
+      ns.apply(account, 'main', { url: server.url, secret: 'token' }),
+    ]);
+    await ns.apply(clusterWide, ns.name, { name: 'w', accountRef: { name: 'main', namespace: ns.name } });
+    await ns.untilReady(clusterWide, ns.name);
+    await ns.delete(secrets, 'token');
+    await ns.untilCondition(clusterWide, ns.name, { reason: 'DependencyMissing' });
+    await ns.delete(clusterWide, ns.name);
+    await ns.untilGone(clusterWide, ns.name);
+    context.expect(server.names()).toEqual([]);
   });
 
   test('tells the owner about a grant that can match no namespace', async (context) => {
