@@ -1,6 +1,7 @@
-import { type Fields, fieldsOf } from '../../api/json.ts';
+import { type Fields, fieldsOf, isList } from '../../api/json.ts';
 import type { Kind } from '../../api/kind.ts';
 import type { AnyOutputs } from '../../api/outputs.ts';
+import { namespaceFor } from '../../kubernetes/resources.ts';
 import type { KubeObject } from '../../kubernetes/types.ts';
 import { conditionsOf, finalizerOf } from '../../runtime/cache/cached-object.ts';
 import { APPLIED } from '../../runtime/outputs/desired.ts';
@@ -40,6 +41,23 @@ const combined = (...patches: Patch[]): Patch => ({
   changes: patches.flatMap(({ changes }) => changes),
 });
 
+/** One patch that does what two patches of the same object's metadata do. */
+export function mergedPatch(object: KubeObject, first: Patch, second: Patch): Patch {
+  const { finalizers: before = [] } = object.metadata;
+  const lists = [first, second].map(({ fields: { finalizers } }) => (isList(finalizers) ? finalizers : before));
+  const isRemoved = (name: unknown): boolean =>
+    before.includes(String(name)) && lists.some((list) => !list.includes(name));
+  const { fields, changes } = combined(first, second);
+  return {
+    fields: {
+      ...fields,
+      annotations: { ...fieldsOf(first.fields['annotations']), ...fieldsOf(second.fields['annotations']) },
+      ...('finalizers' in fields && { finalizers: [...new Set(lists.flat())].filter((name) => !isRemoved(name)) }),
+    },
+    changes: [...new Set(changes)],
+  };
+}
+
 /** Removes what no other operator would keep current. A `Ready` that stays True for ever would mislead Argo CD. */
 export function statusPatch(kind: Kind, object: KubeObject): Patch {
   const isOursAlone = (name: string): boolean => !kind.conventions?.handBack?.sharedStatus?.includes(name);
@@ -68,14 +86,26 @@ export function objectPatch(kind: Kind, object: KubeObject, settings: unknown): 
   );
 }
 
-/** Removes our annotations, and corrects the owner references and finalizers that earlier releases wrote. */
+/** Whether the kind would know the output as its owner's without the annotation that says so. */
+function isRecognizable(declared: AnyOutputs, owner: KubeObject | undefined, { metadata }: KubeObject): boolean {
+  const { type, leftovers } = declared;
+  if (owner === undefined) return declared.inherited !== undefined || leftovers !== undefined;
+  if ((metadata.namespace ?? '') !== namespaceFor(type, owner.metadata.namespace ?? '')) return false;
+  return leftovers !== undefined || declared.inherited?.(owner).includes(metadata.name) === true;
+}
+
+/**
+ * Removes our annotations, and corrects the owner references and finalizers that earlier releases wrote. The owner's
+ * name stays on an output that could not be taken over again without it.
+ */
 export function outputPatch(
   kind: Kind,
   declared: AnyOutputs,
   owner: KubeObject | undefined,
   output: KubeObject,
 ): Patch {
-  const annotations = annotationPatch(output, { [OWNER]: undefined, [APPLIED]: undefined });
+  const ownerName = isRecognizable(declared, owner, output) && { [OWNER]: undefined };
+  const annotations = annotationPatch(output, { ...ownerName, [APPLIED]: undefined });
   if (owner === undefined) return annotations;
   const { ownerReferences, finalizers } = wantedMetadata(kind, declared, owner, output.metadata);
   const losesReference = ownerReferences.length < (output.metadata.ownerReferences?.length ?? 0);

@@ -14,7 +14,7 @@ import { keyOf, lookupsIn, type Objects } from './lookups.ts';
 import { objectPatch, outputPatch, releasePatch, statusPatch } from './patches.ts';
 import type { Providers } from './providers.ts';
 import { risksOf } from './risks.ts';
-import { changesOf, type Step } from './steps.ts';
+import { changesOf, oneStepEach, type Step } from './steps.ts';
 
 export interface Plan {
   /** In the order in which they must be taken. */
@@ -131,6 +131,6 @@ export async function planHandBack(connection: ConnectionOptions, providers: Pro
       );
     }
   }
-  const steps = [...outputSteps, ...objectSteps].filter((step) => step.risks.length + changesOf(step).length > 0);
+  const steps = oneStepEach(outputSteps, objectSteps).filter((step) => step.risks.length + changesOf(step).length > 0);
   return { steps, warnings };
 }

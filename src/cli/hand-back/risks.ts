@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Policy } from '../../api/conventions.ts';
 import { fieldsOf } from '../../api/json.ts';
 import type { Kind } from '../../api/kind.ts';
+import { outputsOf } from '../../api/outputs.ts';
 import type { KubeObject } from '../../kubernetes/types.ts';
 import { conditionsOf, finalizerOf, isReady } from '../../runtime/cache/cached-object.ts';
 import { readRecord, RECORD } from '../../runtime/record/record.ts';
@@ -55,7 +56,7 @@ const annotationOf = ({ metadata }: KubeObject, name: string): string | undefine
 
 /** A pause does not count, since the other operator goes on to delete once the pause is lifted. */
 const keepsByItself = (kind: Kind, own: Policy): boolean =>
-  own.deletion === 'keep' || own.skip === true || kind.referenceOnly === true;
+  own.deletion === 'keep' || own.skip === true || (kind.referenceOnly === true && outputsOf(kind).length === 0);
 
 const waysOut = (kind: Kind, toAccept: string): string =>
   [kind.conventions?.handBack?.howToKeep, `To accept the risk, ${toAccept}.`].filter(Boolean).join(' ');
@@ -91,10 +92,30 @@ function declaredProtection(kind: Kind, object: KubeObject, own: Policy): string
   ].filter((risk) => risk !== false);
 }
 
+/** A kind without an external resource keeps its outputs by removing their owner references during the deletion. */
+function keptOutputs(kind: Kind, object: KubeObject, own: Policy, outputs: readonly KubeObject[]): string[] {
+  const isKept =
+    (annotationOf(object, 'deletion-policy') ?? 'delete') !== 'delete' ||
+    // An operator that the kind replaces honours the kind's own policy.
+    (own.deletion === 'keep' && kind.conventions?.finalizer === undefined);
+  const haveReferences = outputs.some(({ metadata }) =>
+    metadata.ownerReferences?.some(({ uid }) => uid === object.metadata.uid),
+  );
+  if (!kind.referenceOnly || !isKept || !haveReferences) return [];
+  return [
+    'Its outputs are to be kept, but they have owner references, so Kubernetes would delete them with the object. ' +
+      'Remove those references once the operator has stopped. To accept the risk, remove the policy.',
+  ];
+}
+
 /** Why handing this object back could destroy, duplicate or leak a resource. `own` is the kind's own policy. */
 export function risksOf(kind: Kind, object: KubeObject, own: Policy, outputs: readonly KubeObject[]): string[] {
   const unfinished = unfinishedWork(kind, object);
-  const lostWithRecord = [...unfinished, ...inheritedProtection(kind, object, own)];
+  const lostWithRecord = [
+    ...unfinished,
+    ...inheritedProtection(kind, object, own),
+    ...keptOutputs(kind, object, own, outputs),
+  ];
   // A kind without a finalizer of its own replaces no operator, so nothing else will act on its objects.
   if (kind.conventions?.finalizer === undefined) return lostWithRecord;
   return [

@@ -1,6 +1,6 @@
 import type { OwnershipMark } from '../../api/hand-back.ts';
 import type { KubeClient, KubeObject, ResourceType } from '../../kubernetes/types.ts';
-import type { Patch } from './patches.ts';
+import { mergedPatch, type Patch } from './patches.ts';
 
 const AT_ONCE = 16;
 
@@ -22,6 +22,21 @@ export function changesOf({ mark, status, metadata, deletes }: Step): string[] {
     ...metadata.changes,
     ...(deletes ? ['delete it, since its object is gone'] : []),
   ];
+}
+
+/**
+ * The steps for outputs, and then those for objects. An output that is itself one of the objects gets a single step,
+ * since a second one would name a version that the first has replaced.
+ */
+export function oneStepEach(outputSteps: readonly Step[], objectSteps: readonly Step[]): Step[] {
+  const byUid = new Map(outputSteps.map((step) => [step.object.metadata.uid, step]));
+  const merged = objectSteps.map((step) => {
+    const asOutput = byUid.get(step.object.metadata.uid);
+    if (!asOutput) return step;
+    return { ...asOutput, ...step, metadata: mergedPatch(step.object, asOutput.metadata, step.metadata) };
+  });
+  const objectUids = new Set(objectSteps.map(({ object }) => object.metadata.uid));
+  return [...outputSteps.filter(({ object }) => !objectUids.has(object.metadata.uid)), ...merged];
 }
 
 /** Each write names the version that was judged. The metadata goes last, since it may wake the other operator. */

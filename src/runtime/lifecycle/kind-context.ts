@@ -83,9 +83,9 @@ export function resourceContext(runtime: ObjectRuntime, { parsedTarget, client, 
       const namespace = namespaceFor(declared.type, where?.namespace || cached.metadata.namespace);
       const output = await manager.metadataCache(declared.type).read(namespace, name, cached.uid);
       // Where outputs may be, an object may read its own and see that a name is free. All else needs a grant.
-      const isOutputPlace = namespace === '' || declared.namespaces?.(base).includes(namespace) === true;
+      const isOutputNamespace = namespace === '' || declared.namespaces?.(base).includes(namespace) === true;
       const isOwnOrAbsent = output === undefined || ownerKeyOf(output.metadata) === cached.key;
-      if (!isOutputPlace || !isOwnOrAbsent)
+      if (!isOutputNamespace || !isOwnOrAbsent)
         assertAllowed(runtime, { kind: declared.type.kind, namespace, name, grant: grantOn(output) });
       return output;
     },

@@ -60,7 +60,7 @@ export class OutputSet {
   }
 
   /** Applies the wanted outputs and deletes all others. One that fails holds up no other. */
-  async sync(wanted: readonly Output[]): Promise<Synced> {
+  async sync(wanted: readonly Output[], beforeRemoval: () => Promise<void>): Promise<Synced> {
     const { type, readiness } = this.#declared;
     const failures: unknown[] = [];
     const written: string[] = [];
@@ -78,7 +78,8 @@ export class OutputSet {
     }
     const kept = new Set(wanted.map((output) => describeKey(this.#keyOf(output))));
     for (const key of await this.#candidates()) {
-      if (!kept.has(describeKey(key))) await this.#remove(key).catch((error: unknown) => failures.push(error));
+      if (kept.has(describeKey(key))) continue;
+      await this.#remove(key, beforeRemoval).catch((error: unknown) => failures.push(error));
     }
     if (failures.length > 0) throw failures[0];
     return { written, unready };
@@ -198,10 +199,11 @@ export class OutputSet {
     return { live: await this.#write(key, () => manager.kube.patch(type, key, applied, options)), wrote: true };
   }
 
-  async #remove(key: PlacedKey): Promise<void> {
+  async #remove(key: PlacedKey, beforeRemoval: () => Promise<void>): Promise<void> {
     const { manager, kind, lifetime } = this.#runtime;
     const existing = await this.#readOurs(key);
     if (!existing) return;
+    await beforeRemoval();
     const { uid, finalizers } = existing.metadata;
     await this.#patchMetadata(existing, { finalizers: withoutOurFinalizer(kind, this.#declared, finalizers) });
     await this.#write(key, async () => {

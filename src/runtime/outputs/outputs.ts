@@ -4,6 +4,7 @@ import { isKubeError, messageOf } from '../../kubernetes/errors.ts';
 import type { CachedObject } from '../cache/cached-object.ts';
 import { lookupsFor } from '../lifecycle/lookups.ts';
 import type { ObjectRuntime } from '../lifecycle/object-runtime.ts';
+import { Superseded } from '../record/metadata-patch.ts';
 import { OutputSet } from './output-set.ts';
 import { OWNER } from './owner.ts';
 
@@ -36,6 +37,11 @@ interface SyncRequest {
   readonly wanted: (declared: AnyOutputs) => ReturnType<AnyOutputs['wanted']>;
   /** Another operator had the object last, so the outputs that it left must be looked for. */
   readonly takingOver: boolean;
+  /**
+   * Called once, before the first output is deleted. It throws if the API server no longer has the object as the
+   * reconcile read it. It is `undefined` if the resource is gone, since no edit could then save the outputs.
+   */
+  readonly confirmOwner: (() => Promise<void>) | undefined;
   /** Whether a failure is only logged. By default, that is so for the outputs that the kind calls best effort. */
   readonly tolerates?: (error: unknown, declared: AnyOutputs) => boolean;
 }
@@ -53,7 +59,10 @@ export async function syncOutputs(runtime: ObjectRuntime, request: SyncRequest):
   const failures: unknown[] = [];
   const unready: string[] = [];
   let wroteAll = true;
+  let confirmed: Promise<void> | undefined;
+  const beforeRemoval = async (): Promise<void> => (confirmed ??= request.confirmOwner?.());
   const fail = (error: unknown, declared: AnyOutputs): void => {
+    if (error instanceof Superseded) throw error;
     // A terminating namespace refuses new outputs. The owner is deleted with it, so there is nothing to report.
     const { namespace } = runtime.cached.metadata;
     if (isKubeError(error, 'NamespaceTerminating') && error.message.includes(`in namespace "${namespace}"`)) return;
@@ -79,7 +88,7 @@ export async function syncOutputs(runtime: ObjectRuntime, request: SyncRequest):
   }
   for (const { declared, outputs, wanted } of failures.length > 0 ? [] : planned) {
     try {
-      const { written, unready: sentences } = await outputs.sync(wanted);
+      const { written, unready: sentences } = await outputs.sync(wanted, beforeRemoval);
       if (written.length > 0) recorder.announce('published', `${declared.type.kind} written: ${written.join(', ')}.`);
       unready.push(...sentences);
     } catch (error) {
@@ -93,12 +102,12 @@ export async function syncOutputs(runtime: ObjectRuntime, request: SyncRequest):
 /** Removes the outputs of an object that is being deleted. */
 export async function removeOutputs(
   runtime: ObjectRuntime,
-  { takingOver, mustNotFail }: { readonly takingOver: boolean; readonly mustNotFail: boolean },
+  { mustNotFail, ...request }: Pick<SyncRequest, 'takingOver' | 'confirmOwner'> & { readonly mustNotFail: boolean },
 ): Promise<void> {
   const tolerates = (error: unknown, { bestEffort = false, boundToUid }: AnyOutputs): boolean => {
     // Nothing else would remove an output that is bound to a uid, so its owner stays until a temporary failure is over.
     const isTemporary = isKubeError(error) && ([0, 409, 429].includes(error.status) || error.status >= 500);
     return mustNotFail || (bestEffort && !(boundToUid && isTemporary));
   };
-  await syncOutputs(runtime, { wanted: () => [], takingOver, tolerates });
+  await syncOutputs(runtime, { ...request, wanted: () => [], tolerates });
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, describe, test } from 'vitest';
+import { secrets } from '../../../src/index.ts';
 import { createScratchFolder } from '../../../src/local-servers/index.ts';
 import { packageFile } from '../../../src/package-files.ts';
 import { builtInKinds } from '../../../src/providers/index.ts';
@@ -88,9 +89,11 @@ describe.concurrent('hand-back', () => {
       await op.stop();
       await ns.patch(widget, 'a', [{ op: 'add', path: '/metadata/finalizers/-', value: 'example.com/other' }]);
       const { code, stdout } = await handBack(ns, ['-o', 'json']);
-      expect([code, JSON.parse(stdout).objects.map(({ kind }) => kind)]).toEqual([0, ['Secret', 'Widget', 'Account']]);
+      expect([code, JSON.parse(stdout).objects.map(({ kind }) => kind)]).toEqual([0, ['Widget', 'Account']]);
       const { metadata } = await ns.get(widget, 'a');
       expect([metadata.annotations, metadata.finalizers]).toEqual([undefined, ['example.com/other']]);
+      const note = await ns.get(secrets, 'a-note');
+      expect(note.metadata.annotations).toEqual({ 'stateward.dev/owner': 'Widget/a' });
       await ns.delete(account, 'main');
       expect([await ns.find(account, 'main'), server.all.length]).toEqual([undefined, 1]);
       expect(await ns.readSecret('a-note')).toBeDefined();

@@ -13,6 +13,7 @@ afterAll(cluster.close);
 const types = [roles, secrets, deployments];
 const timing = { resyncMs: 600_000 };
 const spec = { image: 'web:1' };
+const keep = { 'stateward.dev/deletion-policy': 'keep' };
 const containerOf = (deployment) => deployment.spec.template.spec.containers[0];
 const labelsOf = (calls) => calls.map(({ label }) => label);
 const outputWrites = (op, since = 0) => labelsOf(op.kubeWrites(since).filter(({ kind }) => kind !== 'App'));
@@ -220,7 +221,83 @@ describe.concurrent('outputs', () => {
 
       await (await ready(ns)).stop();
       expect(await command(ns, 'hand-back')).toMatchObject({ code: 0 });
-      for (const type of types) expect((await ns.get(type, 'web')).metadata.annotations).toBeUndefined();
+      for (const type of types)
+        expect((await ns.get(type, 'web')).metadata.annotations).toEqual({ 'stateward.dev/owner': 'App/web' });
+    }));
+
+  test('are taken over again after hand-back, which lists the keep that it would lose', ({ expect }) =>
+    cluster.inNamespace(async (ns) => {
+      await (await ready(ns)).stop();
+      const { uid } = (await ns.get(deployments, 'web')).metadata;
+      await ns.annotate(app, 'web', keep);
+      expect(await command(ns, 'hand-back')).toMatchObject({
+        code: 1,
+        stdout: expect.stringMatching(/! Its outputs are to be kept/),
+      });
+      expect(await command(ns, 'hand-back', '--force')).toMatchObject({ code: 0 });
+      await ready(ns, { image: 'web:2' });
+      const deployment = await ns.get(deployments, 'web');
+      expect([deployment.metadata.uid, containerOf(deployment).image]).toEqual([uid, 'web:2']);
+    }));
+
+  test('that are objects of another kind are handed back in one step', ({ expect }) => {
+    const wanted = ({ metadata: { name } }) => [{ name, body: { spec: { name, size: 3 } } }];
+    const kinds = [
+      { ...app, owns: [...app.owns, { type: widget.type, wanted, readiness: standardReadiness }] },
+      account,
+      widget,
+    ];
+    return inWorkshop(cluster, { timing, kinds }, async ({ ns, op }) => {
+      await ns.apply(app, 'web', spec);
+      await ns.untilReady(app, 'web');
+      await op.stop();
+      const flags = [`--kubeconfig=${cluster.kubeconfig}`, `--namespace=${ns.name}`, '--confined'];
+      const { code, stdout } = await startCommand(kinds, ['hand-back', '-o', 'json', ...flags]).ended;
+      expect([code, JSON.parse(stdout).objects.filter(({ kind }) => kind === 'Widget').length]).toEqual([0, 1]);
+      const { annotations, finalizers } = (await ns.get(widget, 'web')).metadata;
+      expect([annotations, finalizers]).toEqual([{ 'stateward.dev/owner': 'App/web' }, undefined]);
+    });
+  });
+
+  test.for([
+    ['is still there', false],
+    ['has gone', true],
+  ])('are kept under a keep that the watch has missed, when their owner %s', ([, isGone], { expect }) =>
+    cluster.inNamespace(async (ns) => {
+      const op = await ready(ns);
+      // The watch shows the deletion and nothing after it. The read of the CRD comes between that and the release.
+      op.watches.tamper((event) =>
+        event.object.metadata.annotations?.['stateward.dev/deletion-policy'] ? [] : [event],
+      );
+      op.faults.fail({ kind: 'App', status: true });
+      const crdRead = op.faults.hold({ kind: 'CustomResourceDefinition' });
+      await ns.delete(app, 'web');
+      await crdRead.hit();
+      await ns.annotate(app, 'web', keep);
+      if (isGone) await ns.patch(app, 'web', { metadata: { finalizers: null } });
+      crdRead.clear();
+      await ns.until('the release', () => op.statesOf('App', 'web').includes('Finalized'));
+      expect([await ns.find(app, 'web'), await ownersOf(ns)]).toEqual([undefined, ['App/web', 'App/web', 'App/web']]);
+    }),
+  );
+
+  test('are not pruned for an edit that was reverted without the watch showing it', ({ expect }) =>
+    cluster.inNamespace(async (ns) => {
+      const wanted = ({ spec: { image } }) => [{ name: image, body: { stringData: { image } } }];
+      const op = await ready(
+        ns,
+        { image: 'one' },
+        { kinds: [{ ...app, owns: [{ type: secrets, wanted }, app.owns[2]] }] },
+      );
+      const { uid } = (await ns.get(secrets, 'one')).metadata;
+      const create = op.faults.hold({ verb: 'create', kind: 'Secret' });
+      await ns.edit(app, 'web', { image: 'two' });
+      await create.hit();
+      op.watches.tamper((event) => (event.object.kind === 'App' ? [] : [event]));
+      await ns.edit(app, 'web', { image: 'one' });
+      create.clear();
+      await ns.untilReady(app, 'web');
+      expect((await ns.list(secrets)).map(({ metadata }) => metadata.uid)).toEqual([uid]);
     }));
 
   test('that are objects of another kind keep their own finalizer, so their resources are deleted', ({ expect }) => {

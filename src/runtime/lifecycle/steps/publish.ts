@@ -7,7 +7,7 @@ import { recordText } from '../../record/metadata-patch.ts';
 import { nextRecord } from '../claims.ts';
 import { handles } from '../handles.ts';
 import { specContext } from '../kind-context.ts';
-import { assertCurrent, type ObjectRuntime, saveMetadata } from '../object-runtime.ts';
+import { assertCurrent, confirmCurrent, type ObjectRuntime, saveMetadata } from '../object-runtime.ts';
 import { policyIn } from '../policy.ts';
 
 /** Once the resource equals the spec: brings the record, the annotations and the outputs up to date. */
@@ -34,6 +34,7 @@ export async function publish(runtime: ObjectRuntime, chartContext: LifecycleCon
     // The record has the receipt now, and may have newer notes.
     wanted: (outputs) => outputs.wanted(specContext(runtime, { ...chartContext, receipt: undefined }), found.state),
     takingOver: chartContext.takingOver,
+    confirmOwner: () => confirmCurrent(runtime, chartContext),
   });
   const others = unready.length > 1 ? ` Outputs that are not ready: ${unready.length}.` : '';
   const unreadyOutput =
@@ -48,7 +49,7 @@ export async function publish(runtime: ObjectRuntime, chartContext: LifecycleCon
 export async function expire(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<void> {
   const { cached } = runtime;
   assertCurrent(runtime, chartContext);
-  await syncOutputs(runtime, { wanted: () => [], takingOver: chartContext.takingOver });
+  await syncOutputs(runtime, { wanted: () => [], takingOver: chartContext.takingOver, confirmOwner: undefined });
   await saveMetadata(runtime, () => {
     const [latest, ...earlier] = cached.record?.former ?? [];
     const record = latest && { ...latest, parents: cached.record?.parents, former: earlier };

@@ -5,7 +5,7 @@ import { orphanOutputs, removeOutputs } from '../../outputs/outputs.ts';
 import { recordText } from '../../record/metadata-patch.ts';
 import { type ObjectRecord, withKeptFor } from '../../record/record.ts';
 import { recordOf } from '../claims.ts';
-import { assertCurrent, type ObjectRuntime, saveMetadata } from '../object-runtime.ts';
+import { assertCurrent, confirmCurrent, type ObjectRuntime, saveMetadata } from '../object-runtime.ts';
 import { deletionIn } from './deletion.ts';
 import { informNamesakes } from './hand-over.ts';
 
@@ -18,9 +18,10 @@ export async function release(runtime: ObjectRuntime, chartContext: LifecycleCon
   const successor = deletion && (await informNamesakes(runtime, chartContext, deletion));
   if (deletion && !keepsOutputs(deletion)) {
     const { releaseAtOnce, keep } = deletion.policy;
+    const confirm = outcome === 'gone' ? undefined : () => confirmCurrent(runtime, chartContext);
     // A kind without an external resource has only its outputs, so a keep policy keeps those.
     if (deletion.referenceOnly && (releaseAtOnce || keep)) await orphanOutputs(runtime);
-    else await removeOutputs(runtime, { takingOver, mustNotFail: releaseAtOnce });
+    else await removeOutputs(runtime, { takingOver, confirmOwner: confirm, mustNotFail: releaseAtOnce });
   }
   await saveMetadata(runtime, () => {
     // A policy that changed meanwhile still counts, unless the resource is gone.
