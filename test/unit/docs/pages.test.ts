@@ -33,6 +33,28 @@ test.for(pages)('every relative link in %s leads to a file and a heading', (page
   expect(broken).toEqual([]);
 });
 
+test.for([
+  ['docs/writing-a-kind.md', []],
+  ['docs/kit.md', []],
+  // These are Stateward's own tests, which the author of a kind does not need.
+  [
+    'docs/testing.md',
+    [
+      'test/conformance',
+      'test/cluster/testing/chart-coverage.json',
+      'test/cluster/providers/large-inputs.test.ts',
+      'test/unit/machines/profiles',
+      'test/mutants/mutants.ts',
+      'test/mutants/data-loss.ts',
+    ],
+  ],
+])('the package has the files that %s sends an author to', ([page, leftOut]) => {
+  const { files } = JSON.parse(read('package.json'));
+  const linked = [...proseOf(page).matchAll(/\]\(\.\.\/([^)#]+)/g)].map(([, path]) => path);
+  expect(linked).not.toEqual([]);
+  expect(linked.filter((path) => !files.some((entry) => `${path}/`.startsWith(`${entry}/`)))).toEqual(leftOut);
+});
+
 test('every npm script that a page names exists', () => {
   const scripts = ['package.json', 'examples/custom-kind/package.json'].flatMap((file) =>
     Object.keys(JSON.parse(read(file)).scripts),
