@@ -24,9 +24,11 @@ export {
 } from './outputs/issued-secret.ts';
 export { certificateRenewalDate, renewalDate, untilDue } from './outputs/renewal.ts';
 export { type EntriesPart, entriesPart } from './parts/entries-part.ts';
+export { type OneOffRequests, withOneOffRequests } from './parts/one-off-requests.ts';
 export type { Part, PartObservation } from './parts/part.ts';
 export { type RestPart, restPart, type RestPartContext } from './parts/rest-part.ts';
 export { type PartContext, type Parts, withParts } from './parts/with-parts.ts';
+export { KeptReads } from './reads/kept-reads.ts';
 export { type IndexedList, type ListRow, SharedList } from './reads/shared-list.ts';
 export { type Reader, SharedQuery, SharedReads } from './reads/shared-reads.ts';
 export {

@@ -28,16 +28,3 @@ export async function everyCluster(context: Asker, allowedNow?: readonly string[
   session.clusters.set(client.endpoint, listed);
   return listed;
 }
-
-/** The create may have failed because the kept list names a cluster that is gone, so the next one asks again. */
-export async function forgettingOnFailure<Result>(
-  { client, session }: Asker,
-  create: Promise<Result>,
-): Promise<Result> {
-  try {
-    return await create;
-  } catch (error) {
-    session.clusters.delete(client.endpoint);
-    throw error;
-  }
-}

@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { z } from 'zod';
 import { defineProvider } from '../../api/index.ts';
+import { KeptReads } from '../../kit/index.ts';
 import { createTokenSource, type TokenSource } from './connection/oauth.ts';
 
 const settings = z.object({
@@ -15,9 +16,9 @@ export interface Session {
   /** The clusters that each endpoint last listed. A connection's probe keeps it fresh for all of its tenants. */
   readonly clusters: Map<string, readonly string[]>;
   /** For each endpoint and domain, whether the broker tells an absent topic from one without partitions. */
-  readonly absenceProbes: Map<string, Promise<boolean>>;
+  readonly absenceProbes: KeptReads<boolean>;
   /** For each connection, the id of the cluster that it leads to. Its probe keeps that fresh too. */
-  readonly serverIds: Map<string, Promise<string | undefined>>;
+  readonly serverIds: KeptReads<string | undefined>;
   readonly conceal: (credential: string) => void;
 }
 
@@ -44,8 +45,8 @@ export const pulsar = defineProvider({
     fileRoots: host.settings.fileRoots,
     tokens: createTokenSource(host),
     clusters: new Map(),
-    absenceProbes: new Map(),
-    serverIds: new Map(),
+    absenceProbes: new KeptReads(),
+    serverIds: new KeptReads(),
     conceal: host.conceal,
   }),
 });

@@ -5,7 +5,7 @@ import { categories, connectionRef, geoReplicationRefs, lifecyclePolicy, typeOf 
 import { type AdminRoute, connect } from './connection/admin.ts';
 import { connections } from './connection/spec.ts';
 import { conventions } from './conventions.ts';
-import { everyCluster, forgettingOnFailure } from './known-clusters.ts';
+import { everyCluster } from './known-clusters.ts';
 import { asSet, simpleName } from './names.ts';
 import { pulsar } from './provider.ts';
 import { geoClusters, references } from './replication.ts';
@@ -80,5 +80,10 @@ const kind = defineRestKind({
 
 export const pulsarTenant: typeof kind = {
   ...kind,
-  create: (context) => forgettingOnFailure(context, kind.create(context)),
+  create: (context) =>
+    kind.create(context).catch((error: unknown) => {
+      // The kept list may name a cluster that is gone, so the next create asks again.
+      context.session.clusters.delete(context.client.endpoint);
+      throw error;
+    }),
 };

@@ -13,24 +13,12 @@ const domainOf = ({ persistent }: TopicName): string => (persistent ? 'persisten
  * Whether the broker answers 404 for a topic that does not exist. Pulsar before 2.8 reports 0 partitions instead, and
  * some later versions do so for non-persistent topics. One question about an unused name serves all topics.
  */
-function tellsAbsence(
-  admin: Admin,
-  { absenceProbes }: Pick<Session, 'absenceProbes'>,
-  topic: TopicName,
-): Promise<boolean> {
-  const key = `${admin.endpoint} ${domainOf(topic)}`;
-  let probe = absenceProbes.get(key);
-  if (probe === undefined) {
+function tellsAbsence(admin: Admin, { absenceProbes }: Session, topic: TopicName): Promise<boolean> {
+  return absenceProbes.read(`${admin.endpoint} ${domainOf(topic)}`, async () => {
     const unused = parseTopic(`${topic.namespace}/stateward-probe-${randomUUID()}`, topic.persistent);
-    probe = admin
-      .read(`find out whether ${topic.full} exists`, `${unused.path}/partitions`, metadata)
-      .then((found) => found === undefined);
-    absenceProbes.set(key, probe);
-    probe.catch(() => absenceProbes.delete(key));
-    return probe;
-  }
-  // The probe may be another object's, which fails for reasons of its own, such as its credentials.
-  return probe.catch(() => tellsAbsence(admin, { absenceProbes }, topic));
+    const found = await admin.read(`find out whether ${topic.full} exists`, `${unused.path}/partitions`, metadata);
+    return found === undefined;
+  });
 }
 
 /** How many partitions a topic has: 0 if it is not partitioned, and undefined if it does not exist. */

@@ -15,13 +15,11 @@ const SYSTEM_TOPIC_INFO = '/persistent/public/default/__change_events/internal-i
 /** Each broker writes the time in its own zone. */
 const topicInfo = z.object({ creationDate: z.iso.datetime({ offset: true }).transform(Date.parse) });
 
-type Known = Pick<Session, 'serverIds'>;
-
 /** Each connection must learn the id with its own credentials. */
 const keyOf = ({ connection: { metadata }, endpoint }: Admin): string =>
   `${metadata.namespace}/${metadata.name} ${endpoint}`;
 
-async function read(admin: Admin, before: Promise<string | undefined> | undefined): Promise<string | undefined> {
+async function read(admin: Admin, before?: Promise<string | undefined>): Promise<string | undefined> {
   const reply = await admin.send({ method: 'GET', path: SYSTEM_TOPIC_INFO });
   // A broker that fails says nothing about which cluster it is in.
   if (reply.status >= 500 || reply.status === 429) return before?.catch(() => undefined);
@@ -31,16 +29,11 @@ async function read(admin: Admin, before: Promise<string | undefined> | undefine
 }
 
 /** Asks the broker. Resolves to `undefined` if the topic does not exist, or if the role may not read it. */
-export function refreshServerId(admin: Admin, { serverIds }: Known): Promise<string | undefined> {
-  const key = keyOf(admin);
-  const id = read(admin, serverIds.get(key));
-  serverIds.set(key, id);
-  id.catch(() => serverIds.get(key) === id && serverIds.delete(key));
-  return id;
+export function refreshServerId(admin: Admin, { serverIds }: Session): Promise<string | undefined> {
+  return serverIds.refresh(keyOf(admin), (before) => read(admin, before));
 }
 
 /** What the connection's probe found. After a restart, whichever object connects first asks for all. */
-export function serverIdOf(admin: Admin, known: Known): Promise<string | undefined> {
-  // The pending read may be another object's, which fails for reasons of its own, such as its actor stopping.
-  return known.serverIds.get(keyOf(admin))?.catch(() => serverIdOf(admin, known)) ?? refreshServerId(admin, known);
+export function serverIdOf(admin: Admin, { serverIds }: Session): Promise<string | undefined> {
+  return serverIds.read(keyOf(admin), () => read(admin));
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Change, type KubeObject, path } from '../../../../api/index.ts';
 import { FieldTable, type Part, type Values } from '../../../../kit/index.ts';
-import { maybe } from '../../client/api.ts';
+import { maybe, type Route } from '../../client/api.ts';
 import { reportedAs } from '../../client/errors.ts';
 import { lastApplied } from '../../last-applied.ts';
 import { type BlockContext, projectOf } from '../block.ts';
@@ -23,57 +23,36 @@ const slot = new FieldTable(maintenanceWindowSpec, rows, `${field}.`);
 const slotOf = (spec: WindowSpec): Values => ({ hourOfDay: 0, autoDefer: false, ...spec });
 
 const hasWindow = (spec: WindowSpec): boolean => spec?.dayOfWeek !== undefined;
-const inherited = (object: KubeObject): WindowSpec => maintenanceWindowSpec.safeParse(lastApplied(object)[field]).data;
-const pathOf = (context: BlockContext): string => path`/groups/${projectOf(context).id}/maintenanceWindow`;
 
-function requestIn(spec: WindowSpec): '' | 'defer' | 'startASAP' {
-  if (spec?.startASAP) return 'startASAP';
-  return spec?.defer ? 'defer' : '';
+export const inheritedWindow = (object: KubeObject): WindowSpec =>
+  maintenanceWindowSpec.safeParse(lastApplied(object)[field]).data;
+
+export function windowRoute(context: BlockContext): Route {
+  return { path: path`/groups/${projectOf(context).id}/maintenanceWindow` };
 }
 
-interface State {
-  readonly slotChanges: readonly Change[];
-  /** The one-off request in the spec, `defer` or `startASAP`, if it has yet to be sent. Else empty. */
-  readonly unsent: string;
-}
-
-export const maintenanceWindowBlock: Part<BlockContext, State> = {
+export const maintenanceWindowBlock: Part<BlockContext, readonly Change[]> = {
   field,
   condition: 'MaintenanceWindowReady',
   failedReason: 'ProjectWindowNotCreatedInAtlas',
   isWanted: ({ spec }) => hasWindow(spec[field]),
   owns: (entry) => entry === field,
   entries: ({ spec }) => (hasWindow(spec[field]) ? [field] : []),
-  inheritedEntries: (object) => (hasWindow(inherited(object)) ? [field] : []),
+  inheritedEntries: (object) => (hasWindow(inheritedWindow(object)) ? [field] : []),
   async observe(context) {
-    const { client, spec, held, object } = context;
-    const read = client.api.get({ path: pathOf(context) }, liveWindow);
+    const read = context.client.api.get(windowRoute(context), liveWindow);
     const live = await reportedAs({ reason: 'ProjectWindowNotObtainedFromAtlas' }, read);
     const found = await slot.read(live, context);
+    if (hasWindow(context.spec[field])) return { state: slot.diff(slotOf(context.spec[field]), found) };
     // Atlas shows a project without a window as day 0.
-    const removal = live.dayOfWeek ? [{ field, from: found, to: undefined }] : [];
-    const slotChanges = hasWindow(spec[field]) ? slot.diff(slotOf(spec[field]), found) : removal;
-    const request = requestIn(spec[field]);
-    const isSent = (held?.notes['maintenance'] ?? requestIn(inherited(object))) === request;
-    return { state: { slotChanges, unsent: isSent ? '' : request }, notes: { maintenance: isSent ? request : '' } };
+    return { state: live.dayOfWeek ? [{ field, from: found, to: undefined }] : [] };
   },
-  diff: (_context, { slotChanges, unsent }) => [
-    ...slotChanges,
-    ...(unsent ? [{ field: `${field}.${unsent}`, from: false, to: true }] : []),
-  ],
-  async apply(context, { slotChanges, unsent }) {
+  diff: (_context, changes) => changes,
+  async apply(context) {
     const { api } = context.client;
     const window = context.spec[field];
-    const route = { path: pathOf(context) };
-    if (!hasWindow(window)) await reportedAs({ reason: 'projectWindowNotDeletedInAtlas' }, api.send('DELETE', route));
-    else if (slotChanges.length > 0) await api.send('PATCH', route, await slot.updateBody(slotOf(window), context));
-    if (unsent === 'startASAP') await api.send('PATCH', route, { dayOfWeek: window?.dayOfWeek, startASAP: true });
-    if (unsent === 'defer') {
-      await reportedAs(
-        { reason: 'ProjectWindowNotDeferredInAtlas' },
-        api.send('POST', { path: `${route.path}/defer` }),
-      );
-    }
-    return { notes: { maintenance: requestIn(window) } };
+    const route = windowRoute(context);
+    if (hasWindow(window)) await api.send('PATCH', route, await slot.updateBody(slotOf(window), context));
+    else await reportedAs({ reason: 'projectWindowNotDeletedInAtlas' }, api.send('DELETE', route));
   },
 };
