@@ -39,6 +39,6 @@ export {
   type Route,
   type WriteMethod,
 } from './rest/client.ts';
-export { defineRestKind, type RestConnection, type RestKind, type RestState } from './rest/kind.ts';
+export { defineRestKind, type Located, type RestConnection, type RestKind, type RestState } from './rest/kind.ts';
 export { parseReply } from './rest/reply.ts';
 export type { Page, Paging } from './rest/paging.ts';

@@ -43,7 +43,7 @@ export interface Dialect<R extends Route = Route> {
   /** The failure for any other reply. By default it is retried, and quotes the status and the start of the body. */
   failure?(reply: HttpReply, call: RestCall<R>): Failure;
   /** The part of a successful reply that schemas describe, for an API with an envelope. All of the JSON by default. */
-  unwrap?(reply: HttpReply): unknown;
+  unwrap?(reply: HttpReply, call: RestCall<R>): unknown;
   /** The message for a successful reply that does not fit its schema. `problem` names the wrong fields. */
   misfit?(problem: string, call: RestCall<R>): string;
   /** How lists are paged. Without it, or where it gives `undefined`, a list is one JSON array. */
@@ -114,7 +114,7 @@ export function createRestClient<R extends Route = Route>(dialect: Dialect<R>): 
     if (!(dialect.isSuccess?.(reply, call) ?? reply.ok)) {
       throw dialect.failure?.(reply, call) ?? plainFailure(reply, call);
     }
-    return dialect.unwrap ? dialect.unwrap(reply) : reply.json;
+    return dialect.unwrap ? dialect.unwrap(reply, call) : reply.json;
   }
 
   function parse<Body>(reply: HttpReply, call: RestCall<R>, schema: z.ZodType<Body>): Body {

@@ -41,6 +41,11 @@ export interface RestState<Live> {
   readonly signature: Values | undefined;
 }
 
+/** The resource that a kind's own `locate` picked. */
+export interface Located<Live> extends Pick<Present<unknown>, 'owner'> {
+  readonly live: Live;
+}
+
 /** What a row's functions are given. There is no `spec` in a listing or during deletion. */
 type FieldContext<Spec, Target, Session, Client> = ClientContext<Target, Session, Client> & {
   readonly spec?: Spec | undefined;
@@ -77,6 +82,13 @@ export interface RestKind<Spec, Target, Settings, Session, Client, R extends Rou
   };
   /** Reads the list in place of `routes.list`: from a `SharedList`, say, or from a list of names. */
   all?(context: ClientContext<Target, Session, Client>): Promise<readonly Live[]>;
+  /** Picks the object's resource in place of the kit's rules. `wasSent` tells what an unanswered create may have made. */
+  locate?(
+    context: Context<Spec, Target, Session, Client>,
+    wasSent: (live: Live) => Promise<boolean>,
+  ): Promise<Located<NoInfer<Live>> | undefined>;
+  /** Whether to build a create's body as soon as the resource is found absent, so that a wait for it writes nothing. */
+  checksCreate?(context: SpecContext<Spec, Target, Session, Client>): boolean;
   /** The resource's name, as `identity` gives it. Without it, a resource in a list is known by its id and content. */
   nameOf?(live: Live): string;
   /** The id that the provider assigned. */
@@ -95,7 +107,10 @@ export interface RestKind<Spec, Target, Settings, Session, Client, R extends Rou
   /** Why a resource that is absent cannot be made yet. */
   absent?(context: Context<Spec, Target, Session, Client>): Absent | Promise<Absent>;
   /** Whether the operator that ran before has sent the write-only fields as they are now, so that a takeover need not. */
-  wasSentBefore?(context: SpecContext<Spec, Target, Session, Client>): boolean;
+  wasSentBefore?(
+    context: SpecContext<Spec, Target, Session, Client>,
+    located: Located<Live>,
+  ): boolean | Promise<boolean>;
   /** With this, and `routes.list` or `all`, the kind can list its resources. */
   readonly listing?: Pick<Listing<NoInfer<Target>, Session, Client>, 'places'> & {
     /** The part of the spec that the fields do not give: the name, and the references of the place. */
@@ -134,9 +149,15 @@ export function defineRestKind<Spec extends object, Target, Settings, Session, C
     return heldId === undefined ? [] : candidatesOf(context, undefined);
   }
 
-  async function observe(context: Reading): Promise<Observation<RestState<Live>>> {
+  async function search(
+    context: Reading,
+  ): Promise<(Located<Live> & { found?: Values; name?: string | undefined }) | undefined> {
     const { spec, name, held, client, wasSent } = context;
-    if (spec === undefined && !routes.delete) return { exists: false };
+    if (rest.locate) {
+      const isSent = async (live: Live) => table.possibleSignatures(await table.read(live, context)).some(wasSent);
+      const located = await rest.locate(context, isSent);
+      return located && { ...located, name: rest.nameOf?.(located.live) };
+    }
     // At another endpoint or in another scope, the recorded id is anyone's.
     const heldId = held?.endpoint === client.endpoint && held.scope === client.scope ? held.id : undefined;
     const isAtItsName = routes.read?.(context, undefined) !== undefined;
@@ -150,35 +171,50 @@ export function defineRestKind<Spec extends object, Target, Settings, Session, C
     const isTaken = (id: string | undefined): boolean =>
       id !== undefined && context.neighbours(rest.type.kind).some((other) => other.held?.id === id);
     const located = locate(candidates, { name, heldId, wasSent, isTaken, signature: spec && table.signature(spec) });
-    if (!located) return (await rest.absent?.(context)) ?? { exists: false };
-
-    const { live, found, id, signatures, name: nameAtProvider } = located.found;
-    const wanted = spec ? await table.resolve(spec, context, found) : {};
-    const isVouchedFor = spec !== undefined && !held && rest.wasSentBefore?.({ ...context, spec });
-    const notes = isVouchedFor ? table.notes(wanted, memoryOf(context, {})) : (held?.notes ?? {});
-    const state = { live, found, wanted, notes, signature: signatures.find(wasSent) };
-    const present = rest.present?.(context, live);
-    return { ...present, exists: true, id, name: nameAtProvider, notes, state, owner: located.owner ?? present?.owner };
+    return located && { ...located.found, owner: located.owner };
   }
 
-  async function create(context: SpecContext<Spec, Target, Session, Connected>): Promise<Receipt> {
+  async function observe(context: Reading): Promise<Observation<RestState<Live>>> {
+    const { spec, held, wasSent } = context;
+    if (spec === undefined && !routes.delete) return { exists: false };
+    const located = await search(context);
+    if (!located) {
+      if (spec !== undefined && rest.checksCreate?.({ ...context, spec })) await creation({ ...context, spec });
+      return (await rest.absent?.(context)) ?? { exists: false };
+    }
+
+    const { live, name, found = await table.read(live, context) } = located;
+    const id = rest.idOf?.(live);
+    const wanted = spec ? await table.resolve(spec, context, found) : {};
+    const isVouchedFor = spec !== undefined && !held && (await rest.wasSentBefore?.({ ...context, spec }, located));
+    const notes = isVouchedFor ? table.notes(wanted, memoryOf(context, {})) : (held?.notes ?? {});
+    const state = { live, found, wanted, notes, signature: table.possibleSignatures(found).find(wasSent) };
+    const present = rest.present?.(context, live);
+    return { ...present, exists: true, id, name, notes, state, owner: located.owner ?? present?.owner };
+  }
+
+  async function creation(context: SpecContext<Spec, Target, Session, Connected>) {
     const wanted = await table.resolve(context.spec, context);
     const notes = table.notes(wanted, { digestKey: context.client.digestKey });
     const fields = await table.createBody(wanted, context);
     const body = rest.body ? await rest.body(fields, context, undefined) : fields;
+    return { fields, body, notes };
+  }
+
+  async function create(context: SpecContext<Spec, Target, Session, Connected>): Promise<Receipt> {
+    const { fields, body, notes } = await creation(context);
     const reply = await context.client.api.send(...routes.create(context, fields), body);
     return { id: rest.createdId?.safeParse(reply).data, notes: unlessEmpty(notes) };
   }
 
   async function list(context: ClientContext<Target, Session, Connected>): Promise<Listed[]> {
-    const listed = [];
-    for (const live of await all(context)) {
+    const listed = (await all(context)).map(async (live) => {
       const { spec, unreadable } = await table.toSpec(live, context);
       const id = rest.idOf?.(live);
       const name = rest.nameOf?.(live) ?? id ?? rest.type.kind.toLowerCase();
-      listed.push({ name, id, unreadable, spec: { ...listing?.specOf(live, context), ...spec } });
-    }
-    return listed;
+      return { name, id, unreadable, spec: { ...listing?.specOf(live, context), ...spec } };
+    });
+    return Promise.all(listed);
   }
 
   return {

@@ -1,65 +1,30 @@
 import { z } from 'zod';
-import {
-  changedFields,
-  type Connection,
-  type Context,
-  defineKind,
-  type Kind,
-  type Objection,
-  type Observation,
-  parseBounded,
-  path,
-  type SpecContext,
-} from '../../api/index.ts';
-import { FieldTable } from '../../kit/index.ts';
-import type { Call } from './api/login.ts';
-import { failureOf, type Outcome, parseData } from './api/reply.ts';
-import { created } from './api/rows.ts';
-import type { Row } from './api/rows.ts';
+import { changedFields, type Context, type Kind, type Objection, parseBounded, path } from '../../api/index.ts';
+import { defineRestKind, type RestConnection, type RestState, type Route } from '../../kit/index.ts';
+import { failureOf, parseData } from './api/reply.ts';
+import { created, type Row } from './api/rows.ts';
 import { conventions, saysOk, statusFields } from './conventions.ts';
 import { locate, type Search } from './locate.ts';
 import { isCurrent, metaDefinition, metaOf } from './meta.ts';
 import { type Netris, netrisProvider, type Session, type Settings } from './provider.ts';
-import type { Fields, Resource, Subject } from './resource.ts';
+import type { Resource } from './resource.ts';
 
 const maxOccupantsNamed = 3;
 
-interface Client extends Connection {
-  readonly netris: Netris;
-}
-
-interface State<Item> {
-  readonly row: Item;
-  readonly found: Fields;
-  readonly signature: Fields | undefined;
-  readonly notes: Readonly<Record<string, string>>;
-}
-
-interface Tabled<Spec extends object, Item extends Row> extends Resource<Spec, Item> {
-  readonly table: FieldTable<Spec, Item, Netris>;
-}
-
+type Client = RestConnection & Netris;
 type Looking<Spec> = Context<Spec, object, Session, Client>;
 
-export type NetrisKind<Spec, Item> = Kind<Spec, object, Settings, Session, Client, State<Item>>;
+export type NetrisKind<Spec, Item> = Kind<Spec, object, Settings, Session, Client, RestState<Item>>;
 
 /** What the four kinds have in common: a name, an id that Netris assigns, and a Meta that mirrors them. */
 export function defineNetrisKind<Spec extends object, Item extends Row>(
-  described: Resource<Spec, Item>,
+  resource: Resource<Spec, Item>,
 ): NetrisKind<Spec, Item> {
-  const table = new FieldTable(described.spec, described.fields);
-  const resource = { ...described, table };
   const { type, description, spec, columns = [], collection, parents, is = () => true } = resource;
   const meta = metaDefinition(type.kind, resource.meta.fields);
-  const addressOf = (row: Item): string => collection + path`/${row.id}`;
+  const routeOf = (row: Item): Route => ({ path: collection + path`/${row.id}` });
 
-  async function write(context: Looking<Spec>, call: Call): Promise<unknown> {
-    const outcome = await send(resource, context, call);
-    if (!outcome.ok) throw failureOf(`${call.method} ${call.path}`, outcome);
-    return outcome.data;
-  }
-
-  return defineKind<Spec, object, Settings, Session, Client, State<Item>>({
+  const kind = defineRestKind<Spec, object, Settings, Session, Client, Route, Item>({
     type,
     description,
     spec,
@@ -71,56 +36,44 @@ export function defineNetrisKind<Spec extends object, Item extends Row>(
     // Netris knows no namespaces, so namesakes in two of them conflict.
     identity: ({ metadata }) => metadata.name,
     references: (context) => parents?.(context) ?? [],
-    connect({ session }): Client {
+    connect({ session, http }) {
       const netris = session();
-      return { endpoint: netris.url, scope: resource.inVpc ? `vpc-${netris.vpcId}` : undefined, netris };
+      const api = netris.login.client(http, () => resource.list(netris.catalog).outdate());
+      return { ...netris, endpoint: netris.url, scope: resource.inVpc ? `vpc-${netris.vpcId}` : undefined, api };
     },
-    observe: (context) => observe(resource, context),
-    diff: (context, { row, found, notes }) => [
-      ...changedFields({ name: row.name }, { name: context.name }),
-      ...table.diff(context.spec, found, { applied: context.applied, notes }),
-    ],
-    entries: (context, state) => table.entries(context.spec, { applied: context.applied, notes: state?.notes }),
-    signature: { sent: (context) => table.signature(context.spec), found: (state) => state.signature },
-    async create(context) {
-      const data = await write(context, {
-        method: 'POST',
-        path: collection,
-        json: await createBody(resource, context),
-      });
-      const { id } = parseData(`POST ${collection}`, created, data);
-      return { id: String(id), notes: table.notes(context.spec) };
+    // The catalog has parsed each row already.
+    live: z.custom<Item>(),
+    fields: resource.fields,
+    routes: {
+      create: () => ['POST', { path: collection }],
+      update: (_context, row) => ['PUT', routeOf(row)],
+      delete: (_context, row) => ['DELETE', routeOf(row)],
     },
-    async update(context, { row, found, notes }) {
-      const { name, applied, client } = context;
-      const fields = await table.updateBody(context.spec, client.netris, { applied, keep: found });
-      const json = { name, ...(await resource.onUpdate?.(subjectOf(context), row)), ...fields };
-      await write(context, { method: 'PUT', path: addressOf(row), json });
-      return { notes: table.notes(context.spec, { applied, notes }) };
+    all: async ({ client }) => (await resource.list(client.catalog).current()).all.filter(is),
+    nameOf: ({ name }) => name,
+    idOf: ({ id }) => String(id),
+    createdId: z.unknown().transform((data) => String(parseData(`POST ${collection}`, created, data).id)),
+    replacesOnUpdate: true,
+    async body(fields, context, row) {
+      const subject = { spec: context.spec, netris: context.client };
+      const others = await (row ? resource.onUpdate?.(subject, row) : resource.onCreate?.(subject));
+      return { name: context.name, ...others, ...fields };
     },
-    async delete(context, { row }) {
-      const outcome = await send(resource, context, { method: 'DELETE', path: addressOf(row) });
-      if (outcome.ok) return;
-      // A 400 has meant both "refused" and "already gone", and a 404 can come from a proxy.
-      const isGone = outcome.refused && !(await searchOf(resource, context).readAll()).withId(row.id);
-      if (!isGone) throw failureOf(`DELETE ${addressOf(row)}`, outcome);
+    async locate(context, wasSent) {
+      const located = await locate({ ...searchOf(resource, context), wasSent });
+      return located && { live: located.row, owner: located.owner };
     },
-    async objection({ client }, { row }, { forced }) {
-      return forced ? undefined : objectionTo((await resource.occupants?.(row, client.netris.catalog)) ?? []);
+    present: ({ client }) => ({ recheckMs: client.recheckMs }),
+    // A parent that is on its way gives a better reason to wait than an unknown name does.
+    checksCreate: (context) => (parents?.(context) ?? []).every((parent) => context.find(parent.kind, parent)?.ready),
+    // On takeover, OK vouches for what cannot be read back, unless the spec was edited since: only the Meta tells.
+    wasSentBefore: async ({ object, readOutput }, { owner }) =>
+      owner === 'us' && saysOk(object) && isCurrent(await readOutput(object.metadata.uid), type.kind, object),
+    async objection({ client }, { live }, { forced }) {
+      return forced ? undefined : objectionTo((await resource.occupants?.(live, client.catalog)) ?? []);
     },
-    status: (_context, { row }) => ({ fields: { id: row.id, ...resource.status?.(row) } }),
-    listing: {
-      places: () => [{ target: {} }],
-      async list({ client: { netris } }) {
-        const rows = (await resource.list(netris.catalog).current()).all.filter(is);
-        const listed = async (row: Item) => ({
-          name: row.name,
-          id: String(row.id),
-          ...(await table.toSpec(row, netris)),
-        });
-        return Promise.all(rows.map(listed));
-      },
-    },
+    status: (_context, { live }) => ({ fields: { id: live.id, ...resource.status?.(live) } }),
+    listing: { places: () => [{ target: {} }], specOf: () => ({}) },
     outputs: {
       type: meta.type,
       definition: meta,
@@ -130,45 +83,38 @@ export function defineNetrisKind<Spec extends object, Item extends Row>(
       exclusive: true,
       bestEffort: true,
       inherited: ({ metadata }) => [metadata.uid],
-      wanted(context, { row }) {
+      wanted(context, { live: row }) {
         const fields = { ...resource.meta.fromRow(row), ...resource.meta.fromSpec?.(context.spec) };
         return [metaOf(type.kind, context.object, row.id, fields)];
       },
     },
   });
-}
 
-function subjectOf<Spec>({ spec, client }: SpecContext<Spec, object, Session, Client>): Subject<Spec> {
-  return { spec, netris: client.netris };
-}
-
-async function createBody<Spec extends object, Item extends Row>(
-  { table, onCreate }: Tabled<Spec, Item>,
-  context: SpecContext<Spec, object, Session, Client>,
-): Promise<Fields> {
-  const fields = await table.createBody(context.spec, context.client.netris);
-  return { name: context.name, ...(await onCreate?.(subjectOf(context))), ...fields };
-}
-
-async function send<Spec, Item extends Row>(
-  resource: Resource<Spec, Item>,
-  { client: { netris }, http }: Looking<Spec>,
-  call: Call,
-): Promise<Outcome> {
-  try {
-    return await netris.login.send(http, call);
-  } finally {
-    resource.list(netris.catalog).outdate();
-  }
+  return {
+    ...kind,
+    diff: (context, state) => [
+      ...changedFields({ name: state.live.name }, { name: context.name }),
+      ...kind.diff(context, state),
+    ],
+    async delete(context, { live }) {
+      const { login, catalog } = context.client;
+      const call = { method: 'DELETE', ...routeOf(live) } as const;
+      const outcome = await login.send(context.http, call).finally(() => resource.list(catalog).outdate());
+      if (outcome.ok) return;
+      // A 400 has meant both "refused" and "already gone", and a 404 can come from a proxy.
+      const isGone = outcome.refused && !(await searchOf(resource, context).readAll()).withId(live.id);
+      if (!isGone) throw failureOf(`DELETE ${call.path}`, outcome);
+    },
+  };
 }
 
 function searchOf<Spec extends object, Item extends Row>(
-  resource: Tabled<Spec, Item>,
+  resource: Resource<Spec, Item>,
   context: Looking<Spec>,
-): Search<Item> {
-  const { single, table, is = () => true } = resource;
+): Omit<Search<Item>, 'wasSent'> {
+  const { single, is = () => true } = resource;
   const { object, held, http, client } = context;
-  const { login, catalog } = client.netris;
+  const { login, catalog } = client;
   // At another controller, the recorded id is anyone's.
   const isHeldHere = held?.endpoint === client.endpoint && held.scope === client.scope;
   return {
@@ -188,39 +134,7 @@ function searchOf<Spec extends object, Item extends Row>(
     },
     readMeta: () => context.readOutput(object.metadata.uid),
     asInMeta: resource.meta.fromRow,
-    wasSent: async (row) => table.possibleSignatures(await table.read(row, client.netris)).some(context.wasSent),
   };
-}
-
-async function observe<Spec extends object, Item extends Row>(
-  resource: Tabled<Spec, Item>,
-  context: Looking<Spec>,
-): Promise<Observation<State<Item>>> {
-  const { spec, held, client, object } = context;
-  const search = searchOf(resource, context);
-  const located = await locate(search);
-  if (!located) {
-    if (spec !== undefined) await checkCreatable(resource, { ...context, spec });
-    return { exists: false };
-  }
-  const { row, owner } = located;
-  const found = await resource.table.read(row, client.netris);
-  // On takeover, OK vouches for what cannot be read back, unless the spec was edited since: only the Meta tells.
-  const isTakenOver = spec !== undefined && !held && owner === 'us' && saysOk(object);
-  const isVouchedFor = isTakenOver && isCurrent(await search.readMeta(), resource.type.kind, object);
-  const notes = isVouchedFor ? resource.table.notes(spec) : undefined;
-  const signature = resource.table.possibleSignatures(found).find(context.wasSent);
-  const state = { row, found, signature, notes: notes ?? held?.notes ?? {} };
-  return { exists: true, id: String(row.id), name: row.name, owner, notes, state, recheckMs: client.netris.recheckMs };
-}
-
-/** Waits for unknown names here, where that writes nothing. A parent that is on its way gives the better reason. */
-async function checkCreatable<Spec extends object, Item extends Row>(
-  resource: Tabled<Spec, Item>,
-  context: SpecContext<Spec, object, Session, Client>,
-): Promise<void> {
-  const parents = resource.parents?.(context) ?? [];
-  if (parents.every((parent) => context.find(parent.kind, parent)?.ready)) await createBody(resource, context);
 }
 
 /** Whether Netris refuses to delete what is in use, or deletes the contents too, is unknown. So it is not asked to. */

@@ -27,7 +27,7 @@ export interface Resource<Spec, Item extends Row> extends Definition<Spec> {
   readonly inVpc?: boolean;
   readonly parents?: (context: Lookups & { readonly spec: Spec; readonly metadata: ObjectMeta }) => Reference[];
   /** A row's `toWire` waits when something that the spec names is not in Netris. */
-  readonly fields: FieldRows<NoInfer<Spec>, NoInfer<Item>, Netris>;
+  readonly fields: FieldRows<NoInfer<Spec>, NoInfer<Item>, { readonly client: Netris }>;
   /** What a create sends besides the name and the fields. It throws if the resource cannot be made. */
   readonly onCreate?: (subject: Subject<Spec>) => Fields | Promise<Fields>;
   /** The same for an update. A PUT replaces everything, so this carries over what the spec has no field for. */

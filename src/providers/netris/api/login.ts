@@ -1,6 +1,6 @@
 import { Failure, type Host, type Http, type HttpReply, type HttpRequest } from '../../../api/index.ts';
-import { type IssuedToken, SharedLogin } from '../../../kit/index.ts';
-import { isInconclusive, type Outcome, outcomeOf, type Rejected } from './reply.ts';
+import { createRestClient, type IssuedToken, type RestClient, SharedLogin } from '../../../kit/index.ts';
+import { failureOf, isInconclusive, type Outcome, outcomeOf, type Rejected } from './reply.ts';
 
 const LOGIN_FAILED = 'LoginFailed';
 
@@ -38,18 +38,36 @@ export class Login {
     });
   }
 
-  /** Makes a call in the session. If that had expired, it is renewed, and a call that had no effect is repeated once. */
-  async send(http: Http, call: Call): Promise<Outcome> {
-    const ticket = await this.#session.current();
-    const outcome = await this.#sendWith(ticket, http, call);
-    if (outcome.ok || !(await this.#hasExpired(ticket, outcome))) return outcome;
-    this.#session.discard(ticket.token);
-    const isRepeatable = outcome.refused || call.method === 'GET';
-    return isRepeatable ? this.#sendWith(await this.#session.current(), http, call) : outcome;
+  /** A client whose calls are made in the session. `afterCall` runs after each, whatever its outcome. */
+  client(http: Http, afterCall: () => void): RestClient {
+    return createRestClient({
+      baseUrl: '',
+      http: ({ url, method, json }) => this.#inSession(http, { method, path: String(url), json }).finally(afterCall),
+      isNotFound: () => false,
+      // Only the envelope tells a success from a failure.
+      isSuccess: () => true,
+      unwrap(reply, { method, target }) {
+        const outcome = outcomeOf(method, reply);
+        if (!outcome.ok) throw failureOf(`${method} ${target}`, outcome);
+        return outcome.data;
+      },
+    });
   }
 
-  async #sendWith(ticket: Ticket, http: Http, call: Call): Promise<Outcome> {
-    return outcomeOf(call.method, await this.#request(http, call, { cookie: ticket.cookie }));
+  /** Makes a call in the session, and opens the envelope of its reply. */
+  async send(http: Http, call: Call): Promise<Outcome> {
+    return outcomeOf(call.method, await this.#inSession(http, call));
+  }
+
+  /** If the session had expired, it is renewed, and a call that had no effect is repeated once. */
+  async #inSession(http: Http, call: Call): Promise<HttpReply> {
+    const ticket = await this.#session.current();
+    const reply = await this.#request(http, call, { cookie: ticket.cookie });
+    const outcome = outcomeOf(call.method, reply);
+    if (outcome.ok || !(await this.#hasExpired(ticket, outcome))) return reply;
+    this.#session.discard(ticket.token);
+    const isRepeatable = outcome.refused || call.method === 'GET';
+    return isRepeatable ? this.#request(http, call, { cookie: (await this.#session.current()).cookie }) : reply;
   }
 
   #request(http: Http, { path, ...call }: Call, headers?: Record<string, string>): Promise<HttpReply> {
@@ -61,7 +79,8 @@ export class Login {
   async #hasExpired(ticket: Ticket, { code }: Rejected): Promise<boolean> {
     if (code === 404 || isInconclusive(code)) return false;
     if (code === 401 || ticket !== this.#session.kept) return true;
-    ticket.check ??= this.#sendWith(ticket, this.#host.http, { method: 'GET', path: '/api/auth' })
+    ticket.check ??= this.#request(this.#host.http, { method: 'GET', path: '/api/auth' }, { cookie: ticket.cookie })
+      .then((reply) => outcomeOf('GET', reply))
       .then(
         (outcome) => !outcome.ok && outcome.code !== 404 && !isInconclusive(outcome.code),
         () => false,

@@ -27,7 +27,7 @@ export const allocation = defineNetrisKind({
     tenant: {
       ...byId('tenant'),
       // The body names the tenant. The look-up turns a wrong name into a wait, and not a refused call.
-      toWire: (name, { catalog }) => catalog.idOf('tenant', name).then(() => ({ name })),
+      toWire: (name, { client }) => client.catalog.idOf('tenant', name).then(() => ({ name })),
     },
   },
   onCreate({ spec, netris }) {

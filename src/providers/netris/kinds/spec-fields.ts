@@ -15,10 +15,10 @@ export function nameOf(noun: string): z.ZodString {
 }
 
 /** The row of a field that names a site or a tenant, which Netris takes by its id. */
-export function byId(noun: 'site' | 'tenant'): FieldRow<string, unknown, Netris> {
+export function byId(noun: 'site' | 'tenant'): FieldRow<string, unknown, { readonly client: Netris }> {
   return {
-    toWire: async (name, { catalog }) => ({ id: await catalog.idOf(noun, name) }),
-    fromWire: (pointer: Pointer, { catalog }) => catalog.nameOf(noun, pointer),
+    toWire: async (name, { client: { catalog } }) => ({ id: await catalog.idOf(noun, name) }),
+    fromWire: (pointer: Pointer, { client: { catalog } }) => catalog.nameOf(noun, pointer),
   };
 }
 

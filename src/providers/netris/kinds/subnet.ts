@@ -63,9 +63,10 @@ export const subnet = defineNetrisKind({
   fields: {
     prefix: { normalize: canonical },
     sites: {
-      toWire: (names, { catalog }) =>
+      toWire: (names, { client: { catalog } }) =>
         Promise.all([...new Set(names)].map(async (name) => ({ id: await catalog.idOf('site', name) }))),
-      read: ({ sites }, { catalog }) => Promise.all((sites ?? []).map((pointer) => catalog.nameOf('site', pointer))),
+      read: ({ sites }, { client: { catalog } }) =>
+        Promise.all((sites ?? []).map((pointer) => catalog.nameOf('site', pointer))),
       normalize: asSet,
     },
     tenant: byId('tenant'),

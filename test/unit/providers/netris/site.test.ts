@@ -14,10 +14,10 @@ const spec = {
 test("an update hands a fabric provider's settings back, and conceals its credentials", async () => {
   const switchFabricProviders = { equinixMetal: { location: 'am', projectApiKey: 'key-1' }, phoenixNapBmc: null };
   const kept = { id: 4, switchFabric: 'equinix_metal', vlanRangeAutoAssign: '2-99', switchFabricProviders };
-  const [send, conceal] = [vi.fn(async () => ({ ok: true })), vi.fn()];
-  const netris = { login: { send }, conceal, catalog: { sites: { outdate() {} } } };
-  await site.update({ name: 'west', spec, client: { netris } }, { row: siteRow.parse({ name: 'west', ...kept }) });
-  expect(send.mock.calls[0][1]).toMatchObject({ method: 'PUT', path: '/api/v2/sites/4', json: kept });
+  const [send, conceal] = [vi.fn(), vi.fn()];
+  const state = { live: siteRow.parse({ name: 'west', ...kept }), wanted: spec };
+  await site.update({ name: 'west', spec, client: { api: { send }, conceal } }, state);
+  expect(send.mock.calls[0]).toMatchObject(['PUT', { path: '/api/v2/sites/4' }, kept]);
   expect(conceal.mock.calls).toEqual([['key-1']]);
 });
 
@@ -37,6 +37,6 @@ test.for([
     [{ field: 'rohRoutingProfile', from: 'default', to: 'full' }],
   ],
 ])('the routing profile: %s', ([, rohRoutingProfile, notes, changes]) => {
-  const state = { row: { name: 'west' }, found: { ...spec, rohRoutingProfile }, notes };
-  expect(site.diff({ name: 'west', spec }, state)).toEqual(changes);
+  const state = { live: { name: 'west' }, wanted: spec, found: { ...spec, rohRoutingProfile }, notes };
+  expect(site.diff({ name: 'west', spec, client: {} }, state)).toEqual(changes);
 });
