@@ -88,7 +88,7 @@ const upstream: Mutant[] = [
       {
         find: 'edited(): void {',
         put: `edited(): void {
-          const { metadata, deleting } = this.object.cached;
+          const { metadata, deleting } = this.runtime.cached;
           if (metadata.generation === 2 && !deleting) return;`,
       },
     ],

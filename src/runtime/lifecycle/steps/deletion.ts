@@ -112,7 +112,9 @@ export async function verify(runtime: ObjectRuntime, chartContext: LifecycleCont
   const { self, resource, remains, state, client } = deletionIn(chartContext);
   const since = performance.now();
   const crdRead = manager.runtimeOf(kind).definition?.isBeingDeleted(since);
-  await Promise.all([manager.catchUpFor(cached, since), crdRead]);
+  const sharedReads = Promise.all([manager.catchUpFor(cached, since), crdRead]);
+  runtime.queue.noteWait(sharedReads);
+  await sharedReads;
   await confirmCurrent(runtime, chartContext);
   const facts = await clusterFacts(runtime, chartContext, readPolicy(runtime), since);
   return withCurrentNamesakes(runtime, chartContext, {
