@@ -19,7 +19,7 @@ interface PulsarPoliciesContext extends PulsarPoliciesOutput {
   readonly readBack: boolean;
   /** A write has succeeded since the first refusal of this round. */
   readonly progressed: boolean;
-  readonly looks: number;
+  readonly reads: number;
 }
 
 const unbound = fromPromise<boolean, { policy: string }>(() =>
@@ -44,24 +44,24 @@ export const pulsarPolicies = setup({
     answeredNo: (_, { answer }: { answer: boolean }) => !answer,
     readsLag: ({ context }) => context.readBack,
     // The pauses before 15 reads add up to about 21 s.
-    tooManyReads: ({ context }) => context.looks >= 15,
+    tooManyReads: ({ context }) => context.reads >= 15,
   },
   actions: {
     moveOn: assign(({ context }) => ({
       queue: context.queue.slice(1),
       progressed: context.refused.length > 0,
-      looks: 0,
+      reads: 0,
     })),
     setAside: assign(({ context }) => ({
       queue: context.queue.slice(1),
       refused: [...context.refused, ...context.queue.slice(0, 1)],
     })),
     requeueRefused: assign(({ context }) => ({ queue: context.refused, refused: [], progressed: false })),
-    countLook: assign(({ context }) => ({ looks: context.looks + 1 })),
+    countRead: assign(({ context }) => ({ reads: context.reads + 1 })),
     giveUp: assign(({ context }) => ({ unseen: context.queue[0] })),
   },
   delays: {
-    propagation: ({ context }) => Math.min(10 * 2 ** context.looks, 2500),
+    propagation: ({ context }) => Math.min(10 * 2 ** context.reads, 2500),
   },
 }).createMachine({
   id: 'pulsar-policies',
@@ -72,7 +72,7 @@ export const pulsarPolicies = setup({
     refused: [],
     unseen: undefined,
     progressed: false,
-    looks: 0,
+    reads: 0,
   }),
   initial: 'Choosing',
   states: {
@@ -104,7 +104,7 @@ export const pulsarPolicies = setup({
     },
     ReadingBack: {
       description: 'Looks for the value. Until it shows, a second write to the topic could undo it.',
-      entry: 'countLook',
+      entry: 'countRead',
       invoke: {
         id: 'readPolicy',
         src: 'readPolicy',

@@ -46,7 +46,7 @@ export const machine = createMachine({
     },
     ReadingBack: {
       description: "Looks for the value. Until it shows, a second write to the topic could undo it.",
-      entry: "countLook",
+      entry: "countRead",
       invoke: {
         id: "readPolicy",
         src: "readPolicy",

@@ -7,7 +7,10 @@ import type { Outputs } from './outputs.ts';
 export interface KubernetesKind<Spec, Settings, Session> extends Omit<ReferenceKind<Spec, Settings, Session>, 'probe'> {
   /** One entry for each type of object that it makes. They are applied in this order. */
   readonly owns: readonly Outputs<SpecContext<Spec, unknown, Session, Connection>, unknown, Session>[];
-  /** Returns the kind's own status fields. It may use `readOutput`, and is called again when what it read changes. */
+  /**
+   * Returns the kind's own status fields. It is called before a reconcile writes the outputs. It may use `readOutput`,
+   * and is then called again when someone else changes that output.
+   */
   status?(context: SpecContext<Spec, unknown, Session, Connection>): StatusPart | Promise<StatusPart>;
 }
 

@@ -168,7 +168,7 @@ export class TestOperator {
   async untilLooked(kind: string, name: string, times = 1): Promise<void> {
     const ended = (): number => this.statesOf(kind, name).filter((state) => AT_REST.has(state)).length;
     const goal = ended() + times;
-    await until(`${times} pass(es) over ${kind} ${name}`, () => ended() >= goal, { explain: () => this.explain() });
+    await until(`${times} reconcile(s) of ${kind} ${name}`, () => ended() >= goal, { explain: () => this.explain() });
   }
 
   /** Waits until it has the replies to the matching writes that it has sent. */

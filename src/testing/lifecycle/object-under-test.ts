@@ -90,7 +90,7 @@ export class ObjectUnderTest {
   async setManagement(value: string | null): Promise<void> {
     await this.annotate('management', value);
     await this.untilUpToDate();
-    await this.#run.until('G8', 'a pass to end', () => this.#isAtRest());
+    await this.#run.until('G8', 'a reconcile to end', () => this.#isAtRest());
   }
 
   /** Waits until the operator has been told of the object as it is now. */
@@ -140,7 +140,7 @@ export class ObjectUnderTest {
     const { expected } = this.checker;
     const { generation } = expected;
     let resume = (): void => {};
-    await this.#run.until('G8', 'a pass to end', () => {
+    await this.#run.until('G8', 'a reconcile to end', () => {
       const isBetween = how === 'plant' || (!this.#isBusy() && !this.#run.isWriting());
       if (isBetween) resume = operator.faults.hold({ to: 'provider' }, { times: Infinity }).clear;
       return isBetween;

@@ -6,7 +6,7 @@ import { run } from './tools.ts';
 
 const SHELL_TOOLS = ['sh', 'env', 'tar', 'gzip', 'rm', 'sed', 'find'];
 
-/** A stand-in for `node:24-slim`, since the tests reach no image registry: Node 24, npm and a few of this machine's tools. */
+/** A stand-in for `node:24-slim`, since the tests reach no image registry: Node 24, npm and a few of the host's tools. */
 async function assembleBase(root: string) {
   const node = await realpath(await findProgram('node24'));
   const prefix = dirname(dirname(node));
@@ -43,7 +43,7 @@ export async function buildImage() {
   const base = await buildah('from', 'scratch');
   const root = await buildah('mount', base);
   await assembleBase(root);
-  // The base image's npm reaches packages as this machine's does, through the same cache.
+  // The base image's npm reaches packages with the host's npm settings.
   const setting = async (name: string) => (await run('npm', ['config', 'get', name])).trim();
   const environment = [
     'PATH=/usr/local/bin:/usr/bin',

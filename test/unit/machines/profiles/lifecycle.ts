@@ -110,18 +110,22 @@ const rules = [
     return wasGone || step.event.type === 'GONE';
   }),
 
-  chartRule('G4, G5: each pass does only what the object, and the deletion table, ask for', 'nothing', (last, step) => {
-    const object = resultOf(step, 'resolve')?.is;
-    const gathered = resultOf(step, 'gatherDeletion')?.is;
-    let mode = last;
-    if (object) mode = object.deleting ? 'gather' : OBSTACLES.some((label) => object[label]) ? 'nothing' : 'apply';
-    if (resultOf(step, 'publish')?.leftovers > 0) mode = 'gather';
-    if (gathered) mode = rowOf(gathered) !== 'delete' ? 'nothing' : gathered.hasLeftovers ? 'gather' : 'delete';
-    if (starts(step, 'observe', 'adopt', 'claim', 'create', 'update', 'publish')) assert.equal(mode, 'apply');
-    if (starts(step, 'gatherDeletion')) assert.equal(mode, 'gather');
-    if (starts(step, 'locate', 'verify', 'delete')) assert.equal(mode, 'delete');
-    return starts(step, 'resolve') || isWaiting(step) ? 'nothing' : mode;
-  }),
+  chartRule(
+    'G4, G5: each reconcile does only what the object, and the deletion table, ask for',
+    'nothing',
+    (last, step) => {
+      const object = resultOf(step, 'resolve')?.is;
+      const gathered = resultOf(step, 'gatherDeletion')?.is;
+      let mode = last;
+      if (object) mode = object.deleting ? 'gather' : OBSTACLES.some((label) => object[label]) ? 'nothing' : 'apply';
+      if (resultOf(step, 'publish')?.leftovers > 0) mode = 'gather';
+      if (gathered) mode = rowOf(gathered) !== 'delete' ? 'nothing' : gathered.hasLeftovers ? 'gather' : 'delete';
+      if (starts(step, 'observe', 'adopt', 'claim', 'create', 'update', 'publish')) assert.equal(mode, 'apply');
+      if (starts(step, 'gatherDeletion')) assert.equal(mode, 'gather');
+      if (starts(step, 'locate', 'verify', 'delete')) assert.equal(mode, 'delete');
+      return starts(step, 'resolve') || isWaiting(step) ? 'nothing' : mode;
+    },
+  ),
 
   chartRule('plan: exactly the states in which the actor waits have the tag waiting', null, (_, step) => {
     if (!step.snapshot.matches('Pending.Queued')) assert.equal(step.snapshot.hasTag('waiting'), isWaiting(step));
