@@ -87,6 +87,15 @@ export const deletionTable: readonly Row[] = [
     },
   },
   {
+    when: 'a namesake may take the resource over',
+    decide(facts, history) {
+      // An object that is skipped or only observed has no say in what becomes of the resource.
+      if (facts.policy.skip || facts.policy.observeOnly) return undefined;
+      const successor = unlessDeleteWasSent(successorOf, facts, history);
+      return successor && { outcome: 'handOver', successor };
+    },
+  },
+  {
     when: 'it has `deletion-policy: keep` or `management: observe`, or is skipped',
     decide: ({ policy }) => policy.releaseAtOnce && { outcome: 'keep' },
   },
@@ -94,13 +103,6 @@ export const deletionTable: readonly Row[] = [
     when: 'a later release wrote its record',
     decide: ({ recordIsNewer }) =>
       recordIsNewer && { outcome: 'fail', cause: { ...newerRecord, remedy: 'stall', failed: 'delete' } },
-  },
-  {
-    when: 'a namesake may take the resource over',
-    decide(facts, history) {
-      const successor = unlessDeleteWasSent(successorOf, facts, history);
-      return successor && { outcome: 'handOver', successor };
-    },
   },
   {
     when: 'it is paused or protected, or a policy value is unknown',

@@ -83,17 +83,19 @@ export async function informNamesakes(
   facts: Deletion,
 ): Promise<string | undefined> {
   const { name, policy } = facts;
-  const successor = chartContext.outcome === 'handedOver' ? successorOf(facts) : undefined;
-  if (name !== undefined && chartContext.outcome !== 'gone') {
-    const unprotected = namesakesToProtectFrom(facts, chartContext.access?.state).filter(
-      (other) => other !== successor,
-    );
-    await Promise.all(unprotected.map((other) => protect(runtime, name, other))).catch((error: unknown) => {
-      // `deletion-policy: keep` ends any stuck deletion, also one that another object's webhook would hold up.
-      if (!policy.releaseAtOnce) throw error;
-      runtime.recorder.log('warn', messageOf(error), 'KubernetesError');
-    });
+  const { outcome, access } = chartContext;
+  const successor = outcome === 'handedOver' ? successorOf(facts) : undefined;
+  try {
+    if (name !== undefined && outcome !== 'gone') {
+      const others = namesakesToProtectFrom(facts, access?.state).filter((other) => other !== successor);
+      await Promise.all(others.map((other) => protect(runtime, name, other)));
+    }
+    if (successor) await handOver(runtime, chartContext, facts, successor);
+    return successor?.key;
+  } catch (error) {
+    // `deletion-policy: keep` ends any stuck deletion, also one that another object's webhook would hold up.
+    if (!policy.releaseAtOnce || error instanceof Superseded) throw error;
+    runtime.recorder.log('warn', messageOf(error), 'KubernetesError');
+    return undefined;
   }
-  if (successor) await handOver(runtime, chartContext, facts, successor);
-  return successor?.key;
 }

@@ -28,7 +28,24 @@ const rows = {
       'hold',
     ],
   ],
+  'a namesake may take the resource over': [
+    [
+      'without the record, it would not know its entries in shared lists',
+      { namesakes: [namesake()], policy: releaseAtOnce },
+      'handOver',
+    ],
+    [
+      'a rename in Git works for a protected parent too',
+      { namesakes: [namesake()], policy: held, children: cause },
+      'handOver',
+    ],
+  ],
   'it has `deletion-policy: keep` or `management: observe`, or is skipped': [
+    [
+      'a skipped object hands nothing over',
+      { namesakes: [namesake()], policy: { ...releaseAtOnce, skip: true } },
+      'keep',
+    ],
     [
       'keep ends any stuck deletion',
       { policy: { ...held, releaseAtOnce: true }, children: cause, recordIsNewer: true },
@@ -37,13 +54,6 @@ const rows = {
   ],
   'a later release wrote its record': [
     ['that record may hold a protection that we cannot read', { recordIsNewer: true }, 'fail'],
-  ],
-  'a namesake may take the resource over': [
-    [
-      'a rename in Git works for a protected parent too',
-      { namesakes: [namesake()], policy: held, children: cause },
-      'handOver',
-    ],
   ],
   'it is paused or protected, or a policy value is unknown': [
     ['a mistyped policy never deletes', { policy: held }, 'hold'],
