@@ -21,6 +21,7 @@ export default defineConfig({
     projects: [
       project('unit'),
       project('cluster', { servers: true }),
+      project('inputs'),
       project('conformance', { servers: true }),
       project('browser', { servers: true }),
       project('mutants', { servers: true }),

@@ -43,8 +43,9 @@ describe.concurrent('a cluster-scoped kind', () => {
 
       await op.stop();
       const { stdout } = await command('hand-back', '--dry-run', only(ns));
-      for (const line of [`Team ${ns.name}`, `ClusterRole ${ns.name}`, `ConfigMap ${ns.name}/team`])
-        expect(stdout.split('\n')).toContain(line);
+      for (const line of [`Team ${ns.name}`, `ClusterRole ${ns.name}`]) expect(stdout.split('\n')).toContain(line);
+      // It has only the owner annotation, which stays so that the kind can find it again.
+      expect(stdout).not.toContain(`ConfigMap ${ns.name}/team`);
     }));
 
   test('stalls with an Event, and writes nothing, when an output has no namespace', ({ expect }) =>

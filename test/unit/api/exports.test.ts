@@ -38,7 +38,8 @@ const promised = {
   'src/kit/index.ts': `
     asSet certificateRenewalDate createRestClient createTokenCache defineRestKind entriesPart joined jsonKeys mapped
     parseReply
-    plainKeys prefixedKeys renewalDate restPart untilDue withParts withToken Claimant Contested Conversion Dialect
+    plainKeys prefixedKeys renewalDate restPart untilDue withOneOffRequests withParts withToken
+    KeptReads Located OneOffRequests Claimant Contested Conversion Dialect
     EntriesContext EntriesPart EntriesState EntryChange EntryKeys EntryList FieldMemory FieldRow FieldRows
     FieldTable IndexedList IssuedContext IssuedSecret IssuedSecretOptions IssuedState IssuedToken ListRow
     LoginOptions OwnedEntries Page Paging Part PartContext PartObservation Parts Reader RestCall RestClient

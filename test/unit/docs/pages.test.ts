@@ -42,7 +42,7 @@ test.for([
     [
       'test/conformance',
       'test/cluster/testing/chart-coverage.json',
-      'test/cluster/providers/large-inputs.test.ts',
+      'test/inputs/large-inputs.test.ts',
       'test/unit/machines/profiles',
       'test/mutants/mutants.ts',
       'test/mutants/data-loss.ts',

@@ -5,12 +5,12 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { parseBounded } from '../../../src/index.ts';
-import { structuralSchemaOf } from '../../../src/manifests/structural-schema.ts';
-import { builtInKinds } from '../../../src/providers/index.ts';
-import { callEverything } from '../../support/large-inputs/passes.ts';
-import { record, replay } from '../../support/large-inputs/recording.ts';
-import { placesInJson, placesInSchema } from '../../support/large-inputs/values.ts';
+import { parseBounded } from '../../src/index.ts';
+import { structuralSchemaOf } from '../../src/manifests/structural-schema.ts';
+import { builtInKinds } from '../../src/providers/index.ts';
+import { callEverything } from '../support/large-inputs/passes.ts';
+import { record, replay } from '../support/large-inputs/recording.ts';
+import { placesInJson, placesInSchema } from '../support/large-inputs/values.ts';
 
 /** Processor time, which a busy machine does not stretch much. Linear work takes a small part of it. */
 const MAX_CPU_MS = 3000;
