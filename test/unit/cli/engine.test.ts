@@ -10,7 +10,8 @@ const probe = `
   const before = young();
   const kept = [];
   for (let index = 0; index < 2e6; index++) kept.push({ index });
-  console.log(young() > Math.max(before, 4 * 2 ** 20));
+  // Node 24 reports up to a few pages more while the capacity stays the same. Real growth ends at 32 MiB or more.
+  console.log(young() > 2 * Math.max(before, 4 * 2 ** 20));
 `;
 
 // V8 reports a flag that it does not know on standard error.
