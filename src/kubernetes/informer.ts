@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { createActor, fromPromise } from 'xstate';
 import type { PageResult, FailureOutcome, WatchResult } from '../../machines/informer.ts';
@@ -47,6 +48,8 @@ export interface InformerOptions {
 }
 
 export interface Informer {
+  /** Every change up to this resourceVersion has been delivered. It is 0 until the first list is complete. */
+  readonly deliveredVersion: () => number;
   /** No handler is called afterwards. */
   readonly stop: () => void;
 }
@@ -68,6 +71,8 @@ export function startInformer(options: InformerOptions): Informer {
   const { client, type, scope, watchTimeoutSeconds = DEFAULT_WATCH_SECONDS } = options;
   const log = options.log.child({ resource: qualifiedName(type) });
   const known = new Map<string, KnownObject>();
+  let undelivered: readonly KubeObject[] = [];
+  let deliveredVersion = '0';
   let listNumber = 0;
   let isStopped = false;
   let isMissing = false;
@@ -114,10 +119,20 @@ export function startInformer(options: InformerOptions): Informer {
     return 'failed';
   }
 
+  function deliverPage(): void {
+    for (const object of undelivered) deliver(object);
+    undelivered = [];
+  }
+
+  /** Delivers each page but the last while the API server prepares the next, which shortens a long list. */
   async function listPage(continueToken: string | undefined, signal: AbortSignal): Promise<PageResult> {
     try {
-      const page = await client.list(type, { ...scope, limit: PAGE_SIZE, continue: continueToken, signal });
-      for (const object of page.items) deliver(object);
+      const reply = client.list(type, { ...scope, limit: PAGE_SIZE, continue: continueToken, signal });
+      // The request is sent only once the event loop has turned.
+      if (undelivered.length > 0) await Promise.race([reply.catch(() => {}), sleep(1)]).then(deliverPage);
+      const page = await reply;
+      undelivered = page.items;
+      if (page.continue === undefined) deliverPage();
       return { outcome: 'listed', resourceVersion: page.resourceVersion, continueToken: page.continue };
     } catch (error) {
       return { outcome: classifyFailure(error) };
@@ -127,11 +142,12 @@ export function startInformer(options: InformerOptions): Informer {
   async function watch(from: string, signal: AbortSignal): Promise<WatchResult> {
     const startedAt = performance.now();
     const timeoutSeconds = Math.ceil(watchTimeoutSeconds * (0.75 + Math.random() / 4));
-    let resourceVersion = from;
+    deliveredVersion = from;
     let outcome: WatchResult['outcome'] = 'closed';
     try {
-      await client.watch(type, { ...scope, resourceVersion, timeoutSeconds, signal }, ({ type: change, object }) => {
-        resourceVersion = object.metadata.resourceVersion;
+      const request = { ...scope, resourceVersion: from, timeoutSeconds, signal };
+      await client.watch(type, request, ({ type: change, object }) => {
+        deliveredVersion = object.metadata.resourceVersion;
         if (change === 'BOOKMARK') return;
         if (change !== 'DELETED') return deliver(object);
         const before = known.get(keyOf(object));
@@ -143,7 +159,7 @@ export function startInformer(options: InformerOptions): Informer {
     }
     const lastedMs = performance.now() - startedAt;
     const interrupted = outcome !== 'closed' || lastedMs < timeoutSeconds * 1000 - CLOCK_TOLERANCE_MS;
-    return { outcome, resourceVersion, lasted: lastedMs >= SHORTEST_USEFUL_WATCH_MS, interrupted };
+    return { outcome, resourceVersion: deliveredVersion, lasted: lastedMs >= SHORTEST_USEFUL_WATCH_MS, interrupted };
   }
 
   /**
@@ -186,6 +202,7 @@ export function startInformer(options: InformerOptions): Informer {
   ).start();
 
   return {
+    deliveredVersion: () => Number(deliveredVersion),
     stop() {
       isStopped = true;
       actor.stop();

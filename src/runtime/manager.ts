@@ -7,8 +7,7 @@ import type { KubeClient, ObjectMeta, ResourceType } from '../kubernetes/types.t
 import type { Activity } from './activity.ts';
 import type { Provider } from '../api/provider.ts';
 import { Cache, type CacheListener } from './cache/cache.ts';
-import { catchUp } from './cache/catch-up.ts';
-import { FreshRead } from './cache/fresh-read.ts';
+import { CatchUp } from './cache/catch-up.ts';
 import { WatchScope } from './cache/watch-scope.ts';
 import type { CachedObject } from './cache/cached-object.ts';
 import { InstalledCrd } from './cache/installed-crd.ts';
@@ -30,8 +29,7 @@ export interface KindRuntime {
   readonly kind: Kind;
   readonly session: ProviderSession;
   readonly watchScope: WatchScope;
-  /** Compares the cache with a list from the API server, and corrects the cache. */
-  readonly catchUp: FreshRead<void>;
+  readonly catchUp: CatchUp;
   readonly definition: InstalledCrd;
 }
 
@@ -51,7 +49,7 @@ export class Manager {
   readonly dependencies: DependencyIndex;
   readonly cache: Cache;
   readonly locks = new KeyedMutex();
-  readonly workQueue = new WorkQueue();
+  readonly workQueue: WorkQueue = new WorkQueue(() => this.cache.size);
   readonly actorGroups = new ActorGroups();
   readonly sessions = new Map<Provider, ProviderSession>();
   /** By the kind's name. */
@@ -219,7 +217,7 @@ export class Manager {
       onRestart: () => this.watching.onRestart(type),
     });
     const definition = new InstalledCrd(type, this.watching, this.signal, () => this.#listener.syncChanged(kind));
-    const listing = new FreshRead(() => catchUp(this, kind, watchScope.watched));
-    this.kinds.set(type.kind, { kind, session, watchScope, catchUp: listing, definition });
+    const catchUp = new CatchUp(this, kind, watchScope);
+    this.kinds.set(type.kind, { kind, session, watchScope, catchUp, definition });
   }
 }

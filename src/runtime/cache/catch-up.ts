@@ -1,65 +1,66 @@
-/** A watch can fall silent without ending. Before a call that destroys, a list shows what the cache has missed. */
-import { sameJson } from '../../api/json.ts';
+/** A watch can fall silent without ending. Before a call that destroys, the cache must be shown to have missed nothing. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Kind } from '../../api/kind.ts';
-import { isKubeError } from '../../kubernetes/errors.ts';
-import type { ObjectMeta } from '../../kubernetes/types.ts';
 import type { Manager } from '../manager.ts';
+import { compareWithList, PAGE_SIZE } from './compare-with-list.ts';
 import { indexKey } from './dependency-index.ts';
+import { FreshRead } from './fresh-read.ts';
+import type { WatchScope } from './watch-scope.ts';
 
-const PAGE_SIZE = 500;
+/** After a longer pause, etcd could have been restored and have passed its old resourceVersion unnoticed. */
+const LONGEST_PAUSE_MS = 60_000;
+const WATCH_WAIT_MS = 2000;
+const WATCH_POLL_MS = 10;
 
 /**
- * Whether the spec and the annotations are the same. The start of a deletion also raises the generation, and is left
- * out, because mistaking a deleted object for a live one can only hold up another deletion.
+ * Brings the cache of one kind up to date. The sure way is a list, which takes long if the kind has many objects.
+ * While those keep changing, as in a mass deletion, it is enough after one list to ask the API server for its current
+ * resourceVersion, and to see the watch deliver that version, because a watch delivers changes in order.
  */
-function sameContent(a: ObjectMeta, b: ObjectMeta): boolean {
-  const edits = ({ generation = 0, deletionTimestamp }: ObjectMeta): number => generation - (deletionTimestamp ? 1 : 0);
-  return a.resourceVersion === b.resourceVersion || (edits(a) === edits(b) && sameJson(a.annotations, b.annotations));
-}
+export class CatchUp {
+  readonly #manager: Manager;
+  readonly #kind: Kind;
+  readonly #watchScope: WatchScope;
+  readonly #read = new FreshRead(() => this.#catchUp());
+  /** What the watch had delivered when the latest catch-up began, and when that catch-up ended. */
+  #latest = { version: 0, endedAt: -Infinity };
 
-async function* listMetadata(
-  { kube, signal }: Manager,
-  { type }: Kind,
-  namespace: string | undefined,
-): AsyncGenerator<ObjectMeta[]> {
-  let token: string | undefined;
-  try {
-    do {
-      const page = await kube.list(type, { namespace, metadataOnly: true, limit: PAGE_SIZE, continue: token, signal });
-      yield page.items.map(({ metadata }) => metadata);
-      token = page.continue;
-    } while (token);
-  } catch (error) {
-    if (!isKubeError(error, 'MissingResourceType')) throw error;
+  constructor(manager: Manager, kind: Kind, watchScope: WatchScope) {
+    this.#manager = manager;
+    this.#kind = kind;
+    this.#watchScope = watchScope;
   }
-}
 
-/** Lists the metadata of a kind's objects, and fetches each object about which the cache says something else. */
-export async function catchUp(
-  manager: Manager,
-  kind: Kind,
-  namespaces: readonly (string | undefined)[],
-): Promise<void> {
-  const { cache, locks } = manager;
-  const isCached = (listed: ObjectMeta): boolean => {
-    const cached = cache.withUid(listed.uid);
-    return cached ? sameContent(cached.metadata, listed) : cache.wasDeleted(listed.uid);
-  };
-  const unlisted = new Map([...cache.byIndex(indexKey.kind(kind.type.kind))].map((cached) => [cached.uid, cached]));
-  const differing: ObjectMeta[] = [];
-  for (const namespace of namespaces) {
-    for await (const page of listMetadata(manager, kind, namespace)) {
-      for (const listed of page) {
-        unlisted.delete(listed.uid);
-        if (!isCached(listed)) differing.push(listed);
-      }
-    }
+  /** Resolves when the cache has every change that was made before `since`, on the monotonic clock. */
+  after(since: number): Promise<void> {
+    return this.#read.after(since);
   }
-  // The lock waits for a write of our own, which would otherwise be taken for an edit.
-  await Promise.all([
-    ...differing.map((listed) => locks.run(listed.uid, async () => isCached(listed) || manager.refresh(kind, listed))),
-    ...[...unlisted.values()].map((cached) =>
-      locks.run(cached.uid, async () => cached.gone || manager.refresh(kind, cached.metadata)),
-    ),
-  ]);
+
+  async #catchUp(): Promise<void> {
+    const { deliveredVersion: version, watched } = this.#watchScope;
+    const isLarge = this.#manager.cache.byIndex(indexKey.kind(this.#kind.type.kind)).size > PAGE_SIZE;
+    const keepsChanging = version > this.#latest.version && performance.now() - this.#latest.endedAt < LONGEST_PAUSE_MS;
+    if (isLarge && keepsChanging && (await this.#watchReachesServer(version))) await this.#deferredEventsApplied();
+    else await compareWithList(this.#manager, this.#kind, watched);
+    this.#latest = { version, endedAt: performance.now() };
+  }
+
+  /** False if the watch is too slow, or if the server is behind it, as it is after a restore of etcd. */
+  async #watchReachesServer(delivered: number): Promise<boolean> {
+    const { kube, signal } = this.#manager;
+    const [namespace] = this.#watchScope.watched;
+    const page = await kube.list(this.#kind.type, { namespace, metadataOnly: true, limit: 1, signal });
+    const current = Number(page.resourceVersion);
+    const hasReached = (): boolean => this.#watchScope.deliveredVersion >= current;
+    const deadline = performance.now() + WATCH_WAIT_MS;
+    while (!hasReached() && performance.now() < deadline) await sleep(WATCH_POLL_MS);
+    return current >= delivered && hasReached();
+  }
+
+  /** The cache holds back the watch's events for an object while we write that object. */
+  async #deferredEventsApplied(): Promise<void> {
+    const { cache, locks } = this.#manager;
+    const behind = [...cache.byIndex(indexKey.kind(this.#kind.type.kind))].filter(({ deferred }) => deferred?.length);
+    await Promise.all(behind.map(({ uid }) => locks.run(uid, async () => {})));
+  }
 }

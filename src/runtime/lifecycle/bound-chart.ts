@@ -1,11 +1,12 @@
 /** Gives the lifecycle chart its real steps, status reports and delays. */
-import { type AnyActorRef, fromPromise, type PromiseActorLogic } from 'xstate';
+import type { AnyActorRef, PromiseActorLogic } from 'xstate';
 import { lifecycleMachine } from '../../../machines/lifecycle.ts';
 import type { LifecycleContext, Step } from '../../../machines/lifecycle.types.ts';
 import type { Reporter } from '../status/reporter.ts';
 import { delays } from './delays.ts';
 import { faultOf } from './faults.ts';
 import type { ObjectRuntime } from './object-runtime.ts';
+import { stepLogic } from './step-logic.ts';
 import { countDeletion, requestApproval, useApproval } from './steps/approval.ts';
 import { adopt, claim, claimEntries, dropRecord, recordConflict, recordReceipt, retract } from './steps/claim.ts';
 import { gatherDeletion, verify } from './steps/deletion.ts';
@@ -37,11 +38,11 @@ function step<Output>(
   name: Step,
   work: (runtime: ObjectRuntime, chartContext: LifecycleContext) => Promise<Output>,
 ): PromiseActorLogic<Output, LifecycleContext> {
-  return fromPromise<Output, LifecycleContext>(async (actor) => {
-    const { runtime } = bindingOf(actor.self._parent);
+  return stepLogic<Output, LifecycleContext>(async (lifecycle, chartContext) => {
+    const { runtime } = bindingOf(lifecycle);
     runtime.calls.lastStatus = undefined;
     try {
-      return await work(runtime, actor.input);
+      return await work(runtime, chartContext);
     } catch (error) {
       throw faultOf(runtime, error, name);
     }

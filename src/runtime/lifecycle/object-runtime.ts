@@ -46,7 +46,7 @@ export async function confirmCurrent(runtime: ObjectRuntime, chartContext: Lifec
     .refresh(cached.metadata.namespace, manager.signal)
     .then(() => manager.refresh(kind, cached.metadata));
   queue.noteWait(read);
-  await read;
+  await manager.workQueue.counted(read);
   assertCurrent(runtime, chartContext);
 }
 

@@ -58,12 +58,18 @@ function brakeBeforeCounting({ manager, cached }: ObjectRuntime): Deletion['brak
   return readApprovalState(cached.object).request?.reason === 'brake' ? 'stopped' : 'uncounted';
 }
 
-/** Gathers the facts that the cluster has. The CRD is read from the API server, by a read that starts after `since`. */
+/** Waits for reads that deletions share. The time counts as time in a queue. */
+function awaitShared<Result>({ manager, queue }: ObjectRuntime, reads: Promise<Result>): Promise<Result> {
+  queue.noteWait(reads);
+  return manager.workQueue.countedDeletion(reads);
+}
+
+/** Gathers the facts that the cluster has. `readCrd` asks the API server whether the CRD is being deleted. */
 async function clusterFacts(
   runtime: ObjectRuntime,
   chartContext: LifecycleContext,
   policy: ObjectPolicy,
-  since: number,
+  readCrd: () => Promise<boolean>,
 ): Promise<Deletion> {
   const { cached, kind, manager } = runtime;
   const leftover = chartContext.deletionOf === 'leftover';
@@ -72,7 +78,7 @@ async function clusterFacts(
   const abandoned = isAbandoned(runtime, chartContext);
   const deletesAbandoned = Boolean(kind.deletesAbandoned && claim && (!cached.gone || (await cached.hasFinalState)));
   const isReleasedAnyway = abandoned && !deletesAbandoned;
-  const crdRead = cached.deleting && !isReleasedAnyway && manager.runtimeOf(kind).definition.isBeingDeleted(since);
+  const crdRead = cached.deleting && !isReleasedAnyway && readCrd();
   // `deletion-policy: keep` must not depend on this read, which then only decides whether the outputs stay.
   const crdIsBeingDeleted = Boolean(await (crdRead && policy.releaseAtOnce ? crdRead.catch(() => true) : crdRead));
   const childrenMatter = !leftover && !isReleasedAnyway && !crdIsBeingDeleted && !policy.releaseAtOnce;
@@ -106,12 +112,10 @@ async function clusterFacts(
 
 /** Gathers the facts that need no credentials. */
 export async function gatherDeletion(runtime: ObjectRuntime, chartContext: LifecycleContext): Promise<Deletion> {
-  const facts = await clusterFacts(
-    runtime,
-    chartContext,
-    policyIn(chartContext),
-    chartContext.resolved?.readAt ?? performance.now(),
-  );
+  const { definition } = runtime.manager.runtimeOf(runtime.kind);
+  const since = chartContext.resolved?.readAt ?? performance.now();
+  const readCrd = (): Promise<boolean> => awaitShared(runtime, definition.isBeingDeleted(since));
+  const facts = await clusterFacts(runtime, chartContext, policyIn(chartContext), readCrd);
   // A rename's leftover may have been removed from the record by an edit, and then the reconcile starts over.
   if (facts.leftover) assertCurrent(runtime, chartContext);
   return withCurrentNamesakes(runtime, chartContext, facts);
@@ -123,11 +127,9 @@ export async function verify(runtime: ObjectRuntime, chartContext: LifecycleCont
   const { self, resource, remains, state, client, proposal, brake } = deletionIn(chartContext);
   const since = performance.now();
   const crdRead = manager.runtimeOf(kind).definition.isBeingDeleted(since);
-  const sharedReads = Promise.all([manager.catchUpFor(cached, since), crdRead]);
-  runtime.queue.noteWait(sharedReads);
-  await sharedReads;
+  await awaitShared(runtime, Promise.all([manager.catchUpFor(cached, since), crdRead]));
   await confirmCurrent(runtime, chartContext);
-  const facts = await clusterFacts(runtime, chartContext, readPolicy(runtime), since);
+  const facts = await clusterFacts(runtime, chartContext, readPolicy(runtime), () => crdRead);
   return withCurrentNamesakes(runtime, chartContext, {
     ...facts,
     self,
