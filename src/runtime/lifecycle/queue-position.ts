@@ -7,18 +7,20 @@ export class QueuePosition {
   /** Starts its resync at once. Present while that waits in the work queue. */
   startResync: (() => void) | undefined;
   #waits = 0;
-  #waitEndedAt = -Infinity;
+  #waitingSince = 0;
+  #waitedMs = 0;
 
-  /** When its latest wait ended. Infinite while it waits. */
-  get waitedUntil(): number {
-    return this.#waits > 0 ? Infinity : this.#waitEndedAt;
+  /** A monotonic clock in milliseconds that stands still while the object waits. */
+  get unqueuedTime(): number {
+    return (this.#waits > 0 ? this.#waitingSince : performance.now()) - this.#waitedMs;
   }
 
   noteWait(turn: Promise<unknown>): void {
     const ended = (): void => {
       this.#waits -= 1;
-      this.#waitEndedAt = performance.now();
+      if (this.#waits === 0) this.#waitedMs += performance.now() - this.#waitingSince;
     };
+    if (this.#waits === 0) this.#waitingSince = performance.now();
     this.#waits += 1;
     turn.then(ended, ended);
   }

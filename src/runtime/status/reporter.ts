@@ -72,7 +72,9 @@ export class Reporter {
     if (context.fault && !context.cause) return;
     const shown = phaseShown(phase, context, 'Updating');
     this.#setLatest(shown, shown === phase ? context : { ...context, cause: retiring });
-    this.#timer ??= setTimeout(() => this.#flushUnlessQueued(), this.#runtime.manager.timing.lingerMs);
+    const { queue, manager } = this.#runtime;
+    const dueAt = queue.unqueuedTime + manager.timing.lingerMs;
+    this.#timer ??= setTimeout(() => this.#flushWhenDue(dueAt), manager.timing.lingerMs);
   }
 
   /** Writes the status again if needed, after someone else has changed the status or the CRD. */
@@ -128,14 +130,14 @@ export class Reporter {
   }
 
   /**
-   * Writes the status, unless the object has been waiting in a queue, where one more write would add load. A status
-   * that wrongly says Ready is not held back.
+   * Time in a queue does not count towards `dueAt`, because one more write would add to the load. A status that wrongly
+   * says Ready is not held back.
    */
-  #flushUnlessQueued(): void {
+  #flushWhenDue(dueAt: number): void {
     const { cached, queue, manager } = this.#runtime;
-    const leftMs = Math.min(manager.timing.lingerMs, queue.waitedUntil + manager.timing.lingerMs - performance.now());
+    const leftMs = dueAt - queue.unqueuedTime;
     if (leftMs <= 0 || cached.isReadyAtGeneration) return this.flush();
-    this.#timer = setTimeout(() => this.#flushUnlessQueued(), leftMs);
+    this.#timer = setTimeout(() => this.#flushWhenDue(dueAt), Math.max(leftMs, manager.timing.lingerMs / 10));
   }
 
   #setLatest(phase: Phase, { cause: given, resolved, status }: LifecycleContext): void {

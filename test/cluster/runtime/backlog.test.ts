@@ -8,7 +8,7 @@ afterAll(cluster.close);
 const GATE_SLOTS = widget.provider.limits.concurrency;
 
 test('Creating is written for a slow call, and not for one that only waits its turn', ({ expect }) =>
-  inWorkshop(cluster, { timing: { lingerMs: 20, resyncMs: 600_000 } }, async ({ ns, op }) => {
+  inWorkshop(cluster, { timing: { lingerMs: 300, resyncMs: 600_000 } }, async ({ ns, op }) => {
     const names = Array.from({ length: GATE_SLOTS + 2 }, (_, index) => `w${index}`);
     const claims = op.faults.hold({ to: 'kubernetes', write: true, kind: 'Widget' }, { times: names.length });
     const creates = op.faults.hold({ to: 'provider', write: true }, { times: GATE_SLOTS });

@@ -38,7 +38,7 @@ async function openCache() {
       return { ...page, resourceVersion: link.version ?? page.resourceVersion };
     },
     watch: (watched, options, onEvent) =>
-      cluster.kube.watch(watched, options, (event) => void setTimeout(onEvent, link.delayMs, event).unref()),
+      cluster.kube.watch(watched, options, (event) => void setTimeout(() => onEvent(event), link.delayMs).unref()),
     async patch(...args) {
       const object = await cluster.kube.patch(...args);
       await link.patchReply?.();
@@ -98,7 +98,7 @@ test('it waits for an edit that the cache holds back during a write of our own',
   const { manager, link, cached, editOf, catchUp } = await openCache();
   manager.isLeader = () => true;
   let value;
-  let caughtUp;
+  let caughtUp = Promise.resolve();
   link.patchReply = async () => {
     value = await edit('w1');
     caughtUp = catchUp().then((limits) => [limits, editOf('w1')]);
