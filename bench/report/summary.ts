@@ -48,6 +48,12 @@ export const ROWS: readonly Row[] = [
     value: ['growth', '50,000', 'Longest gap of a 100 ms timer, ms'],
     target: { most: 250 },
   },
+  // A leader stops leading after 10 s without a renewal.
+  {
+    label: 'Longest time between renewals of the Lease at 50,000, s',
+    value: ['growth', '50,000', 'Longest time between renewals of the Lease, s'],
+    target: { most: 5 },
+  },
   {
     label: 'Heap after 20 rounds of creating and deleting 500, MB',
     value: [CHURN, 'stateward', 'Heap after cycle 20, MB'],

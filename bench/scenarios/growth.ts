@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pino } from 'pino';
+import { startInformer } from '../../src/kubernetes/informer.ts';
+import { leases } from '../../src/kubernetes/resources.ts';
 import type { Sample } from '../report/results.ts';
 import { now } from '../rig/clock.ts';
 import type { Program } from '../rig/contenders.ts';
 import { type RunningOperator, startOperator } from '../rig/operator.ts';
 import { onPulsarStage, type PulsarStage, tenantSpec } from '../rig/pulsar.ts';
-import { numbered } from '../rig/stage.ts';
+import { NAMESPACE, numbered, type Stage } from '../rig/stage.ts';
 import { counted, type Scenario, statewardIn } from './scenario.ts';
 
 /** The longest gap since the last scrape between the ticks of a 100 ms timer, so no stall was longer. */
@@ -23,12 +26,29 @@ async function longestGapDuring(work: Promise<unknown>, operator: RunningOperato
   return Math.max(...gaps, await operator.metric(LONGEST_GAP)) * 1000;
 }
 
+/** Watches the Lease as a standby would. The returned function says how long it has gone unrenewed at most. */
+function watchRenewals({ kube, defer }: Stage): () => number {
+  let [renewedAt, longestMs] = [now(), 0];
+  const longestSoFar = (): number => Math.max(longestMs, now() - renewedAt);
+  const informer = startInformer({
+    client: kube,
+    type: leases,
+    scope: { namespace: NAMESPACE },
+    log: pino({ level: 'silent' }),
+    onObject: () => void ([longestMs, renewedAt] = [longestSoFar(), now()]),
+    onGone: () => {},
+  });
+  defer(() => informer.stop());
+  return longestSoFar;
+}
+
 async function grow(stage: PulsarStage, program: Program, size: number): Promise<Sample> {
   await stage.connect();
   const operator = await startOperator(stage, program);
   await operator.ready();
   const empty = await operator.usageOnceQuiet();
   await operator.metric(LONGEST_GAP);
+  const longestUnrenewedMs = watchRenewals(stage);
   const appliedFrom = now();
   const filling = stage.tenants.apply(numbered('tenant', size), tenantSpec).then(() => stage.tenants.allReady());
   const [readyAt, longestGapMs] = await Promise.all([filling, longestGapDuring(filling, operator)]);
@@ -39,6 +59,7 @@ async function grow(stage: PulsarStage, program: Program, size: number): Promise
     'CPU per object to Ready, ms': (full.cpuMs - empty.cpuMs) / size,
     'Resident when Ready, MB': full.residentMb,
     'Longest gap of a 100 ms timer, ms': longestGapMs,
+    'Longest time between renewals of the Lease, s': longestUnrenewedMs() / 1000,
   };
 }
 
