@@ -9,7 +9,7 @@ import type { WatchScope } from './watch-scope.ts';
 
 /** After a longer pause, etcd could have been restored and have passed its old resourceVersion unnoticed. */
 const LONGEST_PAUSE_MS = 60_000;
-const WATCH_WAIT_MS = 2000;
+const LONGEST_SILENCE_MS = 500;
 const WATCH_POLL_MS = 10;
 
 /**
@@ -21,9 +21,14 @@ export class CatchUp {
   readonly #manager: Manager;
   readonly #kind: Kind;
   readonly #watchScope: WatchScope;
-  readonly #read = new FreshRead(() => this.#catchUp());
-  /** What the watch had delivered when the latest catch-up began, and when that catch-up ended. */
-  #latest = { version: 0, endedAt: -Infinity };
+  readonly #list = new FreshRead(() => this.#compareWithList());
+  /**
+   * The next read starts without waiting for the watch to deliver this one's version. In a mass deletion, the changes
+   * that move the watch on come from the deletions themselves, so it would fall silent if all of them waited.
+   */
+  readonly #versionRead = new FreshRead(async () => ({ isDelivered: this.#watchDelivers(await this.#readVersion()) }));
+  /** When the API server was last seen to have the history that the cache has. */
+  #comparedAt = -Infinity;
 
   constructor(manager: Manager, kind: Kind, watchScope: WatchScope) {
     this.#manager = manager;
@@ -32,29 +37,44 @@ export class CatchUp {
   }
 
   /** Resolves when the cache has every change that was made before `since`, on the monotonic clock. */
-  after(since: number): Promise<void> {
-    return this.#read.after(since);
-  }
-
-  async #catchUp(): Promise<void> {
-    const { deliveredVersion: version, watched } = this.#watchScope;
+  async after(since: number): Promise<void> {
     const isLarge = this.#manager.cache.byIndex(indexKey.kind(this.#kind.type.kind)).size > PAGE_SIZE;
-    const keepsChanging = version > this.#latest.version && performance.now() - this.#latest.endedAt < LONGEST_PAUSE_MS;
-    if (isLarge && keepsChanging && (await this.#watchReachesServer(version))) await this.#deferredEventsApplied();
-    else await compareWithList(this.#manager, this.#kind, watched);
-    this.#latest = { version, endedAt: performance.now() };
+    const read = isLarge && this.#isComparisonRecent ? await this.#versionRead.after(since) : undefined;
+    if (!(await read?.isDelivered)) await this.#list.after(since);
   }
 
-  /** False if the watch is too slow, or if the server is behind it, as it is after a restore of etcd. */
-  async #watchReachesServer(delivered: number): Promise<boolean> {
+  get #isComparisonRecent(): boolean {
+    return performance.now() - this.#comparedAt < LONGEST_PAUSE_MS;
+  }
+
+  async #compareWithList(): Promise<void> {
+    await compareWithList(this.#manager, this.#kind, this.#watchScope.watched);
+    this.#comparedAt = performance.now();
+  }
+
+  /** A server that is behind the watch has been restored from a backup. This then returns nothing until the next list. */
+  async #readVersion(): Promise<number | undefined> {
     const { kube, signal } = this.#manager;
-    const [namespace] = this.#watchScope.watched;
-    const page = await kube.list(this.#kind.type, { namespace, metadataOnly: true, limit: 1, signal });
-    const current = Number(page.resourceVersion);
-    const hasReached = (): boolean => this.#watchScope.deliveredVersion >= current;
-    const deadline = performance.now() + WATCH_WAIT_MS;
-    while (!hasReached() && performance.now() < deadline) await sleep(WATCH_POLL_MS);
-    return current >= delivered && hasReached();
+    const { deliveredVersion, watched } = this.#watchScope;
+    const page = await kube.list(this.#kind.type, { namespace: watched[0], metadataOnly: true, limit: 1, signal });
+    const version = Number(page.resourceVersion);
+    const hasSameHistory = this.#isComparisonRecent && version >= deliveredVersion;
+    this.#comparedAt = hasSameHistory ? performance.now() : -Infinity;
+    return hasSameHistory ? version : undefined;
+  }
+
+  /** False if the watch falls silent before it has delivered the version. */
+  async #watchDelivers(version: number | undefined): Promise<boolean> {
+    if (version === undefined) return false;
+    let heardAt = performance.now();
+    while (this.#watchScope.deliveredVersion < version) {
+      if (performance.now() - heardAt > LONGEST_SILENCE_MS) return false;
+      const before = this.#watchScope.deliveredVersion;
+      await sleep(WATCH_POLL_MS);
+      if (this.#watchScope.deliveredVersion !== before) heardAt = performance.now();
+    }
+    await this.#deferredEventsApplied();
+    return true;
   }
 
   /** The cache holds back the watch's events for an object while we write that object. */

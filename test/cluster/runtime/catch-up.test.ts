@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
+import { namespaces } from '../../../src/kubernetes/resources.ts';
 import { patchObject } from '../../../src/runtime/record/metadata-patch.ts';
 import { openReadOnlyManager } from '../../../src/runtime/read-only-manager.ts';
 import { openCluster } from '../../../src/testing/index.ts';
@@ -26,15 +27,16 @@ async function edit(name) {
  * API server. Another object is edited after each question for the resourceVersion, as in a mass deletion.
  */
 async function openCache() {
-  const link = { delayMs: 0, version: undefined, patchReply: undefined };
+  const link = { delayMs: 0, version: undefined, patchReply: undefined, isQuiet: false, listsFail: false };
   const limits = [];
   const kube = {
     ...cluster.kube,
     async list(listed, options) {
+      if (link.listsFail && options.limit !== 1) throw new Error('The list failed.');
       const page = await cluster.kube.list(listed, options);
       limits.push(options.limit);
       if (options.limit !== 1) return page;
-      await edit('w0');
+      if (!link.isQuiet) await edit('w0');
       return { ...page, resourceVersion: link.version ?? page.resourceVersion };
     },
     watch: (watched, options, onEvent) =>
@@ -59,7 +61,7 @@ async function openCache() {
   expect(await catchUp()).toEqual([500, 500]);
   const value = await edit('w0');
   await vi.waitUntil(() => editOf('w0') === value, 30_000);
-  return { manager, link, cached, editOf, catchUp };
+  return { manager, link, cached, editOf, catchUp, limits };
 }
 
 /** Keeps the wait for the watch from running out on a busy machine. */
@@ -77,13 +79,13 @@ test('while many objects keep changing, it waits for a late watch and lists noth
   expect([await catchUp(), editOf('w1')]).toEqual([[1], value]);
 });
 
-test('it lists when the watch has fallen silent, and at once when it stays silent', async () => {
+test('it lists each time while the watch is silent', async () => {
   const { link, editOf, catchUp } = await openCache();
   link.delayMs = 3_600_000;
   const first = await edit('w1');
   expect([await catchUp(), editOf('w1')]).toEqual([[1, 500, 500], first]);
   const second = await edit('w1');
-  expect([await catchUp(), editOf('w1')]).toEqual([[500, 500], second]);
+  expect([await catchUp(), editOf('w1')]).toEqual([[1, 500, 500], second]);
 });
 
 test('it lists when the resourceVersion of the API server has gone back', async () => {
@@ -91,6 +93,29 @@ test('it lists when the resourceVersion of the API server has gone back', async 
   Object.assign(link, { delayMs: 3_600_000, version: '2' });
   const value = await edit('w1');
   expect([await catchUp(), editOf('w1')]).toEqual([[1, 500, 500], value]);
+});
+
+test('once the resourceVersion has gone back, only a list that succeeds makes it trust the watch again', async () => {
+  const { link, catchUp } = await openCache();
+  Object.assign(link, { version: '2', listsFail: true });
+  await expect(catchUp()).rejects.toThrow('The list failed.');
+  Object.assign(link, { version: undefined, listsFail: false });
+  expect(await catchUp()).toEqual([500, 500]);
+});
+
+test('a deletion that waits for the watch does not hold up the next, whose changes then release both', async () => {
+  slowTheClock();
+  const { manager, link, limits } = await openCache();
+  const { catchUp } = manager.runtimeOf(widget);
+  // A write to another type raises the server's resourceVersion, and the watch hears nothing of it.
+  await cluster.kube.create(namespaces, undefined, { metadata: { name: 'other' } });
+  link.isQuiet = true;
+  limits.length = 0;
+  const first = catchUp.after(performance.now());
+  await vi.waitUntil(() => limits.length > 0, 30_000);
+  link.isQuiet = false;
+  await Promise.all([first, catchUp.after(performance.now())]);
+  expect(limits).toEqual([1, 1]);
 });
 
 test('it waits for an edit that the cache holds back during a write of our own', async () => {
