@@ -33,14 +33,15 @@ function tenfold(label: string, measure: string, most?: number): Row {
 export const ROWS: readonly Row[] = [
   against('floor', '**10,000 waiting objects to Ready**, from the start of the process, s', WAITING, TO_READY, 1.25),
   against('tuned', 'The same, s', WAITING, TO_READY, 1),
+  against('tuned', 'CPU per waiting object, ms', WAITING, CPU, 1.5),
   against('tuned', '10,000 applied while it runs, to Ready, s', APPLIED, TO_READY, 1),
   against('tuned', 'The same, when the provider takes 50 ms, s', APPLIED_SLOW, TO_READY, 1),
   against('floor', '10,000 deleted, s', APPLIED, 'To deleted, s', 1.1),
-  against('tuned', 'CPU per object to Ready, ms', APPLIED, CPU, 1.5),
+  against('tuned', 'CPU per applied object, ms', APPLIED, CPU, 1.5),
   against('tuned', 'CPU per object and resync, ms', REST, 'CPU per object per resync, ms', 2),
   against('tuned', 'Restart with 10,000, until the caches are synced, s', REST, 'Restart to ready, s', 2.5),
   against('tuned', 'An edit reaches the provider during a resync, p99, ms', REST, 'Edit during a resync, p99, ms'),
-  { ...against('tuned', 'Peak memory at 10,000, MB', APPLIED, PEAK), target: { most: 230 } },
+  { ...against('tuned', 'Peak memory while 10,000 are applied and deleted, MB', APPLIED, PEAK), target: { most: 230 } },
   { ...against('tuned', 'Memory with no objects and one provider, MB', 'start', 'Resident, MB'), target: { most: 80 } },
   { label: 'The same with all kinds, MB', value: ['start', 'all kinds', 'Resident, MB'], target: { most: 110 } },
   {

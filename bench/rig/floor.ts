@@ -23,8 +23,7 @@ export class Floor {
   readonly #events: EventRecorder;
   readonly #uids = new Map<string, string>();
   /** The reads that deletions share, as they do in Stateward. */
-  readonly #lists = pulsarKinds.map((kind) => new FreshRead(() => this.#catchUp(kind.type)));
-  readonly #listed = new Set<ResourceType>();
+  readonly #lists = pulsarKinds.map((kind) => new FreshRead(() => this.#list(kind.type, { metadataOnly: true })));
   readonly #crd = new FreshRead(() =>
     this.#list(customResourceDefinitions, {
       fieldSelector: `metadata.name=${qualifiedName(type)}`,
@@ -75,13 +74,6 @@ export class Floor {
       token = page.continue;
     } while (token);
     return objects;
-  }
-
-  /** After one list of a type, Stateward asks only for the current resourceVersion. */
-  #catchUp(listed: ResourceType): Promise<unknown> {
-    if (this.#listed.has(listed)) return this.#kube.list(listed, { metadataOnly: true, limit: 1 });
-    this.#listed.add(listed);
-    return this.#list(listed, { metadataOnly: true });
   }
 
   async #call(method: string, name: string, json?: object): Promise<void> {

@@ -48,8 +48,6 @@ export interface InformerOptions {
 }
 
 export interface Informer {
-  /** Every change up to this resourceVersion has been delivered. It is 0 until the first list is complete. */
-  readonly deliveredVersion: () => number;
   /** No handler is called afterwards. */
   readonly stop: () => void;
 }
@@ -72,7 +70,6 @@ export function startInformer(options: InformerOptions): Informer {
   const log = options.log.child({ resource: qualifiedName(type) });
   const known = new Map<string, KnownObject>();
   let undelivered: readonly KubeObject[] = [];
-  let deliveredVersion = '0';
   let listNumber = 0;
   let isStopped = false;
   let isMissing = false;
@@ -142,12 +139,11 @@ export function startInformer(options: InformerOptions): Informer {
   async function watch(from: string, signal: AbortSignal): Promise<WatchResult> {
     const startedAt = performance.now();
     const timeoutSeconds = Math.ceil(watchTimeoutSeconds * (0.75 + Math.random() / 4));
-    deliveredVersion = from;
+    let resourceVersion = from;
     let outcome: WatchResult['outcome'] = 'closed';
     try {
-      const request = { ...scope, resourceVersion: from, timeoutSeconds, signal };
-      await client.watch(type, request, ({ type: change, object }) => {
-        deliveredVersion = object.metadata.resourceVersion;
+      await client.watch(type, { ...scope, resourceVersion, timeoutSeconds, signal }, ({ type: change, object }) => {
+        resourceVersion = object.metadata.resourceVersion;
         if (change === 'BOOKMARK') return;
         if (change !== 'DELETED') return deliver(object);
         const before = known.get(keyOf(object));
@@ -159,7 +155,7 @@ export function startInformer(options: InformerOptions): Informer {
     }
     const lastedMs = performance.now() - startedAt;
     const interrupted = outcome !== 'closed' || lastedMs < timeoutSeconds * 1000 - CLOCK_TOLERANCE_MS;
-    return { outcome, resourceVersion: deliveredVersion, lasted: lastedMs >= SHORTEST_USEFUL_WATCH_MS, interrupted };
+    return { outcome, resourceVersion, lasted: lastedMs >= SHORTEST_USEFUL_WATCH_MS, interrupted };
   }
 
   /**
@@ -202,7 +198,6 @@ export function startInformer(options: InformerOptions): Informer {
   ).start();
 
   return {
-    deliveredVersion: () => Number(deliveredVersion),
     stop() {
       isStopped = true;
       actor.stop();

@@ -7,7 +7,8 @@ import type { KubeClient, ObjectMeta, ResourceType } from '../kubernetes/types.t
 import type { Activity } from './activity.ts';
 import type { Provider } from '../api/provider.ts';
 import { Cache, type CacheListener } from './cache/cache.ts';
-import { CatchUp } from './cache/catch-up.ts';
+import { catchUp } from './cache/catch-up.ts';
+import { FreshRead } from './cache/fresh-read.ts';
 import { WatchScope } from './cache/watch-scope.ts';
 import type { CachedObject } from './cache/cached-object.ts';
 import { InstalledCrd } from './cache/installed-crd.ts';
@@ -29,7 +30,8 @@ export interface KindRuntime {
   readonly kind: Kind;
   readonly session: ProviderSession;
   readonly watchScope: WatchScope;
-  readonly catchUp: CatchUp;
+  /** Compares the cache with a list from the API server, and corrects the cache. */
+  readonly catchUp: FreshRead<void>;
   readonly definition: InstalledCrd;
 }
 
@@ -217,7 +219,7 @@ export class Manager {
       onRestart: () => this.watching.onRestart(type),
     });
     const definition = new InstalledCrd(type, this.watching, this.signal, () => this.#listener.syncChanged(kind));
-    const catchUp = new CatchUp(this, kind, watchScope);
-    this.kinds.set(type.kind, { kind, session, watchScope, catchUp, definition });
+    const listing = new FreshRead(() => catchUp(this, kind, watchScope.watched));
+    this.kinds.set(type.kind, { kind, session, watchScope, catchUp: listing, definition });
   }
 }

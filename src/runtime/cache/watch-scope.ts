@@ -74,12 +74,6 @@ export class WatchScope {
     );
   }
 
-  /** Every change up to this resourceVersion has been delivered, in all the namespaces that are being watched. */
-  get deliveredVersion(): number {
-    const synced = [...this.#watches.values()].filter(({ syncState }) => syncState === 'synced');
-    return synced.length === 0 ? 0 : Math.min(...synced.map(({ informer }) => informer.deliveredVersion()));
-  }
-
   stop(): void {
     this.#stopped = true;
     for (const { informer } of this.#watches.values()) informer.stop();

@@ -38,9 +38,9 @@ export class WorkQueue {
   }
 
   /**
-   * Admits the first reconcile of a new or deleted object. It waits while our calls use every connection to the API
-   * server, or too many deletions wait for lists, because a running reconcile needs several times the memory of a
-   * queued one. Returns nothing if the reconcile may begin at once.
+   * Admits the first reconcile of a new or deleted object. While our calls use every connection to the API server, or
+   * too many deletions wait for lists, reconciles begin only as calls end, because a running reconcile needs several
+   * times the memory of a queued one. Returns nothing if the reconcile may begin at once.
    */
   admitFirstReconcile(): Promise<void> | undefined {
     if (this.#firstReconciles.isEmpty && this.#take()) return undefined;
