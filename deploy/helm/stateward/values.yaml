@@ -107,7 +107,7 @@ serviceAccount:
 # One leads, and the others stand by with warm caches.
 replicas: 2
 
-# The request covers 2,000 objects of mixed kinds, or 10,000 PulsarTenants. See Sizing in docs/operating.md.
+# The memory request covers 2,000 objects of mixed kinds, or 10,000 PulsarTenants. See Sizing in docs/operating.md.
 resources:
   requests:
     cpu: 100m
